@@ -1,0 +1,1 @@
+warplint_component(exec USES warplint_core warplint_sync)

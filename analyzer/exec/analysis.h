@@ -1,0 +1,83 @@
+// What a front end hands to the rules: for each kernel, its verdict and plain records of its faults.
+#pragma once
+
+#include "analyzer/sync/hazard.h"
+#include "warplint/options.h"
+#include "warplint/report.h"
+
+#include <map>
+#include <stdexcept>
+
+namespace warplint::exec {
+
+/// Thrown by a reader for input that it cannot accept.
+class ReadError : public std::runtime_error {
+public:
+  ReadError(std::size_t offset, const std::string& cause) : runtime_error(cause), offset_(offset) {}
+  std::size_t offset() const { return offset_; }
+
+private:
+  std::size_t offset_;
+};
+
+/// An instruction or operation of the input.
+struct Site {
+  ByteRange range;
+  /// Such as "st.shared.f32" or "ttg.local_store".
+  std::string operation;
+  /// From the line information, innermost first. The driver picks the user's own among them.
+  std::vector<SourcePosition> frames;
+};
+
+/// A variable in shared memory, to name the bytes of a hazard.
+struct Buffer {
+  std::string name;
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+};
+
+/// A hazard, and the arguments of the run that showed it.
+struct WitnessedHazard {
+  sync::Hazard hazard;
+  std::vector<Argument> arguments;
+};
+
+/// Why a kernel is partial or skipped.
+struct Gap {
+  std::string code;
+  std::string message;
+  ByteRange range;
+};
+
+/// A cycle in the call graph: `calls[i]` is in `functions[i]` and calls the next, wrapping round.
+struct CallCycle {
+  std::vector<std::string> functions;
+  std::vector<Site> calls;
+};
+
+struct KernelAnalysis {
+  std::string symbol;
+  /// The kernel's name in the input.
+  ByteRange range;
+  KernelStatus status = KernelStatus::Checked;
+  std::optional<Gap> gap;
+
+  /// Holds every site that a hazard names.
+  std::map<sync::SiteId, Site> sites;
+  std::vector<Buffer> buffers;
+  /// What to call each warp of a CTA, such as "partition 2"; empty where warps are real threads.
+  std::vector<std::string> warpNames;
+  /// One for each fault, pattern and pair of sites. Strict ones only if they were asked for.
+  std::vector<WitnessedHazard> hazards;
+  std::vector<CallCycle> callCycles;
+
+  /// The shapes that were run; the defaults if nothing was.
+  Dim3 threads;
+  Dim3 cluster;
+  /// For `--verbose`: see `Exploration`.
+  std::string launch;
+  std::vector<std::vector<Argument>> runs;
+  std::vector<ByteRange> unreached;
+};
+
+} // namespace warplint::exec

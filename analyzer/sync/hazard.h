@@ -1,0 +1,161 @@
+// What the sync machine finds. A hazard is a plain record; the rules put it into words.
+#pragma once
+
+#include "analyzer/sync/types.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warplint::sync {
+
+/// One for each rule that the machine serves.
+enum class Fault : std::uint8_t {
+  ProxyFence,
+  TensorMapFence,
+  WgmmaFence,
+  AsyncWait,
+  WarRace,
+  RawRace,
+  WawRace,
+  TmemRace,
+  MbarrierInit,
+  Deadlock,
+  ClusterExit,
+  OutOfBounds,
+};
+
+/// The case within a fault. `Hazard::at` is the second party named, `Hazard::other` the first.
+enum class Pattern : std::uint8_t {
+  // ProxyFence: a generic access, then an async one.
+  StoreThenAsyncRead,
+  ReadThenAsyncWrite,        ///< The load may still be in flight.
+  PinnedReadThenAsyncWrite,  ///< The load's value was used before the buffer was released.
+  StoreThenAsyncWrite,       ///< Two writes.
+  BarrierThenAsyncWrite,     ///< The generic write is an mbarrier's `init` or `inval`.
+  CpAsyncThenMma,            ///< To wgmma, or through an mbarrier to `tcgen05.mma`.
+  CpAsyncWaitThenTcgen05,    ///< Through `wait_group` to `tcgen05.mma`.
+  AllocResultThenAsyncWrite, ///< The bytes held the result of `tcgen05.alloc`.
+
+  // TensorMapFence: an edit of a map (none for `MapNeverAcquired`), then a copy through it.
+  MapNotReleased,
+  MapNotAcquired,
+  MapNeverAcquired,
+
+  // WgmmaFence: an access to a register (none before the first wgmma), then the wgmma.
+  RegistersNotFenced,
+
+  // AsyncWait: an asynchronous operation, then what disturbs it.
+  BufferInFlight, ///< Also under TmemRace.
+  RegisterInFlight,
+  MapInFlight,
+  ExitWithStoreReading,
+
+  // WarRace, RawRace, WawRace and TmemRace: two accesses.
+  Unordered,
+  LaneSpeaksForWarp,          ///< One lane arrived or issued for its warp, with no warp barrier.
+  ConvergedLaneSpeaksForWarp, ///< The same, after an instruction at which the lanes met.
+  WarpSpeaksForWarpgroup,     ///< One warp's wgmma wait stood for the other three.
+  CtaScopeAcrossCtas,         ///< Ordered across CTAs only by an arrive of CTA scope.
+  RemoteStoreAtCtaScope,      ///< The same, and it had to publish a store to another CTA.
+  SameValueStores,
+  MaybeSameValueStores, ///< One instruction, and values that are not known.
+  VolatileExchange,
+  DataDependentIndices, ///< Both addresses come from data, and may never meet.
+  LiveBarrierReused,    ///< An mbarrier's `init`, then a data write with no `inval` between.
+  IdleBarrierReused,    ///< The same, but no phase ever ended on it.
+
+  // TmemRace only.
+  NoTcgen05Fence,
+  NoTcgen05FenceRelaxed,
+  TensorCoreOrder, ///< One thread's mma and cp, in an order that the ISA does not promise.
+  LoadNotAwaited,
+  PinnedLoadNotAwaited,
+
+  // MbarrierInit: the `init` (none for `NeverInitialised`), then a use.
+  NeverInitialised,
+  InitNotVisible,
+  InitNotFenced,        ///< Only a relaxed cluster barrier lies between.
+  InvalWithLastArrival, ///< An arrival that nobody waited for, then the `inval`.
+
+  // Deadlock.
+  Hang,             ///< `at` waits for ever; `waits` lists everyone who does.
+  DivergentBarrier, ///< Lanes of one warp at two aligned barriers.
+  BarrierMisuse,    ///< Counts that differ, a second arrival in one round, a bad id or mask.
+  TooManyArrivals,
+  ByteCount,     ///< `expect_tx` does not fit the copies that signal the phase.
+  PhaseOverrun,  ///< A wait, then the arrival that can end the next phase before it is seen.
+  ExitedThreads, ///< A barrier with a count that only exited threads could fill.
+
+  // ClusterExit: a remote access, then the exit of the CTA that it targets.
+  AccessAfterExit,
+  ArriveAfterExit,
+  AccessBeforeStart, ///< `at` is the remote access.
+
+  // OutOfBounds.
+  OutsideSharedMemory,
+  OutsideTensorMemory,
+};
+
+/// How far a pattern can be trusted to be a bug. `Strict` is reported only under `--strict`.
+enum class Level : std::uint8_t { Strict, Warning, Error };
+Level levelOf(Pattern pattern);
+
+enum class Action : std::uint8_t { Read, Write, Update, Init, Inval, Arrive, Wait, Fence, Exit };
+
+/// One side of a hazard: a thread at an instruction.
+struct Party {
+  SiteId site = noSite;
+  Action action = Action::Read;
+  Unit unit = Unit::Thread;
+  std::uint32_t cta = 0;
+  /// Within the CTA.
+  std::uint32_t warp = 0;
+  std::uint32_t lane = 0;
+  Trips trips;
+};
+
+/// The bytes, or tensor-memory columns, that a hazard is about.
+struct Extent {
+  Space space = Space::Shared;
+  Address address = 0;
+  std::uint32_t size = 0;
+};
+
+/// A warp that can never go on.
+struct StuckWait {
+  Party waiter;
+  /// Such as "barrier 1" or "the mbarrier at offset 1024".
+  std::string object;
+  /// Such as "128 of 256 threads have arrived".
+  std::string state;
+};
+
+struct Hazard {
+  Fault fault = Fault::RawRace;
+  Pattern pattern = Pattern::Unordered;
+  /// Where the finding is placed: the later of two accesses.
+  Party at;
+  std::optional<Party> other;
+  std::optional<Extent> extent;
+  /// A clause with the figures of this case, such as "the phase expects 8192 bytes and gets 4096".
+  std::string detail;
+  /// For a wrong arrival or byte count: the one that would fit, if it is known.
+  std::optional<std::uint64_t> fittingCount;
+  /// For an operation in flight that signals an mbarrier: the wait that would cover it.
+  struct Phase {
+    Address barrier = 0;
+    std::uint32_t index = 0;
+  };
+  std::optional<Phase> awaited;
+  /// What had to be assumed. A hazard with a guess is a warning at most.
+  std::vector<std::string> guesses;
+  /// The last synchronisation of the two warps, with both parties, in the order of the run.
+  std::vector<Party> timeline;
+  std::vector<StuckWait> waits;
+
+  /// The pattern's level, lowered if there is a guess.
+  Level level() const;
+};
+
+} // namespace warplint::sync

@@ -1,0 +1,68 @@
+// What a caller can say about an input and how to check it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warplint {
+
+struct Dim3 {
+  unsigned x = 1;
+  unsigned y = 1;
+  unsigned z = 1;
+
+  std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+  bool operator==(const Dim3&) const = default;
+};
+
+/// Fixes a kernel argument, or the field at `offset` of one. `name` is the parameter's name in the
+/// input, or its position counted from 0.
+struct PinnedParam {
+  std::string name;
+  unsigned offset = 0;
+  std::int64_t value = 0;
+};
+
+/// How a kernel is launched. The shapes apply only where the input does not state them.
+struct Launch {
+  std::optional<Dim3> threads;
+  std::optional<Dim3> cluster;
+  /// Dynamic shared memory.
+  std::optional<std::uint64_t> sharedBytes;
+  std::vector<PinnedParam> params;
+  /// The bytes that one copy moves, for each tensor map that the kernel takes by value, in order.
+  std::vector<std::uint64_t> tensorMapBytes;
+};
+
+/// A launch for the kernels whose symbol or readable name matches `glob`.
+struct KernelLaunch {
+  std::string glob;
+  Launch launch;
+};
+
+/// Which synchronisation a TTGIR must already hold.
+enum class IrStage { Auto, Scheduled, Final, Explicit };
+
+enum class Language { Auto, Ptx, Mlir };
+
+struct Options {
+  Language language = Language::Auto;
+  /// Wins, field by field, over `kernelLaunches`.
+  Launch launch;
+  std::vector<KernelLaunch> kernelLaunches;
+  /// Such as "sm_90a"; used where the input does not state it.
+  std::string target;
+  /// Such as "3.6.0"; a TTGIR does not name the Triton that wrote it.
+  std::string tritonVersion;
+  IrStage stage = IrStage::Auto;
+  /// Also report what only the letter of the PTX ISA forbids.
+  bool strict = false;
+  /// Check only the kernels that match one of these; all, if there is none.
+  std::vector<std::string> kernelGlobs;
+  /// How many of one input's kernels may be checked at once. Results do not depend on it.
+  unsigned jobs = 1;
+};
+
+} // namespace warplint

@@ -1,0 +1,4 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+warplint_unit_tests(core USES warplint_core)
