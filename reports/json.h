@@ -1,0 +1,20 @@
+// The JSON report, written and read back.
+#pragma once
+
+#include "warplint/report.h"
+#include "warplint/source.h"
+
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace warplint::reports {
+
+/// Holds every field of the report. Bytes that are not UTF-8 become U+FFFD.
+std::string writeJson(const Report& report);
+
+/// The inverse of `writeJson`. An error names the file, the line or key, and the cause. The
+/// indices in a report that has been read are all in range.
+llvm::Expected<Report> readJson(const SourceText& source);
+
+} // namespace warplint::reports
