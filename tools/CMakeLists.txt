@@ -1,0 +1,4 @@
+add_subdirectory(common)
+if(TARGET warplint_driver AND TARGET warplint_reports)
+  add_subdirectory(warplint)
+endif()
