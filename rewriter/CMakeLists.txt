@@ -1,0 +1,4 @@
+warplint_component(rewriter USES warplint_driver)
+
+file(GLOB proposers CONFIGURE_DEPENDS cuda/*.cpp mlir/*.cpp ptx/*.cpp)
+target_sources(warplint_rewriter PRIVATE ${proposers})

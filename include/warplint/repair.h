@@ -1,4 +1,4 @@
-// Checked repairs, as edits of the input's text.
+// Checked repairs, as edits of the input's text or of the CUDA source behind it.
 #pragma once
 
 #include "warplint/options.h"
@@ -6,16 +6,19 @@
 #include "warplint/source.h"
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 
 namespace warplint {
 
-/// Says which findings to repair; one that is suppressed or switched off is left alone.
+/// Says which findings to repair; one that is suppressed or switched off is left alone. It is only
+/// ever asked about findings of the text as it was given.
 using FindingFilter = std::function<bool(const Finding&)>;
 
-/// As `lint`, and adds fixes for the findings that `wanted` accepts. Each fix has been applied and
-/// analysed again: its findings are gone, nothing new has come, and no less is checked.
+/// As `lint`, and adds fixes for the findings that `wanted` accepts. Each fix has been applied, on
+/// top of those before it, and analysed again: its findings are gone, nothing new has come, and no
+/// less is checked. The edits of different fixes never touch.
 Report lintWithFixes(const SourceText& source, const Options& options, const FindingFilter& wanted);
 
 struct Repair {
@@ -23,11 +26,38 @@ struct Repair {
   std::string text;
   /// The titles of the fixes that were applied.
   std::vector<std::string> applied;
+  /// What `lint` says of `text`.
+  Report remaining;
 };
 
 /// Applies fixes up to the safety `allowed`, round after round, until none is left.
 Repair repair(const SourceText& source, const Options& options, Safety allowed,
               const FindingFilter& wanted);
+
+/// The new text of each edited file, by the name that the line information gives it.
+using EditedFiles = std::map<std::string, std::string>;
+
+/// A CUDA translation unit, as far as a repair needs to know it.
+struct CudaUnit {
+  /// The text of a file that the line information names, if the user owns it. Nothing for a
+  /// system or library header, which is then never edited.
+  std::function<std::optional<std::string>(const std::string& file)> readOwnFile;
+  /// Compiles to PTX with `edited` standing in for the files on disk, which stay as they are. The
+  /// line information must give the same file names as before. Nothing if the compiler refuses.
+  std::function<std::optional<std::string>(const EditedFiles& edited)> compile;
+};
+
+struct SourceRepair {
+  /// The findings of the unit as it was given, with fixes whose edits are in its source files.
+  Report report;
+  /// The files with all those fixes applied.
+  EditedFiles edited;
+};
+
+/// Repairs the CUDA source from which `ptx` was compiled. Each fix has been compiled and analysed
+/// again, to the standard of `lintWithFixes`, and is safe.
+SourceRepair repairSource(const SourceText& ptx, const CudaUnit& unit, const Options& options,
+                          const FindingFilter& wanted);
 
 /// `edits` must be disjoint and lie inside `text`.
 std::string applyEdits(std::string_view text, std::span<const Edit> edits);

@@ -1,0 +1,182 @@
+// Repairs of PTX and MLIR, whose text is both what is analysed and what is edited.
+#include "warplint/repair.h"
+
+#include "rewriter/search.h"
+
+#include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <cctype>
+
+namespace warplint {
+namespace rewriter {
+namespace {
+
+/// Every report pays for this, so it gives up early; `--fix` was asked to try hard.
+constexpr Effort effortOfReport{.perFinding = 6, .perRound = 10};
+constexpr Effort effortOfRepair{.perFinding = 24, .perRound = 64};
+
+/// Null for a language that has no fixes.
+std::unique_ptr<Proposer> makeProposer(const SourceText& /*source*/,
+                                       const driver::Diagnosis& /*diagnosis*/,
+                                       const Options& /*options*/) {
+  return nullptr;
+}
+
+std::string spell(const std::optional<SourcePosition>& position) {
+  if (!position)
+    return "";
+  return position->file + ":" + std::to_string(position->line) + ":" +
+         std::to_string(position->column);
+}
+
+class TextVersion : public Version {
+public:
+  TextVersion(const SourceText& original, const Patch& applied, Options options)
+      : source_(original.name(), applied.apply(original.name(), original.text())),
+        options_(std::move(options)) {
+    patch = applied;
+    diagnosis = driver::diagnose(source_, options_);
+    for (const Finding& finding : report().findings)
+      identities.push_back(identify(finding));
+  }
+
+  std::vector<Fix> propose(std::size_t finding) override {
+    if (!proposer_)
+      proposer_ = makeProposer(source_, diagnosis, options_);
+    return proposer_ ? proposer_->propose(finding) : std::vector<Fix>();
+  }
+
+private:
+  Identity identify(const Finding& finding) const {
+    Identity identity{kindOf(finding) + " " + originOf(finding.location),
+                      kindOf(finding) + " " + spell(finding.source)};
+    if (!finding.related.empty()) {
+      identity.occurrence += " " + originOf(finding.related.front().location);
+      identity.cause += " " + spell(finding.related.front().source);
+    }
+    // In MLIR the dumps of one log share their source lines, and are repaired one by one.
+    if (!finding.source || diagnosis.language != Language::Ptx)
+      identity.cause = identity.occurrence;
+    return identity;
+  }
+
+  std::string originOf(const Location& location) const {
+    const std::size_t offset = source_.lineStart(location.line) + location.column - 1;
+    return std::to_string(patch.originOf(source_.name(), offset));
+  }
+
+  SourceText source_;
+  Options options_;
+  std::unique_ptr<Proposer> proposer_;
+};
+
+std::string globFor(const std::string& symbol) {
+  std::string glob;
+  for (const char letter : symbol)
+    glob += std::isalnum(static_cast<unsigned char>(letter)) ? std::string{letter}
+                                                             : std::string{'\\', letter};
+  return glob;
+}
+
+class TextSubject : public Subject {
+public:
+  TextSubject(const SourceText& source, const Options& options)
+      : source_(source), options_(options) {}
+
+  std::shared_ptr<Version> check(const Patch& patch, const Scope& scope) const override {
+    Options options = options_;
+    if (!scope.empty()) {
+      options.kernelGlobs.clear();
+      for (const std::string& symbol : scope)
+        options.kernelGlobs.push_back(globFor(symbol));
+    }
+    auto version = std::make_shared<TextVersion>(source_, patch, std::move(options));
+    return version->report().inputs.front().error ? nullptr : version;
+  }
+
+private:
+  const SourceText& source_;
+  const Options& options_;
+};
+
+/// Splits `whole` into goals that share no kernel, so that a candidate costs the analysis of its
+/// own kernels and not of the file.
+std::vector<Goal> splitByKernel(const Goal& whole, const Report& report) {
+  llvm::IntEqClasses linked(report.kernels.size());
+  std::map<std::string_view, unsigned> firstWithSymbol;
+  for (unsigned index = 0; index < report.kernels.size(); ++index)
+    linked.join(index, firstWithSymbol.emplace(report.kernels[index].symbol, index).first->second);
+  for (const std::size_t index : whole.findings) {
+    const std::vector<std::size_t>& kernels = report.findings[index].kernels;
+    if (kernels.empty())
+      return {whole};
+    for (const std::size_t kernel : kernels)
+      linked.join(kernel, kernels.front());
+  }
+
+  std::map<unsigned, Goal> goals;
+  for (const std::size_t index : whole.findings) {
+    const std::vector<std::size_t>& kernels = report.findings[index].kernels;
+    const Goal empty{{}, {}, whole.allowed, whole.effort};
+    Goal& goal = goals.emplace(linked.findLeader(kernels.front()), empty).first->second;
+    goal.findings.push_back(index);
+    for (const std::size_t kernel : kernels)
+      goal.scope.insert(report.kernels[kernel].symbol);
+    if (goal.scope.size() == firstWithSymbol.size())
+      return {whole};
+  }
+  return {llvm::make_second_range(goals).begin(), llvm::make_second_range(goals).end()};
+}
+
+Outcome searchByKernel(const Subject& subject, const std::shared_ptr<Version>& original,
+                       const Goal& whole) {
+  std::vector<CheckedFix> fixes;
+  for (const Goal& goal : splitByKernel(whole, original->report())) {
+    Outcome outcome = search(subject, original, goal);
+    if (goal.scope.empty())
+      return outcome;
+    llvm::append_range(fixes, outcome.fixes);
+  }
+  if (fixes.empty())
+    return {{}, original};
+  if (auto result = checkTogether(subject, *original, fixes, {}))
+    return {std::move(fixes), std::move(result)};
+  // An edit of a function has reached a kernel outside its scope.
+  return search(subject, original, whole);
+}
+
+struct Searched {
+  std::shared_ptr<Version> original;
+  Outcome outcome;
+};
+
+Searched searchText(const SourceText& source, const Options& options, Safety allowed,
+                    const FindingFilter& wanted, Effort effort) {
+  const std::shared_ptr<Version> original = std::make_shared<TextVersion>(source, Patch(), options);
+  const Goal goal{wantedFindings(*original, wanted), {}, allowed, effort};
+  return {original, searchByKernel(TextSubject(source, options), original, goal)};
+}
+
+} // namespace
+} // namespace rewriter
+
+Report lintWithFixes(const SourceText& source, const Options& options,
+                     const FindingFilter& wanted) {
+  const auto [original, outcome] =
+      rewriter::searchText(source, options, Safety::Unsafe, wanted, rewriter::effortOfReport);
+  return rewriter::withFixes(*original, outcome.fixes);
+}
+
+Repair repair(const SourceText& source, const Options& options, Safety allowed,
+              const FindingFilter& wanted) {
+  const rewriter::Outcome outcome =
+      rewriter::searchText(source, options, allowed, wanted, rewriter::effortOfRepair).outcome;
+  Repair repaired{
+      outcome.result->patch.apply(source.name(), source.text()), {}, outcome.result->report()};
+  for (const rewriter::CheckedFix& checked : outcome.fixes)
+    repaired.applied.push_back(checked.fix.title);
+  return repaired;
+}
+
+} // namespace warplint

@@ -1,0 +1,280 @@
+#include "rewriter/search.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace warplint::rewriter {
+namespace {
+
+constexpr unsigned maxRounds = 4;
+constexpr std::size_t longestChain = 12;
+/// How many more candidates may try to mend a finding alone, once one has mended it in part.
+constexpr unsigned lookahead = 1;
+/// Looking for needless fixes costs an analysis for each.
+constexpr std::size_t mostFixesToPrune = 8;
+
+constexpr std::string_view deadlockRule = "barrier-deadlock";
+
+/// A missing wait shows as races and hangs too, and a fence helps only where order already holds.
+int turnOf(const Finding& finding) {
+  if (finding.rule == "mbarrier-init" || finding.rule == "missing-async-wait")
+    return 0;
+  if (finding.rule == "missing-proxy-fence")
+    return 2;
+  return finding.rule == deadlockRule ? 3 : 1;
+}
+
+void sortByTurn(std::vector<std::size_t>& findings, const Version& version) {
+  std::ranges::stable_sort(findings, {}, [&](std::size_t index) {
+    const Finding& finding = version.report().findings[index];
+    return std::pair(finding.severity != Severity::Error, turnOf(finding));
+  });
+}
+
+bool isDeadlock(const Finding& finding) {
+  return finding.rule == deadlockRule && finding.severity == Severity::Error;
+}
+
+std::string joinTitles(const std::vector<std::string>& titles) {
+  std::string joined;
+  std::set<std::string_view> seen;
+  for (const std::string& title : titles) {
+    if (!seen.insert(title).second)
+      continue;
+    if (joined.empty() || title.empty())
+      joined += title;
+    else
+      joined += "; " + std::string(1, static_cast<char>(std::tolower(title[0]))) + title.substr(1);
+  }
+  return joined;
+}
+
+/// Candidates applied one after the other.
+struct Chain {
+  std::shared_ptr<Version> version;
+  std::vector<std::string> titles;
+  Safety safety = Safety::Safe;
+  /// The findings of `version` that must still go, the next to mend first.
+  std::vector<std::size_t> open;
+};
+
+/// Looks for a chain that mends one cause.
+class ChainFinder {
+public:
+  ChainFinder(const Subject& subject, const Scope& scope, std::shared_ptr<Version> start,
+              std::string cause, Safety safety, unsigned patience)
+      : subject_(subject), scope_(scope), start_(std::move(start)), cause_(std::move(cause)),
+        safety_(safety), patience_(patience) {}
+
+  std::optional<Chain> find() {
+    return extend({start_, {}, Safety::Safe, {*findCause(*start_, cause_)}});
+  }
+  unsigned analyses() const { return analyses_; }
+
+private:
+  std::optional<Chain> extend(const Chain& chain) {
+    if (chain.titles.size() == longestChain)
+      return std::nullopt;
+    std::vector<Chain> unfinished;
+    unsigned triesLeft = lookahead;
+    for (const Fix& candidate : chain.version->propose(chain.open.front())) {
+      if (!admits(chain, candidate))
+        continue;
+      if (analyses_ >= patience_ + chain.titles.size())
+        break;
+      std::optional<Chain> longer = tryStep(chain, candidate);
+      if (longer && longer->open.empty())
+        return longer;
+      if (longer)
+        unfinished.push_back(std::move(*longer));
+      if (!unfinished.empty() && triesLeft-- == 0) {
+        if (auto finished = finishBest(unfinished))
+          return finished;
+        triesLeft = lookahead;
+      }
+    }
+    return finishBest(unfinished);
+  }
+
+  std::optional<Chain> finishBest(std::vector<Chain>& unfinished) {
+    std::vector<Chain> chains = std::exchange(unfinished, {});
+    std::ranges::stable_sort(chains, {}, [](const Chain& chain) { return chain.open.size(); });
+    for (const Chain& chain : chains)
+      if (auto finished = extend(chain))
+        return finished;
+    return std::nullopt;
+  }
+
+  /// Chains that start with a safe step have had their turn before any unsafe one is tried.
+  bool admits(const Chain& chain, const Fix& candidate) const {
+    return chain.titles.empty() ? candidate.safety == safety_ : candidate.safety <= safety_;
+  }
+
+  /// Nothing if the candidate leaves its finding where it was, or does harm.
+  std::optional<Chain> tryStep(const Chain& chain, const Fix& candidate) {
+    const std::optional<Patch> step = Patch::of(candidate.edits);
+    if (!step || step->edits().empty())
+      return std::nullopt;
+    ++analyses_;
+    Chain longer{subject_.check(chain.version->patch.then(*step), scope_), chain.titles,
+                 std::max(chain.safety, candidate.safety)};
+    if (!longer.version || !checksNoLess(*start_, *longer.version, scope_))
+      return std::nullopt;
+    const std::string& aim = chain.version->identities[chain.open.front()].occurrence;
+    longer.open = openFindings(*start_, *longer.version, {cause_});
+    for (const std::size_t index : longer.open)
+      if (longer.version->identities[index].occurrence == aim ||
+          isDeadlock(longer.version->report().findings[index]))
+        return std::nullopt;
+    sortByTurn(longer.open, *longer.version);
+    longer.titles.push_back(candidate.title);
+    return longer;
+  }
+
+  const Subject& subject_;
+  const Scope& scope_;
+  std::shared_ptr<Version> start_;
+  std::string cause_;
+  Safety safety_;
+  unsigned patience_;
+  unsigned analyses_ = 0;
+};
+
+class Search {
+public:
+  Search(const Subject& subject, const std::shared_ptr<Version>& original, const Goal& goal)
+      : subject_(subject), original_(*original), goal_(goal), outcome_{{}, original} {
+    std::vector<std::size_t> findings = goal.findings;
+    sortByTurn(findings, original_);
+    for (const std::size_t index : findings)
+      causes_.push_back(original_.identities[index].cause);
+  }
+
+  Outcome run() {
+    runRounds(Safety::Safe);
+    if (goal_.allowed == Safety::Unsafe)
+      runRounds(Safety::Unsafe);
+    return std::move(outcome_);
+  }
+
+private:
+  void runRounds(Safety safety) {
+    failedOn_.clear();
+    for (unsigned round = 0; round < maxRounds && runRound(safety); ++round)
+      prune();
+  }
+
+  /// Whether it added a fix.
+  bool runRound(Safety safety) {
+    const unsigned acceptedBefore = accepted_;
+    unsigned wasted = 0;
+    for (const std::string& cause : causes_) {
+      if (wasted >= goal_.effort.perRound)
+        break;
+      if (!findCause(*outcome_.result, cause) || failedOn_.contains({cause, accepted_}))
+        continue;
+      const unsigned patience = std::min(goal_.effort.perFinding, goal_.effort.perRound - wasted);
+      ChainFinder finder(subject_, goal_.scope, outcome_.result, cause, safety, patience);
+      if (std::optional<Chain> chain = finder.find()) {
+        accept(std::move(*chain));
+      } else {
+        wasted += finder.analyses();
+        failedOn_.emplace(cause, accepted_);
+      }
+    }
+    return accepted_ != acceptedBefore;
+  }
+
+  /// An earlier fix whose text the chain has changed or touched becomes part of the new one.
+  void accept(Chain chain) {
+    CheckedFix added{{"", chain.safety, chain.version->patch.edits()}};
+    for (const std::string& cause : causes_)
+      if (findCause(*outcome_.result, cause) && !findCause(*chain.version, cause))
+        added.mended.insert(cause);
+
+    std::vector<Edit>& edits = added.fix.edits;
+    std::vector<CheckedFix> fixes;
+    std::vector<std::string> titles;
+    for (CheckedFix& earlier : outcome_.fixes) {
+      const auto survives = [&](const Edit& edit) { return llvm::is_contained(edits, edit); };
+      if (llvm::all_of(earlier.fix.edits, survives)) {
+        for (const Edit& edit : earlier.fix.edits)
+          std::erase(edits, edit);
+        fixes.push_back(std::move(earlier));
+      } else {
+        titles.push_back(earlier.fix.title);
+        added.fix.safety = std::max(added.fix.safety, earlier.fix.safety);
+        added.mended.merge(earlier.mended);
+      }
+    }
+    llvm::append_range(titles, chain.titles);
+    added.fix.title = joinTitles(titles);
+    fixes.push_back(std::move(added));
+    outcome_ = {std::move(fixes), std::move(chain.version)};
+    ++accepted_;
+  }
+
+  void prune() {
+    if (outcome_.fixes.size() > mostFixesToPrune)
+      return;
+    for (std::size_t index = outcome_.fixes.size() - 1; index-- > 0;) {
+      std::vector<CheckedFix> fewer = outcome_.fixes;
+      // A safe fix stays even if an unsafe one covers it: the user may take only the safe ones.
+      if (fewer[index].fix.safety < fewer.back().fix.safety)
+        continue;
+      const std::set<std::string> orphans = std::move(fewer[index].mended);
+      fewer.erase(fewer.begin() + index);
+      fewer.back().mended.insert(orphans.begin(), orphans.end());
+      if (auto result = checkTogether(subject_, original_, fewer, goal_.scope))
+        outcome_ = {std::move(fewer), std::move(result)};
+    }
+  }
+
+  const Subject& subject_;
+  const Version& original_;
+  const Goal& goal_;
+  std::vector<std::string> causes_;
+  Outcome outcome_;
+  unsigned accepted_ = 0;
+  /// Causes for which no chain was found, each with the value of `accepted_` at the time.
+  std::set<std::pair<std::string, unsigned>> failedOn_;
+};
+
+} // namespace
+
+Outcome search(const Subject& subject, const std::shared_ptr<Version>& original, const Goal& goal) {
+  return Search(subject, original, goal).run();
+}
+
+std::shared_ptr<Version> checkTogether(const Subject& subject, const Version& original,
+                                       const std::vector<CheckedFix>& fixes, const Scope& scope) {
+  std::vector<Edit> edits;
+  std::set<std::string> mended;
+  for (const CheckedFix& checked : fixes) {
+    llvm::append_range(edits, checked.fix.edits);
+    mended.insert(checked.mended.begin(), checked.mended.end());
+  }
+  const std::optional<Patch> patch = Patch::of(edits);
+  if (!patch || patch->edits().size() != edits.size())
+    return nullptr;
+  std::shared_ptr<Version> result = subject.check(*patch, scope);
+  if (!result || !checksNoLess(original, *result, scope) ||
+      !openFindings(original, *result, mended).empty())
+    return nullptr;
+  return result;
+}
+
+Report withFixes(const Version& original, const std::vector<CheckedFix>& fixes) {
+  Report report = original.report();
+  for (const CheckedFix& checked : fixes) {
+    for (std::size_t index = 0; index < report.findings.size(); ++index)
+      if (checked.mended.contains(original.identities[index].cause))
+        report.findings[index].fixes.push_back(report.fixes.size());
+    report.fixes.push_back(checked.fix);
+  }
+  return report;
+}
+
+} // namespace warplint::rewriter
