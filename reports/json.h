@@ -10,7 +10,8 @@
 
 namespace warplint::reports {
 
-/// Holds every field of the report. Bytes that are not UTF-8 become U+FFFD.
+/// Holds every field of the report. Suppressed findings stand apart from the others, and are read
+/// back after them. Bytes that are not UTF-8 become U+FFFD.
 std::string writeJson(const Report& report);
 
 /// The inverse of `writeJson`. An error names the file, the line or key, and the cause. The

@@ -1,0 +1,130 @@
+#include "reports/files.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+#include <algorithm>
+
+namespace warplint::reports {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+/// An input names its source files, so it could name a huge one.
+constexpr std::uint64_t maxFileBytes = std::uint64_t{256} << 20;
+
+std::string joinPaths(llvm::StringRef folder, llvm::StringRef file) {
+  llvm::SmallString<256> joined(folder);
+  path::append(joined, file);
+  path::remove_dots(joined);
+  return joined.str().str();
+}
+
+/// `file` relative to `folder`, if it lies below it. Both are absolute.
+std::optional<std::string> pathBelow(const std::string& folder, const std::string& file) {
+  const std::string prefix = folder.ends_with('/') ? folder : folder + "/";
+  if (!file.starts_with(prefix))
+    return std::nullopt;
+  return file.substr(prefix.size());
+}
+
+} // namespace
+
+std::optional<std::string> readFileFromDisk(const std::string& file) {
+  fs::file_status status;
+  if (fs::status(file, status) || !fs::is_regular_file(status) || status.getSize() > maxFileBytes)
+    return std::nullopt;
+  const auto buffer = llvm::MemoryBuffer::getFile(file);
+  if (!buffer)
+    return std::nullopt;
+  return (*buffer)->getBuffer().str();
+}
+
+Files::Files(const RenderContext& context) : readFile_(context.readFile) {
+  workingFolder_ = realPath(".");
+  root_ = context.repositoryRoot.empty() ? workingFolder_ : realPath(context.repositoryRoot);
+}
+
+const SourceText* Files::text(const std::string& file) {
+  const auto [entry, isNew] = texts_.try_emplace(file);
+  if (isNew)
+    if (std::optional<std::string> content = readFile_(file))
+      entry->second.emplace(file, std::move(*content));
+  return entry->second ? &*entry->second : nullptr;
+}
+
+std::optional<Location> Files::findSource(const std::optional<SourcePosition>& source,
+                                          const Location& input) {
+  if (!source || source->line == 0)
+    return std::nullopt;
+  std::vector<std::string> candidates{source->file};
+  if (path::is_relative(source->file)) {
+    candidates.push_back(joinPaths(path::parent_path(input.file), source->file));
+    candidates.push_back(joinPaths(root_, source->file));
+  }
+  for (const std::string& candidate : candidates) {
+    const SourceText* found = text(candidate);
+    if (!found || found->lineStart(source->line) >= found->text().size())
+      continue;
+    // Line information often has no column; the statement's start is then the best answer.
+    const std::string_view line = found->line(source->line);
+    const std::size_t end = line.find_last_not_of(" \t") + 1;
+    const std::size_t indent = std::min(line.find_first_not_of(" \t"), end);
+    const bool hasColumn = source->column > indent && source->column <= end;
+    const unsigned column = hasColumn ? source->column : indent + 1;
+
+    const std::string shorter = pathBelow(workingFolder_, candidate).value_or(candidate);
+    return Location{text(shorter) ? shorter : candidate, source->line, column, source->line,
+                    static_cast<unsigned>(end + 1)};
+  }
+  return std::nullopt;
+}
+
+Location Files::reviewLocation(const Location& input, const std::optional<SourcePosition>& source) {
+  const std::optional<Location> inSource = findSource(source, input);
+  if (inSource && (isInRepository(inSource->file) || !isInRepository(input.file)))
+    return *inSource;
+  return input;
+}
+
+Location Files::reviewLocation(const Finding& finding) {
+  Location location = reviewLocation(finding.location, finding.source);
+  if (isInRepository(location.file))
+    return location;
+  for (const Related& related : finding.related) {
+    const std::optional<Location> frame = findSource(related.source, related.location);
+    if (related.location == finding.location && frame && isInRepository(frame->file))
+      return *frame;
+  }
+  return location;
+}
+
+std::optional<std::string> Files::repositoryPath(const std::string& file) {
+  return pathBelow(root_, realPath(file));
+}
+
+std::string Files::displayPath(const std::string& file) {
+  return repositoryPath(file).value_or(file);
+}
+
+const std::string& Files::realPath(const std::string& file) {
+  const auto [entry, isNew] = realPaths_.try_emplace(file);
+  if (isNew) {
+    llvm::SmallString<256> real;
+    if (fs::real_path(file, real)) {
+      real = path::is_relative(file) ? joinPaths(workingFolder_, file) : file;
+      path::remove_dots(real, /*remove_dot_dot=*/true);
+    }
+    entry->second = real.str();
+  }
+  return entry->second;
+}
+
+bool Files::isInRepository(const std::string& file) {
+  return repositoryPath(file) && fs::is_regular_file(file);
+}
+
+} // namespace warplint::reports
