@@ -37,4 +37,8 @@ struct Diagnosis {
 /// `lint`, keeping the records.
 Diagnosis diagnose(const SourceText& source, const Options& options);
 
+/// Its second half: runs the rules over what a front end found in `source`.
+Diagnosis diagnose(std::vector<exec::KernelAnalysis> kernels, const SourceText& source,
+                   Language language);
+
 } // namespace warplint::driver

@@ -1,0 +1,1 @@
+warplint_component(rules USES warplint_exec)

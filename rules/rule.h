@@ -52,6 +52,7 @@ struct Draft {
 /// Each rule is one file that defines a function returning this, and one line in registry.cpp.
 struct Rule {
   RuleInfo info;
+  /// Null for a rule whose findings do not come from the analysis of a kernel.
   std::vector<Draft> (*check)(const exec::KernelAnalysis& kernel) = nullptr;
 };
 

@@ -27,6 +27,9 @@ struct Site {
   std::string operation;
   /// From the line information, innermost first. The driver picks the user's own among them.
   std::vector<SourcePosition> frames;
+  /// How many of the innermost frames are in inlined functions of a line or two, such as a wrapper
+  /// round one `asm` statement.
+  unsigned wrapperFrames = 0;
 };
 
 /// A variable in shared memory, to name the bytes of a hazard.

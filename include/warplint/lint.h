@@ -12,7 +12,7 @@ namespace warplint {
 Report lint(const SourceText& source, const Options& options);
 
 /// Joins the reports of several inputs, in the order given, and renumbers kernels and fixes.
-/// Findings with one fingerprint and one source line, such as a bug seen in a kernel's TTGIR and in
+/// Findings of one kind on the same source lines, such as a bug seen in a kernel's TTGIR and in
 /// its PTX, or in many specialisations, become one finding that names all their kernels and fixes.
 Report mergeReports(std::vector<Report> reports);
 

@@ -1,0 +1,70 @@
+#include "driver/frames.h"
+
+#include <algorithm>
+#include <span>
+
+namespace warplint::driver {
+namespace {
+
+/// Both accesses' steps must fit in the dozen notes that a reader, or a review tool, will take.
+constexpr std::size_t mostCallers = 3;
+
+/// Libraries of primitives: all of their functions only wrap an instruction or dispatch to one.
+constexpr std::string_view primitiveFolders[] = {
+    "/include/cute/", "/cutlass/arch/",      "/cooperative_groups", "/include/cuda/",
+    "/cccl/cuda/",    "/include/cuda_",      "/include/crt/",       "/cub/detail/",
+    "_intrinsics.h",  "_atomic_functions.h", "/include/c++/",       "/lib/clang/"};
+
+constexpr std::string_view libraryFolders[] = {
+    "/include/cutlass/", "/include/cub/",    "/cccl/cub/",     "/include/thrust/",
+    "/cccl/thrust/",     "/cuda/include/",   "/usr/include/",  "-linux/include/",
+    "/triton/language/", "/gluon/language/", "/tl_templates/", "/nvidia_cutlass_dsl/"};
+
+bool isUnder(std::string_view file, std::span<const std::string_view> folders) {
+  std::string path = "/" + std::string(file);
+  std::ranges::replace(path, '\\', '/');
+  return std::ranges::any_of(
+      folders, [&](std::string_view folder) { return path.find(folder) != std::string::npos; });
+}
+
+} // namespace
+
+bool isLibraryFile(std::string_view file) {
+  return isUnder(file, primitiveFolders) || isUnder(file, libraryFolders);
+}
+
+std::size_t userFrame(const exec::Site& site) {
+  const std::size_t count = site.frames.size();
+  const std::size_t unwrapped = std::min<std::size_t>(site.wrapperFrames, count - 1);
+  for (const std::size_t first : {unwrapped, std::size_t{0}})
+    for (std::size_t index = first; index < count; ++index)
+      if (!isLibraryFile(site.frames[index].file))
+        return index;
+  for (std::size_t index = unwrapped; index < count; ++index)
+    if (!isUnder(site.frames[index].file, primitiveFolders))
+      return index;
+  return unwrapped;
+}
+
+std::optional<SourcePosition> userSource(const exec::Site& site) {
+  if (site.frames.empty())
+    return std::nullopt;
+  return site.frames[userFrame(site)];
+}
+
+std::vector<Related> inliningSteps(const exec::Site& site, const Location& location,
+                                   std::string_view subject) {
+  std::vector<Related> steps;
+  if (site.frames.empty())
+    return steps;
+  const std::size_t user = userFrame(site);
+  if (user > 0)
+    steps.push_back({std::string(subject) + " is inlined from here", location, site.frames[0]});
+  const std::size_t end = std::min(site.frames.size(), user + 1 + mostCallers);
+  for (std::size_t index = user + 1; index < end; ++index)
+    steps.push_back(
+        {std::string(subject) + " is reached through this call", location, site.frames[index]});
+  return steps;
+}
+
+} // namespace warplint::driver

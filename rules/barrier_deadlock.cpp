@@ -1,0 +1,85 @@
+// A barrier that never completes, or completes at the wrong time.
+#include "rules/hazard_rule.h"
+
+namespace warplint::rules {
+namespace {
+
+using sync::Pattern;
+
+constexpr HazardCase cases[] = {
+    {Pattern::Hang, "hang", "A warp waits for a barrier or phase that nothing can complete.",
+     "{at} waits for ever",
+     "make the counts and parities match the threads and copies that arrive, on every path and "
+     "loop trip"},
+    {Pattern::DivergentBarrier, "divergent-barrier",
+     "Lanes of one warp do not reach the same aligned barrier.",
+     "{at} is an aligned barrier that the lanes of its warp do not reach together",
+     "move the barrier out of the divergent branch or loop, so that the whole warp reaches it"},
+    {Pattern::BarrierMisuse, "barrier-misuse",
+     "Counts differ in one round, a warp arrives twice, or an id or mask is wrong.",
+     "{at} misuses its barrier",
+     "give all participants the same id, count and mask, and let each arrive once a round"},
+    {Pattern::TooManyArrivals, "too-many-arrivals",
+     "An mbarrier gets more arrivals than it was initialised for.",
+     "{at} is an arrival too many for its mbarrier",
+     "initialise the mbarrier with the number of arrivals in one phase"},
+    {Pattern::ByteCount, "byte-count", "`expect_tx` does not fit the copies that signal the phase.",
+     "{at} works with a byte count that does not fit the copies on its mbarrier",
+     "expect exactly the bytes that the copies of one phase deliver"},
+    {Pattern::PhaseOverrun, "phase-overrun",
+     "The next phase can end before a waiter has seen this one.",
+     "{at} can end the next phase of an mbarrier before {other} has seen the last one, which then "
+     "waits for the wrong phase",
+     "put a barrier between the wait and the arrival that starts the next phase"},
+    {Pattern::ExitedThreads, "exited-threads",
+     "A barrier's count can be reached only by counting threads that have exited.",
+     "{at} waits for a count that includes threads that have exited",
+     "keep the threads alive until the barrier, or lower its count"},
+};
+
+constexpr std::string_view badExample = R"md(```cuda
+if (threadIdx.x == 0)
+  init(&ready, 128);
+__syncthreads();
+if (threadIdx.x < 64)
+  ready.arrive_and_wait();
+```)md";
+
+constexpr std::string_view goodExample = R"md(```cuda
+if (threadIdx.x == 0)
+  init(&ready, 64);
+__syncthreads();
+if (threadIdx.x < 64)
+  ready.arrive_and_wait();
+```)md";
+
+std::vector<Draft> check(const exec::KernelAnalysis& kernel) {
+  return draftHazards(kernel, sync::Fault::Deadlock, cases);
+}
+
+} // namespace
+
+Rule barrierDeadlock() {
+  RuleInfo info{
+      .name = "barrier-deadlock",
+      .summary = "A barrier can never complete, or completes at the wrong time: it is divergent, "
+                 "or its count, byte count or phase is wrong.",
+      .whyItHurts =
+          "The kernel hangs, or a wait passes early and the data races. The finding lists every "
+          "warp that is stuck, what it waits for, and how far that barrier has come.",
+      .badExample = badExample,
+      .goodExample = goodExample,
+      .fix = "Changes an arrival or byte count to the one that fits. That changes what the kernel "
+             "means, so it needs `--unsafe-fixes`. A divergent barrier is left to you.",
+      .limits = "An early return is no deadlock: a barrier without a count waits for live threads "
+                "only. A hang that needs arguments no host would pass, such as an empty problem, "
+                "is not reported. If the block size is not stated, pass `--threads`: a finding "
+                "that rests on an assumed size is a warning.",
+      .references =
+          "PTX ISA: `bar`, `barrier.cluster` and \"Phase Completion of the mbarrier object\".",
+      .patterns = patternsOf(cases),
+  };
+  return {std::move(info), check};
+}
+
+} // namespace warplint::rules

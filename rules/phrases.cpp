@@ -1,0 +1,195 @@
+#include "rules/phrases.h"
+
+#include <llvm/Demangle/Demangle.h>
+
+namespace warplint::rules {
+namespace {
+
+/// The first that starts an instruction is its short name.
+constexpr std::string_view shortOperations[] = {
+    "cp.async.bulk.tensor",
+    "cp.async.bulk.wait_group",
+    "cp.async.bulk.commit_group",
+    "cp.async.bulk",
+    "cp.async.ca",
+    "cp.async.cg",
+    "cp.async.mbarrier.arrive",
+    "cp.reduce.async.bulk.tensor",
+    "cp.reduce.async.bulk",
+    "st.async",
+    "red.async",
+    "ldmatrix",
+    "stmatrix",
+    "mbarrier.arrive.expect_tx",
+    "mbarrier.arrive",
+    "mbarrier.expect_tx",
+    "mbarrier.init",
+    "mbarrier.inval",
+    "mbarrier.test_wait",
+    "mbarrier.try_wait",
+    "wgmma.mma_async",
+    "wgmma.wait_group",
+    "tcgen05.alloc",
+    "tcgen05.commit",
+    "tcgen05.cp",
+    "tcgen05.dealloc",
+    "tcgen05.ld",
+    "tcgen05.mma",
+    "tcgen05.st",
+    "tensormap.cp_fenceproxy",
+    "tensormap.replace",
+    "clusterlaunchcontrol.try_cancel",
+};
+
+/// nvcc mangles `tile` in a kernel to `_ZZ6kernelE4tile`; the user knows it as `tile`.
+std::string variableName(const std::string& symbol) {
+  if (!symbol.starts_with("_Z"))
+    return symbol;
+  // nvcc tells apart variables of one name by a suffix that the demangler does not know.
+  const std::string name = llvm::demangle(symbol.substr(0, symbol.find('$')));
+  const std::size_t scope = name.rfind("::");
+  return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+std::string tripsPhrase(const sync::Trips& trips) {
+  std::string text = trips.depth == 1 ? "loop trip " : "loop trips ";
+  for (unsigned level = 0; level < trips.depth; ++level)
+    text += (level == 0 ? "" : "/") + std::to_string(trips.counts[level]);
+  return text;
+}
+
+std::string range(const std::string& noun, std::uint64_t first, std::uint64_t size) {
+  if (size <= 1)
+    return noun + " " + std::to_string(first);
+  return noun + "s " + std::to_string(first) + ".." + std::to_string(first + size - 1);
+}
+
+std::string threadIndex(unsigned linear, const Dim3& block) {
+  if (block.y == 1 && block.z == 1)
+    return std::to_string(linear);
+  std::string text =
+      "(" + std::to_string(linear % block.x) + "," + std::to_string(linear / block.x % block.y);
+  if (block.z > 1)
+    text += "," + std::to_string(linear / block.x / block.y);
+  return text + ")";
+}
+
+} // namespace
+
+std::string_view shortOperation(std::string_view operation) {
+  for (const std::string_view name : shortOperations)
+    if (operation.starts_with(name) &&
+        (operation.size() == name.size() || operation[name.size()] == '.'))
+      return name;
+  return operation;
+}
+
+std::string_view actionName(sync::Action action) {
+  switch (action) {
+  case sync::Action::Read: return "read";
+  case sync::Action::Write: return "write";
+  case sync::Action::Update: return "update";
+  case sync::Action::Init: return "init";
+  case sync::Action::Inval: return "inval";
+  case sync::Action::Arrive: return "arrive";
+  case sync::Action::Wait: return "wait";
+  case sync::Action::Fence: return "fence";
+  case sync::Action::Exit: return "exit";
+  }
+  return {};
+}
+
+std::string_view actionVerb(sync::Action action) {
+  switch (action) {
+  case sync::Action::Read: return "reads";
+  case sync::Action::Write: return "writes";
+  case sync::Action::Update: return "updates";
+  case sync::Action::Init: return "initialises";
+  case sync::Action::Inval: return "invalidates";
+  case sync::Action::Arrive: return "arrives on";
+  case sync::Action::Wait: return "waits on";
+  case sync::Action::Fence: return "fences";
+  case sync::Action::Exit: return "gives up";
+  }
+  return {};
+}
+
+std::string_view unitName(sync::Unit unit) {
+  switch (unit) {
+  case sync::Unit::Thread: return {};
+  case sync::Unit::CpAsync: return "cp.async";
+  case sync::Unit::StAsync: return "st.async";
+  case sync::Unit::Bulk: return "TMA";
+  case sync::Unit::Wgmma: return "wgmma";
+  case sync::Unit::TensorCore: return "tensor core";
+  case sync::Unit::TmemLoad: return "tcgen05.ld";
+  case sync::Unit::TmemStore: return "tcgen05.st";
+  }
+  return {};
+}
+
+const exec::Site* Phrases::site(const sync::Party& party) const {
+  const auto found = kernel_.sites.find(party.site);
+  return found == kernel_.sites.end() ? nullptr : &found->second;
+}
+
+std::string Phrases::operation(const sync::Party& party) const {
+  const exec::Site* place = site(party);
+  return std::string(place ? shortOperation(place->operation) : actionName(party.action));
+}
+
+std::string Phrases::ofCta(unsigned cta) const {
+  return kernel_.cluster.count() > 1 ? " of CTA " + std::to_string(cta) : "";
+}
+
+std::string Phrases::warp(const sync::Party& party) const {
+  const bool named = party.warp < kernel_.warpNames.size();
+  return (named ? kernel_.warpNames[party.warp] : "warp " + std::to_string(party.warp)) +
+         ofCta(party.cta);
+}
+
+std::string Phrases::thread(const sync::Party& party) const {
+  if (!kernel_.warpNames.empty())
+    return warp(party);
+  return "thread " + threadIndex(party.warp * sync::warpSize + party.lane, kernel_.threads) +
+         ofCta(party.cta);
+}
+
+std::string Phrases::agent(const sync::Party& party) const {
+  if (!kernel_.warpNames.empty())
+    return warp(party);
+  return thread(party) + " (warp " + std::to_string(party.warp) + ")";
+}
+
+std::string Phrases::party(const sync::Party& party) const {
+  const std::string trips = party.trips.depth == 0 ? "" : ", " + tripsPhrase(party.trips);
+  return operation(party) + " (" + thread(party) + trips + ")";
+}
+
+WitnessBytes Phrases::locate(const sync::Extent& extent) const {
+  WitnessBytes bytes{.space = extent.space == sync::Space::Shared ? "shared" : "tensor",
+                     .cta = sync::rankOf(extent.address),
+                     .offset = sync::offsetOf(extent.address),
+                     .size = extent.size};
+  if (extent.space != sync::Space::Shared)
+    return bytes;
+  for (const exec::Buffer& buffer : kernel_.buffers)
+    if (bytes.offset >= buffer.offset && bytes.offset - buffer.offset < buffer.size) {
+      bytes.buffer = variableName(buffer.name);
+      bytes.offset -= buffer.offset;
+      break;
+    }
+  return bytes;
+}
+
+std::string Phrases::bytes(const sync::Extent& extent) const {
+  const WitnessBytes place = locate(extent);
+  const std::string cta = kernel_.cluster.count() > 1 ? " in CTA " + std::to_string(place.cta) : "";
+  if (extent.space == sync::Space::Tensor)
+    return range("tensor-memory column", place.offset, place.size) + cta;
+  if (place.buffer.empty())
+    return range("shared byte", place.offset, place.size) + cta;
+  return range("byte", place.offset, place.size) + " of '" + place.buffer + "'" + cta;
+}
+
+} // namespace warplint::rules

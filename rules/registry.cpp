@@ -1,0 +1,65 @@
+// The list of all rules, in the order in which they are documented.
+#include "rules/rule.h"
+
+#include <algorithm>
+
+namespace warplint::rules {
+
+// Each is defined in the file of its name.
+Rule missingProxyFence();
+Rule missingTensormapFence();
+Rule missingWgmmaFence();
+Rule missingAsyncWait();
+Rule smemWarRace();
+Rule smemRawRace();
+Rule smemWawRace();
+Rule tmemRace();
+Rule mbarrierInit();
+Rule barrierDeadlock();
+Rule clusterExit();
+Rule outOfBounds();
+Rule recursiveCall();
+
+std::span<const Rule> registry() {
+  static const Rule rules[] = {
+      missingProxyFence(),
+      missingTensormapFence(),
+      missingWgmmaFence(),
+      missingAsyncWait(),
+      // Races.
+      smemWarRace(),
+      smemRawRace(),
+      smemWawRace(),
+      tmemRace(),
+      // Barriers and lifetimes.
+      mbarrierInit(),
+      barrierDeadlock(),
+      clusterExit(),
+      outOfBounds(),
+      // Structure.
+      recursiveCall(),
+  };
+  return rules;
+}
+
+} // namespace warplint::rules
+
+namespace warplint {
+
+std::span<const RuleInfo> allRules() {
+  static const std::vector<RuleInfo> infos = [] {
+    std::vector<RuleInfo> list;
+    for (const rules::Rule& rule : rules::registry())
+      list.push_back(rule.info);
+    return list;
+  }();
+  return infos;
+}
+
+const RuleInfo* findRule(std::string_view name) {
+  const auto infos = allRules();
+  const auto found = std::ranges::find(infos, name, &RuleInfo::name);
+  return found == infos.end() ? nullptr : &*found;
+}
+
+} // namespace warplint
