@@ -30,6 +30,8 @@ struct Site {
   /// How many of the innermost frames are in inlined functions of a line or two, such as a wrapper
   /// round one `asm` statement.
   unsigned wrapperFrames = 0;
+  /// One bit for each warp of a CTA that ran it in a checked run; 0 if that is not known.
+  std::uint32_t warps = 0;
 };
 
 /// A variable in shared memory, to name the bytes of a hazard.
@@ -37,6 +39,16 @@ struct Buffer {
   std::string name;
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
+};
+
+/// An mbarrier, and the instructions that used it in any checked run.
+struct MbarrierUse {
+  /// Within its CTA.
+  std::uint32_t offset = 0;
+  sync::SiteId init = sync::noSite;
+  /// Arrivals, commits, and copies that complete on it. Sorted, as are the waits.
+  std::vector<sync::SiteId> signals;
+  std::vector<sync::SiteId> waits;
 };
 
 /// A hazard, and the arguments of the run that showed it.
@@ -73,6 +85,8 @@ struct KernelAnalysis {
   /// One for each fault, pattern and pair of sites. Strict ones only if they were asked for.
   std::vector<WitnessedHazard> hazards;
   std::vector<CallCycle> callCycles;
+  /// For repairs, and so only if there is a hazard. Sorted by offset; `sites` holds their sites.
+  std::vector<MbarrierUse> mbarriers;
 
   /// The shapes that were run; the defaults if nothing was.
   Dim3 threads;
