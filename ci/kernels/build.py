@@ -1,0 +1,126 @@
+"""Installs and compiles the families of the catalog into a work folder that later runs reuse."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .catalog import FAMILIES, Family, Job
+
+ROOT = Path(__file__).resolve().parents[2]
+FINISHED = ".finished"
+UV = "uv==0.13.15"
+
+
+class BuildError(Exception):
+    """A package did not install, or a kernel did not compile."""
+
+
+def _run(command: Sequence[str | Path], **environment: str) -> None:
+    try:
+        done = subprocess.run(
+            command,
+            env={**os.environ, **environment},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+    except FileNotFoundError as error:
+        raise BuildError(f"{command[0]} is not on PATH") from error
+    if done.returncode != 0:
+        raise BuildError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-4000:]}")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    def python(self, family: Family) -> Path:
+        return self._environment(family) / "bin/python"
+
+    def site_packages(self, family: Family) -> Path:
+        version = f"python{sys.version_info.major}.{sys.version_info.minor}"
+        return self._environment(family) / "lib" / version / "site-packages"
+
+    def kernels(self, family: Family, suffix: str) -> list[Path]:
+        folders = (self._output(family, job) for job in family.jobs)
+        return [path for folder in folders for path in sorted(folder.glob(f"*{suffix}"))]
+
+    def build(self, family: Family) -> None:
+        """Runs the jobs whose output is missing."""
+        for job in family.jobs:
+            if not (self._output(family, job) / FINISHED).exists():
+                self._install(family)
+                self._compile(family, job)
+
+    def _environment(self, family: Family) -> Path:
+        return self.root / "venvs" / family.name
+
+    def _output(self, family: Family, job: Job) -> Path:
+        return self.root / "kernels" / family.name / job.name
+
+    def _uv(self, *arguments: str | Path) -> None:
+        # uv links files from its cache, so that five environments share one copy of PyTorch.
+        tools = self.root / "tools"
+        if not (tools / "bin/uv").exists():
+            _run([sys.executable, "-m", "venv", tools])
+            _run([tools / "bin/pip", "install", UV])
+        cache = str(self.root / "uv-cache")
+        _run([tools / "bin/uv", *arguments], UV_CACHE_DIR=cache, UV_NATIVE_TLS="1")
+
+    def _install(self, family: Family) -> None:
+        wanted = "\n".join(family.packages + family.overrides)
+        stamp = self._environment(family) / "installed.txt"
+        if not wanted or (stamp.exists() and stamp.read_text() == wanted):
+            return
+        print(f"installing {family.name}", file=sys.stderr)
+        self._uv("venv", "--allow-existing", "--python", sys.executable, self._environment(family))
+        install = ("pip", "install", "--python", str(self.python(family)))
+        if family.packages:
+            self._uv(*install, *family.packages)
+        if family.overrides:
+            self._uv(*install, "--no-deps", *family.overrides)
+        stamp.write_text(wanted)
+
+    def _compile(self, family: Family, job: Job) -> None:
+        print(f"compiling {family.name}/{job.name}", file=sys.stderr)
+        output = self._output(family, job)
+        shutil.rmtree(output, ignore_errors=True)
+        output.mkdir(parents=True)
+        places = {"python": self.python(family), "site": self.site_packages(family), "out": output}
+        _run([word.format(**places) for word in job.command])
+        (output / FINISHED).touch()
+
+
+def _program(name: str) -> Path:
+    if not (found := shutil.which(name)):
+        raise argparse.ArgumentTypeError(f"{name} is not a program: build it first")
+    return Path(found).resolve()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--work",
+        type=lambda text: Path(text).resolve(),
+        default=ROOT / "build-ecosystem",
+        help="folder for packages and compiled kernels, reused by later runs (about 10 GB)",
+    )
+    parser.add_argument(
+        "--family",
+        action="append",
+        choices=[family.name for family in FAMILIES],
+        help="only this family; may be repeated",
+    )
+    parser.add_argument(
+        "--warplint", type=_program, default=str(ROOT / "build/bin/warplint"), help="the binary"
+    )
+
+
+def chosen_families(arguments: argparse.Namespace) -> list[Family]:
+    return [each for each in FAMILIES if not arguments.family or each.name in arguments.family]

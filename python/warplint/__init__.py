@@ -1,0 +1,25 @@
+"""Finds and repairs synchronisation bugs in GPU kernels."""
+
+from . import triton
+from ._check import check
+from ._command import executable
+from ._errors import CommandError, FindingWarning, IncompleteWarning, KernelError
+from ._report import Edit, Finding, Fix, Kernel, Location, Reason, Related, Report
+
+__all__ = [
+    "CommandError",
+    "Edit",
+    "Finding",
+    "FindingWarning",
+    "Fix",
+    "IncompleteWarning",
+    "Kernel",
+    "KernelError",
+    "Location",
+    "Reason",
+    "Related",
+    "Report",
+    "check",
+    "executable",
+    "triton",
+]
