@@ -18,7 +18,8 @@ constexpr std::string_view primitiveFolders[] = {
 constexpr std::string_view libraryFolders[] = {
     "/include/cutlass/", "/include/cub/",    "/cccl/cub/",     "/include/thrust/",
     "/cccl/thrust/",     "/cuda/include/",   "/usr/include/",  "-linux/include/",
-    "/triton/language/", "/gluon/language/", "/tl_templates/", "/nvidia_cutlass_dsl/"};
+    "/triton/language/", "/gluon/language/", "/tl_templates/", "/nvidia_cutlass_dsl/",
+    "/nvidia/cu13/",     "/nvidia/cuda_"};
 
 bool isUnder(std::string_view file, std::span<const std::string_view> folders) {
   std::string path = "/" + std::string(file);
