@@ -35,6 +35,15 @@ def persistent_matmul(a, b, c, size, SPECIALIZE: tl.constexpr):
 
 
 @triton.jit
+def fixed_depth_matmul(a, b, c):
+    row, column = tl.program_id(0) * 128, tl.program_id(1) * 128
+    total = tl.zeros((128, 128), tl.float32)
+    for start in range(0, 65536, 64):
+        total = tl.dot(a.load([row, start]), b.load([column, start]).T, total)
+    c.store([row, column], total.to(tl.float16))
+
+
+@triton.jit
 def device_descriptor_matmul(a, b, c, size):
     left = tl.make_tensor_descriptor(a, [size, size], [size, 1], [128, 64])
     right = tl.make_tensor_descriptor(b, [size, size], [size, 1], [64, 128])
@@ -81,6 +90,7 @@ def matmuls() -> None:
     pointer_matmul[1,](fp8, fp8, _matrix(), SIZE, 128, num_stages=4, num_warps=8)
     pointer_matmul[1,](_matrix(), _matrix(), _matrix(), SIZE, 128, num_ctas=2)
     device_descriptor_matmul[1,](_matrix(), _matrix(), _matrix(), SIZE)
+    fixed_depth_matmul[1,](_tiles(128, 64), _tiles(128, 64), _tiles(128, 128))
     for specialize in _specializations():
         persistent_matmul[1,](_tiles(128, 64), _tiles(128, 64), _tiles(128, 128), SIZE, specialize)
 
