@@ -5,3 +5,4 @@ warplint_unit_tests(core USES warplint_core)
 
 add_subdirectory(docs)
 add_subdirectory(lit)
+warplint_unit_tests(mlir USES warplint_mlir)

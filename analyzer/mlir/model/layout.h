@@ -22,6 +22,12 @@ struct Layout {
 /// Nothing if `encoding` is null or not of this form.
 std::optional<Layout> layoutOf(mlir::Attribute encoding);
 
+/// For each bit of a CTA's rank, the step that it makes among the pieces that a cluster splits a
+/// tensor into.
+std::vector<Shape> ctaBases(const Layout& layout, std::size_t rank);
+/// The piece of `shape` that one CTA holds.
+Shape sharePerCta(const Layout& layout, Shape shape);
+
 /// A tensor's layout in linear form. Each basis is the coordinate that one bit of the register,
 /// lane, warp or CTA number contributes; the contributions are combined by exclusive or. A basis of
 /// zeros means that the elements are repeated.

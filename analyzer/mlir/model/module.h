@@ -46,8 +46,8 @@ struct AttributeText {
   ByteRange value;
 };
 
-/// Where the parts of an operation stand. For upstream IR only `range`, `name`, `results` and
-/// `regions` are filled in. A part that is not printed has an empty range.
+/// Where the parts of an operation stand. For upstream IR only `range`, `name` and
+/// `results` are filled in. A part that is not printed has an empty range.
 struct OpText {
   /// From the first result to the end of `loc(...)`, regions included.
   ByteRange range;
@@ -94,6 +94,11 @@ struct Chunk {
 
 /// A chunk, read. It refers to the source text, which must outlive it.
 struct Module {
+  Module(const SourceText& source, Chunk chunk) : source(&source), chunk(std::move(chunk)) {}
+  Module(Module&&) = default;
+  /// It would destroy the context before the operations.
+  Module& operator=(Module&&) = delete;
+
   const SourceText* source = nullptr;
   Chunk chunk;
   std::unique_ptr<mlir::MLIRContext> context;
@@ -114,8 +119,8 @@ struct Module {
   exec::Site siteOf(mlir::Operation* op) const;
   /// Every function that has a body, in the order of the text.
   std::vector<mlir::Operation*> functions() const;
-  /// The functions that are launched: those marked as kernels, Triton's public functions, and any
-  /// that nothing calls.
+  /// The functions that are launched: those marked as kernels, and each `gpu.launch`. Where there
+  /// are none, as in Triton IR: the public functions, and any that nothing calls.
   std::vector<mlir::Operation*> kernels() const;
 };
 

@@ -97,6 +97,8 @@ enum class OpKind : std::uint8_t {
 /// By today's name. Operations of the upstream GPU dialects are `Unknown` here.
 OpKind kindOf(llvm::StringRef name);
 OpKind kindOf(mlir::Operation* op);
+/// The reader refuses an operation with fewer.
+unsigned fewestOperands(OpKind kind);
 
 /// An mbarrier that an operation acts on or signals, if `predicate` is null or true.
 struct BarrierOperand {
@@ -142,7 +144,8 @@ llvm::StringRef symbolOf(mlir::Operation* function);
 /// The function that a call names; null if there is none of that name.
 mlir::Operation* calleeOf(mlir::Operation* call);
 
-/// An integer or Boolean attribute of `op`.
+/// The value of an integer or Boolean attribute.
+std::optional<std::int64_t> integerOf(mlir::Attribute attribute);
 std::optional<std::int64_t> integerAttribute(mlir::Operation* op, llvm::StringRef name);
 /// The entries of `[1, 2]` or `array<i32: 1, 2>`; nothing for any other attribute.
 std::optional<llvm::SmallVector<std::int64_t>> integerList(mlir::Attribute attribute);

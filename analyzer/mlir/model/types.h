@@ -35,6 +35,9 @@ mlir::Type pointeeOf(mlir::Type type);
 /// Of a scalar, or of a tensor's element. A pointer has 64.
 unsigned elementBits(mlir::Type type);
 
+/// Splits at the commas that no bracket hides.
+llvm::SmallVector<llvm::StringRef> splitParameters(llvm::StringRef text);
+
 /// Null if `text` is no type or attribute. Aliases must have been expanded.
 mlir::Type parseTypeText(llvm::StringRef text, mlir::MLIRContext* context);
 mlir::Attribute parseAttributeText(llvm::StringRef text, mlir::MLIRContext* context);

@@ -1,0 +1,200 @@
+// Splits an input into independent pieces of IR, and reads a log's banners.
+#include "analyzer/mlir/reader/reader.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace warplint::ir {
+namespace {
+
+using llvm::StringRef;
+
+/// `// -----// IR Dump Before Name (flag) ... //----- //`.
+struct Banner {
+  /// The pass's flag, or its name if the banner has no flag.
+  StringRef pass;
+  bool isAfter = false;
+};
+
+/// The lines [first, end) between two separators.
+struct Section {
+  unsigned first = 1;
+  unsigned end = 1;
+  std::optional<Banner> banner;
+  bool isTriton = false;
+  /// Triton's own output in the LLVM dialect, where no buffer is left to follow.
+  bool isLowered = false;
+};
+
+std::optional<Banner> bannerOf(StringRef line) {
+  if (!line.contains("// -----//") && !line.starts_with("// *** IR Dump"))
+    return std::nullopt;
+  StringRef rest = line.split("IR Dump ").second;
+  const bool isAfter = rest.consume_front("After");
+  if (!isAfter && !rest.consume_front("Before"))
+    return std::nullopt;
+  const auto [name, details] = rest.ltrim(": ").split(' ');
+  const bool hasFlag = details.starts_with("(") && !details.starts_with("('");
+  return Banner{hasFlag ? details.drop_front().split(')').first : name.rtrim(':'), isAfter};
+}
+
+bool isComment(StringRef line) {
+  return line.trim().empty() || line.ltrim().starts_with("//");
+}
+
+bool isAlias(StringRef line) {
+  const auto [name, value] = line.split('=');
+  return (line.starts_with("#") || line.starts_with("!")) && !value.empty() &&
+         !name.rtrim().contains(' ');
+}
+
+/// Tells the first line of IR from a line of a log.
+bool startsIr(StringRef line) {
+  line = line.ltrim();
+  line.consume_front("\"");
+  static constexpr StringRef starts[] = {"module",  "builtin.", "tt.",    "func.", "gpu.",
+                                         "memref.", "llvm.",    "arith.", "{-#",   "%"};
+  return isAlias(line) || llvm::any_of(starts, [&](StringRef s) { return line.starts_with(s); });
+}
+
+std::vector<Section> sectionsOf(const SourceText& source) {
+  std::vector<Section> sections(1);
+  for (unsigned number = 1; number <= source.lineCount(); ++number) {
+    const StringRef line = source.line(number);
+    const std::optional<Banner> banner = bannerOf(line);
+    if (banner || line.trim() == "// -----") {
+      sections.push_back({number + 1, number + 1, banner});
+      continue;
+    }
+    Section& section = sections.back();
+    section.end = number + 1;
+    if (section.isTriton || isComment(line))
+      continue;
+    section.isLowered |= section.banner && line.contains("llvm.func");
+    section.isTriton = line.contains("tt.func") || line.contains("!tt.") || line.contains("!ttg.");
+  }
+  for (Section& section : sections) {
+    const StringRef text =
+        source.slice({source.lineStart(section.first), source.lineStart(section.end)});
+    const bool fromTriton = text.contains("ttg.num-warps") || text.contains("triton_gpu.num-warps");
+    section.isLowered &= fromTriton && !text.contains("tt.func");
+    section.isTriton |= !text.contains("llvm.func") && !text.contains("gpu.func") &&
+                        (text.contains("#ttg.") || text.contains("#triton_gpu."));
+  }
+  return sections;
+}
+
+/// Moves the ends of `section` in, past whatever else the log holds.
+void trimLogLines(const SourceText& source, Section& section) {
+  while (section.first < section.end && !startsIr(source.line(section.first)))
+    ++section.first;
+  if (!section.banner)
+    return;
+  unsigned last = section.first;
+  while (last < section.end && !source.line(last).starts_with('}'))
+    ++last;
+  while (last + 1 < section.end &&
+         (isComment(source.line(last + 1)) || isAlias(source.line(last + 1))))
+    ++last;
+  section.end = std::min(section.end, last + 1);
+}
+
+bool insertsFences(StringRef pass) {
+  return pass == "triton-nvidia-gpu-fence-insertion";
+}
+
+/// Passes that run only before Triton inserts its fences. Gluon runs none of them.
+bool precedesFences(StringRef pass) {
+  static constexpr StringRef passes[] = {"convert-triton-to-tritongpu",
+                                         "tritongpu-coalesce",
+                                         "tritongpu-accelerate-matmul",
+                                         "tritongpu-remove-layout-conversions",
+                                         "tritongpu-assign-latencies",
+                                         "tritongpu-schedule-loops",
+                                         "tritongpu-automatic-warp-specialization",
+                                         "tritongpu-partition-scheduling",
+                                         "tritongpu-pipeline",
+                                         "tritongpu-prefetch",
+                                         "tritongpu-reorder-instructions",
+                                         "LowerLoops",
+                                         "ExpandLoops"};
+  return insertsFences(pass) || llvm::is_contained(passes, pass);
+}
+
+/// Passes of the way from the cached TTGIR to LLVM.
+bool lowers(StringRef pass) {
+  return pass == "convert-scf-to-cf" || pass.starts_with("allocate-shared-memory") ||
+         pass == "tritongpu-allocate-warp-groups" || pass == "convert-triton-gpu-to-llvm";
+}
+
+/// Names the passes round each dump, and its stage. A log may hold many compilations.
+class PassTracker {
+public:
+  void describe(const Section& section, std::vector<Chunk>& chunks) {
+    const auto& [pass, isAfter] = *section.banner;
+    if (precedesFences(pass)) {
+      for (std::size_t index = undecided_; index < chunks.size(); ++index)
+        chunks[index].stage = IrStage::Scheduled;
+      stage_ = IrStage::Scheduled;
+    }
+    if (lowers(pass) || (isAfter && insertsFences(pass)))
+      stage_ = IrStage::Final;
+
+    Chunk& chunk = chunks.back();
+    chunk.isDump = true;
+    chunk.stage = stage_;
+    chunk.afterPass = isAfter ? pass : running_;
+    chunk.beforePass = isAfter ? "" : pass;
+    if (!isAfter)
+      running_ = pass;
+    if (insertsFences(pass))
+      stage_ = IrStage::Final;
+    if (stage_ != IrStage::Auto)
+      undecided_ = chunks.size();
+  }
+
+  void endCompilation(const std::vector<Chunk>& chunks) {
+    running_ = "";
+    stage_ = IrStage::Auto;
+    undecided_ = chunks.size();
+  }
+
+private:
+  /// The pass of the last "Dump Before".
+  StringRef running_;
+  IrStage stage_ = IrStage::Auto;
+  /// The first chunk whose stage a later banner may yet settle.
+  std::size_t undecided_ = 0;
+};
+
+} // namespace
+
+std::vector<Chunk> splitInput(const SourceText& source) {
+  std::vector<Section> sections = sectionsOf(source);
+  std::vector<Chunk> chunks;
+  PassTracker passes;
+  for (Section& section : sections) {
+    if (section.isLowered) {
+      passes.endCompilation(chunks);
+      continue;
+    }
+    const bool isFirst = &section == &sections.front();
+    const bool precedesDump = isFirst && sections.size() > 1 && sections[1].banner;
+    Section trimmed = section;
+    if (section.banner || isFirst)
+      trimLogLines(source, trimmed);
+    // Text with no IR at all is the log's, or else it is left for the parser to refuse.
+    if (trimmed.first < trimmed.end || section.banner || precedesDump)
+      section = trimmed;
+    while (section.first < section.end && isComment(source.line(section.first)))
+      ++section.first;
+    if (section.first == section.end || (precedesDump && !section.isTriton))
+      continue;
+    chunks.push_back({{source.lineStart(section.first), source.lineStart(section.end)},
+                      section.isTriton ? Flavour::Triton : Flavour::Upstream});
+    if (section.banner)
+      passes.describe(section, chunks);
+  }
+  return chunks;
+}
+
+} // namespace warplint::ir
