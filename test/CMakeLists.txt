@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 warplint_unit_tests(core USES warplint_core)
+warplint_unit_tests(driver USES warplint_driver)
 
 add_subdirectory(docs)
 add_subdirectory(lit)
