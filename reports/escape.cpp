@@ -41,7 +41,8 @@ std::string printable(std::string_view text) {
     else if (character.size > 0 && llvm::sys::unicode::isPrintable(character.code))
       result += text.substr(0, character.size);
     else if (character.size > 1)
-      result += "\\u" + llvm::utohexstr(character.code, /*LowerCase=*/false, 4);
+      result += "\\u" + llvm::utohexstr(character.code, /*LowerCase=*/false,
+                                        character.code > 0xFFFF ? 6 : 4);
     else
       result += "\\x" + hexByte(text.front());
     text.remove_prefix(std::max<std::size_t>(character.size, 1));
@@ -82,8 +83,7 @@ std::string shorten(std::string_view text, std::size_t limit) {
 std::size_t characterStart(std::string_view text, std::size_t offset) {
   if (offset >= text.size())
     return text.size();
-  const auto isContinuation = [](char byte) { return (byte & 0xC0) == 0x80; };
-  for (int back = 0; back < 3 && offset > 0 && isContinuation(text[offset]); ++back)
+  for (int back = 0; back < 3 && offset > 0 && isContinuationByte(text[offset]); ++back)
     --offset;
   return offset;
 }

@@ -22,6 +22,11 @@ std::string escapeUriPath(std::string_view path);
 /// The start of `text`, at most `limit` bytes long, cut between characters and marked if cut.
 std::string shorten(std::string_view text, std::size_t limit);
 
+/// Whether `byte` is one of those that follow the first byte of a UTF-8 character.
+inline bool isContinuationByte(char byte) {
+  return (byte & 0xC0) == 0x80;
+}
+
 /// The start of the character that holds the byte at `offset`.
 std::size_t characterStart(std::string_view text, std::size_t offset);
 

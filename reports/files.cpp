@@ -1,11 +1,14 @@
 #include "reports/files.h"
 
+#include "reports/escape.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace warplint::reports {
 namespace {
@@ -29,6 +32,13 @@ std::optional<std::string> pathBelow(const std::string& folder, const std::strin
   if (!file.starts_with(prefix))
     return std::nullopt;
   return file.substr(prefix.size());
+}
+
+unsigned characterColumn(std::string_view line, unsigned byteColumn) {
+  const std::string_view before = line.substr(0, std::max(byteColumn, 1U) - 1);
+  const bool startsWithByteOrderMark = before.starts_with("\xEF\xBB\xBF");
+  const auto characters = before.size() - std::ranges::count_if(before, isContinuationByte);
+  return characters + (startsWithByteOrderMark ? 0 : 1);
 }
 
 } // namespace
@@ -98,6 +108,20 @@ Location Files::reviewLocation(const Finding& finding) {
     const std::optional<Location> frame = findSource(related.source, related.location);
     if (related.location == finding.location && frame && isInRepository(frame->file))
       return *frame;
+  }
+  return location;
+}
+
+Location Files::inCharacters(Location location) {
+  location.line = std::max(location.line, 1U);
+  location.column = std::max(location.column, 1U);
+  if (std::tie(location.endLine, location.endColumn) < std::tie(location.line, location.column)) {
+    location.endLine = location.line;
+    location.endColumn = location.column;
+  }
+  if (const SourceText* source = text(location.file)) {
+    location.column = characterColumn(source->line(location.line), location.column);
+    location.endColumn = characterColumn(source->line(location.endLine), location.endColumn);
   }
   return location;
 }

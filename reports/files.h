@@ -32,6 +32,10 @@ public:
   /// As above, and failing both, at an inlining step in the repository.
   Location reviewLocation(const Finding& finding);
 
+  /// `location` with its columns counted in characters, as review tools count them, and with no
+  /// position before the file's start or end before its own start.
+  Location inCharacters(Location location);
+
   /// Relative to the repository's root, with symlinks resolved; nothing for a file outside it.
   std::optional<std::string> repositoryPath(const std::string& file);
 

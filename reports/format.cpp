@@ -19,9 +19,17 @@ constexpr std::array formats{
     FormatInfo{Format::Text, "text", writeText},
     FormatInfo{Format::Json, "json",
                [](const Report& report, const RenderContext&) { return writeJson(report); }},
+    FormatInfo{Format::Sarif, "sarif", writeSarif},
+    FormatInfo{Format::Github, "github", writeGithub},
+    FormatInfo{Format::Gitlab, "gitlab", writeGitlab},
+    FormatInfo{Format::Html, "html", writeHtml},
 };
 
 } // namespace
+
+std::string toolVersion() {
+  return WARPLINT_REPORTS_VERSION;
+}
 
 std::vector<std::string> formatNames() {
   std::vector<std::string> names;

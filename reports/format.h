@@ -2,9 +2,11 @@
 #pragma once
 
 #include "warplint/report.h"
+#include "warplint/rules.h"
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +33,9 @@ struct RenderContext {
   /// SARIF, GitHub, GitLab and HTML give paths relative to this; the working folder if it is empty.
   std::string repositoryRoot;
   FileReader readFile = readFileFromDisk;
+  /// The help that SARIF and HTML carry: `allRules()` and `explain`.
+  std::span<const RuleInfo> rules;
+  std::function<std::string(const RuleInfo&)> explain;
 };
 
 /// Every format shows the inputs that could not be read and the kernels that were not fully

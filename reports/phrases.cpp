@@ -89,13 +89,17 @@ std::string describeArguments(std::span<const Argument> arguments) {
   return llvm::join(parts, ", ");
 }
 
+std::string describeSource(const SourcePosition& source) {
+  return source.file + ", line " + std::to_string(source.line);
+}
+
 std::vector<Gap> gapsOf(const Report& report) {
   std::vector<Gap> gaps;
   for (const Kernel& kernel : report.kernels) {
     if (kernel.status == KernelStatus::Checked)
       continue;
     const bool skipped = kernel.status == KernelStatus::Skipped;
-    Gap gap{"incomplete",
+    Gap gap{kernel.symbol, "incomplete",
             "kernel '" + kernel.name + (skipped ? "' was skipped" : "' was only partly checked"),
             kernel.location};
     if (kernel.reason) {
@@ -133,6 +137,27 @@ std::vector<Fact> factsOf(const Report& report, const Finding& finding) {
   return facts;
 }
 
+std::vector<WitnessStep> timelineOf(const Finding& finding) {
+  if (!finding.witness.timeline.empty())
+    return finding.witness.timeline;
+  std::vector<WitnessStep> steps;
+  for (const WitnessAccess& access : finding.witness.accesses) {
+    WitnessStep step{access.unit.empty() ? access.agent : access.unit,
+                     access.action + " " + access.operation, /*conflicting=*/true, access.location};
+    const auto related = std::ranges::find(finding.related, access.location, &Related::location);
+    if (access.location == finding.location)
+      step.source = finding.source;
+    else if (related != finding.related.end())
+      step.source = related->source;
+    steps.push_back(std::move(step));
+  }
+  return steps;
+}
+
+std::string describeEdge(const WitnessEdge& edge) {
+  return edge.from + " -> " + edge.to + (edge.label.empty() ? "" : " (" + edge.label + ")");
+}
+
 Fact describeFix(const Fix& fix) {
   return {fix.safety == Safety::Safe ? "fix" : "unsafe fix", fix.title};
 }
@@ -145,6 +170,14 @@ std::vector<Fact> remediesOf(const Report& report, const Finding& finding) {
   if (remedies.empty() && !finding.advice.empty())
     remedies.push_back({"help", finding.advice});
   return remedies;
+}
+
+std::vector<std::string> detailLines(const Report& report, const Finding& finding) {
+  std::vector<std::string> lines;
+  for (const auto& facts : {factsOf(report, finding), remediesOf(report, finding)})
+    for (const Fact& fact : facts)
+      lines.push_back(fact.label + ": " + fact.text);
+  return lines;
 }
 
 std::string closingLine(const Report& report) {

@@ -18,8 +18,13 @@ std::string qualifiedRule(const Finding& finding);
 /// "n = 3, stride = 64".
 std::string describeArguments(std::span<const Argument> arguments);
 
+/// "k.cu, line 3": for a file that is not on disk, in a form that no editor tries to open.
+std::string describeSource(const SourcePosition& source);
+
 /// Why a kernel that is partial or skipped is so.
 struct Gap {
+  /// The kernel's symbol.
+  std::string kernel;
   std::string code;
   std::string message;
   Location location;
@@ -40,11 +45,20 @@ struct Fact {
 /// The kernels, the accesses, the bytes, the arguments and the guesses.
 std::vector<Fact> factsOf(const Report& report, const Finding& finding);
 
+/// The witness's timeline; without one, its accesses as steps.
+std::vector<WitnessStep> timelineOf(const Finding& finding);
+
+/// "partition 0 -> partition 1 (tt.load)".
+std::string describeEdge(const WitnessEdge& edge);
+
 /// "fix" or "unsafe fix", then the title.
 Fact describeFix(const Fix& fix);
 
 /// The finding's fixes, or its advice if it has none.
 std::vector<Fact> remediesOf(const Report& report, const Finding& finding);
+
+/// The facts, then the remedies, each as "LABEL: TEXT".
+std::vector<std::string> detailLines(const Report& report, const Finding& finding);
 
 /// Counts the findings, and the kernels by verdict.
 std::string closingLine(const Report& report);

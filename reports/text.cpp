@@ -35,10 +35,6 @@ Style styleOf(Severity severity) {
   return "1;36";
 }
 
-std::string describeUnseenSource(const SourcePosition& source) {
-  return source.file + ", line " + std::to_string(source.line);
-}
-
 class TextWriter {
 public:
   TextWriter(const Report& report, const RenderContext& context)
@@ -94,7 +90,7 @@ private:
     }
 
     if (finding.source && !source)
-      writeFact({"source", describeUnseenSource(*finding.source)});
+      writeFact({"source", describeSource(*finding.source)});
     writeWitness(finding);
     for (const std::size_t fix : finding.fixes)
       writeFix(fix);
@@ -112,8 +108,7 @@ private:
         writeCompiledForm(related.location);
       return;
     }
-    const std::string origin =
-        related.source ? " (" + describeUnseenSource(*related.source) + ")" : "";
+    const std::string origin = related.source ? " (" + describeSource(*related.source) + ")" : "";
     writeHeadline(related.location, Severity::Note, related.message + origin);
     if (isNewLine)
       writeExcerpt(related.location);
@@ -128,8 +123,7 @@ private:
     for (const Fact& fact : factsOf(report_, finding))
       writeFact(fact);
     for (const WitnessEdge& edge : finding.witness.edges)
-      writeFact({"edge", edge.from + " -> " + edge.to +
-                             (edge.label.empty() ? "" : " (" + edge.label + ")")});
+      writeFact({"edge", describeEdge(edge)});
     if (context_.verbose)
       for (const WitnessStep& step : finding.witness.timeline)
         writeFact({"step",

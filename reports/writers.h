@@ -5,6 +5,8 @@
 
 namespace warplint::reports {
 
+std::string toolVersion();
+
 std::string writeText(const Report& report, const RenderContext& context);
 std::string writeSarif(const Report& report, const RenderContext& context);
 std::string writeGithub(const Report& report, const RenderContext& context);

@@ -1,0 +1,242 @@
+// One self-contained page: an index of the findings by file, and a card for each.
+
+#include "reports/files.h"
+#include "reports/html/assets.h"
+#include "reports/html/drawing.h"
+#include "reports/html/listing.h"
+#include "reports/names.h"
+#include "reports/phrases.h"
+#include "reports/writers.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <algorithm>
+#include <map>
+
+namespace warplint::reports {
+namespace html {
+namespace {
+
+/// The policy keeps the page from loading anything, whatever a report holds.
+constexpr const char* pageStart = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+)";
+
+constexpr const char* searchBox =
+    R"(<input id="search" type="search" placeholder="Filter by text" aria-label="Filter by text">)";
+
+struct Entry {
+  const Finding* finding = nullptr;
+  Location location;
+};
+
+/// The class by which a finding is coloured and filtered.
+std::string groupOf(const Finding& finding) {
+  return finding.suppression ? "suppressed" : nameOf(finding.severity);
+}
+
+/// Markdown of the kind that rule records hold: paragraphs with code between backticks.
+Markup prose(std::string_view markdown) {
+  Markup paragraphs;
+  for (const llvm::StringRef paragraph : llvm::split(markdown, "\n\n")) {
+    std::string text = paragraph.trim().str();
+    std::ranges::replace(text, '\n', ' ');
+    Markup content;
+    bool isCode = false;
+    for (const llvm::StringRef part : llvm::split(text, '`')) {
+      content += isCode ? element("code", part.str()) : part.str();
+      isCode = !isCode;
+    }
+    if (!content.empty())
+      paragraphs += element("p", content);
+  }
+  return paragraphs;
+}
+
+Markup section(const std::string& selector, const Markup& heading, const Markup& content) {
+  return element(selector, element("h4", heading) + content);
+}
+
+Markup factList(const std::vector<Fact>& facts) {
+  Markup items;
+  for (const Fact& fact : facts)
+    items += element("dt", fact.label) + element("dd", fact.text);
+  return element("dl.facts", items);
+}
+
+class PageWriter {
+public:
+  PageWriter(const Report& report, const RenderContext& context)
+      : report_(report), context_(context), files_(context) {
+    for (const Finding& finding : report.findings) {
+      Location location =
+          files_.findSource(finding.source, finding.location).value_or(finding.location);
+      entriesByFile_[files_.displayPath(location.file)].push_back({&finding, std::move(location)});
+    }
+    for (auto& [file, entries] : entriesByFile_)
+      std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.location.line; });
+  }
+
+  std::string page() {
+    Markup index;
+    Markup cards;
+    for (const auto& [file, entries] : entriesByFile_)
+      addFile(file, entries, index, cards);
+    if (report_.findings.empty())
+      cards += element("p.clean", "No findings.");
+    index += element("a.other", "Kernels", {{"href", "#kernels"}});
+
+    const Markup main = element("main", unreadInputs() + gaps() + cards + kernels());
+    const Markup body = header() + element("div.layout", element("nav", index) + main) +
+                        element("script", Markup::trusted(pageScript));
+    return pageStart + element("title", "warplint: " + closingLine(report_)).str() +
+           element("style", Markup::trusted(pageStyle)).str() + "</head>\n" +
+           element("body", body).str() + "</html>\n";
+  }
+
+private:
+  Markup header() const {
+    Markup filters;
+    for (const std::string group : {"error", "warning", "note", "suppressed"}) {
+      const std::size_t count = std::ranges::count(report_.findings, group, groupOf);
+      const bool isSuppressed = group == "suppressed";
+      if (count > 0)
+        filters +=
+            element("button." + group,
+                    isSuppressed ? std::to_string(count) + " suppressed" : counted(count, group),
+                    {{"data-group", group}, {"aria-pressed", isSuppressed ? "false" : "true"}});
+    }
+    return element("header", element("h1", "warplint", {{"title", "version " + toolVersion()}}) +
+                                 filters + element("span.summary", closingLine(report_)) +
+                                 Markup::trusted(searchBox));
+  }
+
+  void addFile(const std::string& file, const std::vector<Entry>& entries, Markup& index,
+               Markup& cards) {
+    Markup links;
+    Markup fileCards;
+    for (const Entry& entry : entries) {
+      const Finding& finding = *entry.finding;
+      const std::string id = "finding-" + std::to_string(&finding - report_.findings.data() + 1);
+      links += element("a." + groupOf(finding),
+                       element("span", finding.rule) +
+                           element("small", std::to_string(entry.location.line)),
+                       {{"href", "#" + id}, {"title", finding.message}});
+      fileCards += card(entry, id);
+    }
+    index += element("div.file", element("h2", file) + links);
+    cards += element("section.file", element("h2", file) + fileCards);
+  }
+
+  Markup card(const Entry& entry, const std::string& id) {
+    const Finding& finding = *entry.finding;
+    const Markup heading = element("span.level", groupOf(finding)) +
+                           element("span.rule", qualifiedRule(finding)) +
+                           element("a.where", place(entry.location), {{"href", "#" + id}});
+    return element("article.finding." + groupOf(finding),
+                   element("div.heading", heading) + element("h3", finding.message) +
+                       listings(finding, files_) + witness(finding) + remedy(finding) +
+                       ruleHelp(finding),
+                   {{"id", id}, {"data-group", groupOf(finding)}});
+  }
+
+  Markup witness(const Finding& finding) {
+    std::vector<Fact> facts = factsOf(report_, finding);
+    if (finding.source && !files_.findSource(finding.source, finding.location))
+      facts.push_back({"source", describeSource(*finding.source)});
+    if (finding.suppression)
+      facts.push_back({"suppressed", finding.suppression->reason});
+
+    Markup parts;
+    if (const auto& edges = finding.witness.edges; !edges.empty())
+      parts += section("div", "What waits for what", graph(edges));
+    if (const std::vector<WitnessStep> steps = timelineOf(finding); !steps.empty())
+      parts += section("div", "Timeline", timeline(steps));
+    if (!facts.empty())
+      parts += section("div.details", "Witness", factList(facts));
+    return element("div.witness", parts);
+  }
+
+  Markup remedy(const Finding& finding) {
+    Markup content;
+    for (const std::size_t index : finding.fixes) {
+      const Fix& fix = report_.fixes[index];
+      const char* command = fix.safety == Safety::Safe ? "--fix" : "--fix --unsafe-fixes";
+      content +=
+          section("div.fix", describeFix(fix).label,
+                  element("p", fix.title + " " + element("kbd", command)) + patch(fix, files_));
+    }
+    if (content.empty() && !finding.advice.empty())
+      content += section("div.advice", "What to change", element("p", finding.advice));
+    return content;
+  }
+
+  Markup ruleHelp(const Finding& finding) const {
+    const auto rule = std::ranges::find(context_.rules, finding.rule, &RuleInfo::name);
+    if (rule == context_.rules.end())
+      return {};
+    return element("details.help", element("summary", "About " + finding.rule) +
+                                       prose(rule->summary) + prose(rule->whyItHurts) +
+                                       prose(rule->limits));
+  }
+
+  Markup unreadInputs() {
+    Markup items;
+    for (const Input& input : report_.inputs)
+      if (input.error)
+        items += problem(locationOfError(input), input.error->message);
+    return notice("section.notice.error", "Inputs that could not be read", items);
+  }
+
+  Markup gaps() {
+    Markup items;
+    for (const Gap& gap : gapsOf(report_))
+      items += problem(gap.location, gap.message + " [" + gap.code + "]");
+    return notice("section.notice.warning", "Kernels that were not fully checked", items);
+  }
+
+  Markup problem(const Location& location, const std::string& message) {
+    Markup lines;
+    for (const llvm::StringRef line : llvm::split(message, '\n'))
+      lines += element("div", line.str());
+    return element("li", element("span.where", place(location)) + lines);
+  }
+
+  static Markup notice(const std::string& selector, const char* title, const Markup& items) {
+    return items.empty() ? items : element(selector, element("h2", title) + element("ul", items));
+  }
+
+  Markup kernels() {
+    Markup rows = element("tr", element("th", "Kernel") + element("th", "Verdict") +
+                                    element("th", "Launch") + element("th", "Input"));
+    for (const Kernel& kernel : report_.kernels)
+      rows += element("tr", element("td", kernel.name, {{"title", kernel.symbol}}) +
+                                element("td." + nameOf(kernel.status), nameOf(kernel.status)) +
+                                element("td", kernel.exploration.launch) +
+                                element("td", place(kernel.location)));
+    return element("section", element("h2", "Kernels") + element("table", rows),
+                   {{"id", "kernels"}});
+  }
+
+  std::string place(const Location& location) {
+    return files_.displayPath(location.file) + ":" + std::to_string(location.line);
+  }
+
+  const Report& report_;
+  const RenderContext& context_;
+  Files files_;
+  std::map<std::string, std::vector<Entry>> entriesByFile_;
+};
+
+} // namespace
+} // namespace html
+
+std::string writeHtml(const Report& report, const RenderContext& context) {
+  return html::PageWriter(report, context).page();
+}
+
+} // namespace warplint::reports
