@@ -3,6 +3,7 @@ include(GoogleTest)
 
 warplint_unit_tests(core USES warplint_core)
 warplint_unit_tests(driver USES warplint_driver)
+warplint_unit_tests(reports USES warplint_reports GTest::gmock)
 
 add_subdirectory(docs)
 add_subdirectory(lit)

@@ -78,7 +78,9 @@ public:
       entriesByFile_[files_.displayPath(location.file)].push_back({&finding, std::move(location)});
     }
     for (auto& [file, entries] : entriesByFile_)
-      std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.location.line; });
+      std::ranges::sort(entries, {}, [](const Entry& entry) {
+        return std::pair(entry.location.line, entry.finding);
+      });
   }
 
   std::string page() {
