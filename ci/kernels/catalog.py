@@ -5,6 +5,7 @@ from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 TORCH = ("torch==2.16.0", "numpy==2.4.6")
+CUTLASS = "{site}/cutlass_library/source"
 LIGER = "liger-kernel==0.8.7"
 
 
@@ -53,10 +54,9 @@ def _triton(version: str, hopper: str, blackwell: str) -> Family:
     )
 
 
-def _cutlass_example(capability: int, example: str) -> Job:
-    root = "{site}/cutlass_library/source"
-    includes = (f"-I{root}/{path}" for path in ("include", "tools/util/include", "examples/common"))
-    source = f"{root}/examples/{example}.cu"
+def _cutlass_job(source: str, capability: int) -> Job:
+    folders = ("include", "tools/util/include", "examples/common")
+    includes = (f"-I{CUTLASS}/{folder}" for folder in folders)
     return _nvcc_job(source, capability, "--expt-relaxed-constexpr", *includes)
 
 
@@ -95,7 +95,10 @@ FAMILIES = (
     ),
     Family(
         "cutlass",
-        tuple(_cutlass_example(*example) for example in _CUTLASS_EXAMPLES),
+        (
+            *(_cutlass_job(f"{CUTLASS}/examples/{name}.cu", sm) for sm, name in _CUTLASS_EXAMPLES),
+            _cutlass_job(str(PROGRAMS / "cutlass_hopper.cu"), 90),
+        ),
         overrides=("nvidia-cutlass==4.2.0.0",),
     ),
     Family(

@@ -13,7 +13,7 @@ from statistics import geometric_mean
 
 from kernels.catalog import PROGRAMS
 
-from .timing import Figure, Warplint, best_of, run_once
+from .timing import Command, Figure, Warplint, best_of, run_once
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,9 @@ def _capability(ptx: Path) -> int:
 
 def _time_ptxas(inputs: Inputs, ptx: Path) -> list[float]:
     capability = _capability(ptx)
-    ptxas: str | Path = "ptxas"
-    if inputs.triton:  # Its PTX may be newer than the toolkit's ptxas.
-        name = "ptxas-blackwell" if capability >= 100 else "ptxas"
-        ptxas = inputs.triton / "backends/nvidia/bin" / name
-    command = [ptxas, "-O3", f"--gpu-name=sm_{capability}a", ptx, "-o", os.devnull]
+    # Triton's PTX may be too new for the toolkit. Despite its name, this one also knows sm_90a.
+    ptxas = inputs.triton / "backends/nvidia/bin/ptxas-blackwell" if inputs.triton else "ptxas"
+    command: Command = [ptxas, "-O3", f"--gpu-name=sm_{capability}a", ptx, "-o", os.devnull]
     return [best_of(lambda: run_once(command)).cpu]
 
 

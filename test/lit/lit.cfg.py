@@ -22,15 +22,11 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "test" / "lit")
 
-config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), llvm_tools, os.environ["PATH"]]
-)
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm_tools, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.substitutions += [
     ("%verify", f"{python} {shlex.quote(str(here / 'verify.py'))}"),
     ("%python", python),
     ("%examples", shlex.quote(str(root / "examples"))),
 ]
-config.available_features.update(
-    tool for tool in ("nvcc", "ptxas") if shutil.which(tool)
-)
+config.available_features.update(tool for tool in ("nvcc", "ptxas") if shutil.which(tool))

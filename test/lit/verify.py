@@ -47,9 +47,7 @@ class Mark:
 
 def expected_marks(file: Path, prefixes: list[str]) -> Iterator[Mark]:
     kinds = "error|warning|note|other|partial|skipped"
-    comment = re.compile(
-        rf"(?<![\w-])(?:{'|'.join(prefixes)})-({kinds})\b(?:: ([\w/-]+))?"
-    )
+    comment = re.compile(rf"(?<![\w-])(?:{'|'.join(prefixes)})-({kinds})\b(?:: ([\w/-]+))?")
     for number, text in enumerate(file.read_text(errors="replace").split("\n"), 1):
         for kind, name in comment.findall(text.partition("//")[2]):
             yield Mark(number, kind, name)
@@ -67,17 +65,13 @@ def reported_marks(report: Json, in_source: bool) -> Iterator[Mark]:
     for kernel in report["kernels"]:
         if kernel["status"] != "checked":
             reason = kernel["reason"]
-            yield Mark(
-                line(reason), kernel["status"], reason["code"], reason["message"]
-            )
+            yield Mark(line(reason), kernel["status"], reason["code"], reason["message"])
 
 
 def differences(expected: list[Mark], reported: list[Mark]) -> Iterator[str]:
     unmatched = list(reported)
     for mark in expected:
-        match = next(
-            (candidate for candidate in unmatched if mark.covers(candidate)), None
-        )
+        match = next((candidate for candidate in unmatched if mark.covers(candidate)), None)
         if match is None:
             yield f"not reported: {mark}"
         else:
@@ -86,9 +80,7 @@ def differences(expected: list[Mark], reported: list[Mark]) -> Iterator[str]:
 
 
 def assemble(file: Path) -> None:
-    target = re.search(
-        r"^\s*\.target\s+(\w+)", file.read_text(errors="replace"), re.MULTILINE
-    )
+    target = re.search(r"^\s*\.target\s+(\w+)", file.read_text(errors="replace"), re.MULTILINE)
     if target and shutil.which("ptxas"):
         command = [
             "ptxas",
@@ -109,8 +101,7 @@ def lint(file: Path, flags: list[str]) -> Json:
         sys.exit(f"warplint ended with status {done.returncode}")
     report: Json = json.loads(done.stdout)
     has_error = any(
-        f["severity"] == "error" and not f.get("suppression")
-        for f in report["findings"]
+        f["severity"] == "error" and not f.get("suppression") for f in report["findings"]
     )
     if done.returncode != has_error:
         sys.exit(f"exit status {done.returncode} does not fit the findings")
@@ -131,9 +122,7 @@ def main() -> int:
     file = arguments.file
     if file.suffix == ".ptx" and not arguments.no_assemble:
         assemble(file)
-    reported = reported_marks(
-        lint(file, flags + words[split:]), in_source=file.suffix == ".cu"
-    )
+    reported = reported_marks(lint(file, flags + words[split:]), in_source=file.suffix == ".cu")
     expected = expected_marks(file, ["expected", *arguments.also])
     faults = list(differences(list(expected), list(reported)))
     for fault in faults:
