@@ -15,6 +15,8 @@ constexpr LaneMask allLanes = ~LaneMask{0};
 
 /// Warps are numbered through the whole cluster, CTA by CTA.
 using WarpId = std::uint32_t;
+constexpr WarpId noWarp = ~WarpId{0};
+constexpr unsigned warpsPerWarpgroup = 4;
 
 /// An instruction or operation of the input. The front end gives the numbers their meaning.
 using SiteId = std::uint32_t;
@@ -52,6 +54,8 @@ struct Trips {
   static constexpr unsigned maxDepth = 4;
   std::array<std::uint32_t, maxDepth> counts{};
   std::uint8_t depth = 0;
+
+  bool operator==(const Trips&) const = default;
 };
 
 constexpr LaneMask laneBit(unsigned lane) {

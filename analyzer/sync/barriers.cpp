@@ -1,0 +1,170 @@
+#include "analyzer/sync/barriers.h"
+
+namespace warplint::sync {
+namespace {
+
+std::string countText(const std::optional<unsigned>& threads) {
+  return threads ? std::to_string(*threads) + " threads" : "the whole CTA";
+}
+
+} // namespace
+
+Barriers::Barriers(const Config& config, Threads& threads, HazardLog& log)
+    : config_(config), threads_(threads), log_(log), open_(config.ctas * barriersPerCta),
+      clusterTickets_(config.warps()) {}
+
+BarrierTicket Barriers::open(const Actor& actor, const BarrierArrival& arrival, unsigned warps) {
+  auto round = std::make_shared<BarrierRound>();
+  round->id = ++rounds_;
+  round->opener = actor;
+  round->opening = arrival;
+  round->lanes.resize(warps);
+  round->sites.resize(warps, noSite);
+  return round;
+}
+
+BarrierTicket Barriers::arrive(const Actor& actor, const BarrierArrival& arrival) {
+  const unsigned id = arrival.id % barriersPerCta;
+  BarrierTicket& current = open_[config_.ctaOf(actor.warp) * barriersPerCta + id];
+  if (!current) {
+    current = open(actor, arrival, config_.warpsPerCta());
+    current->barrier = id;
+  }
+  BarrierTicket ticket = current;
+  judgeUse(actor, arrival, *ticket);
+  const unsigned slot = actor.warp % config_.warpsPerCta();
+  ticket->lanes[slot] |= actor.lanes;
+  ticket->sites[slot] = actor.site;
+  ticket->voters += std::popcount(actor.lanes);
+  ticket->votes += std::popcount(arrival.votes & actor.lanes);
+  threads_.release(actor, Semantics::Ordered, ticket->clock);
+  const bool waits = arrival.kind != BarrierArrival::Kind::Arrive;
+  threads_.step(actor, waits ? Step::Kind::Barrier : Step::Kind::Arrive, ticket->id);
+  if (ticket->lanes[slot] == threads_.live(actor.warp))
+    releaseIfFull(current);
+  return ticket;
+}
+
+void Barriers::judgeUse(const Actor& actor, const BarrierArrival& arrival,
+                        const BarrierRound& round) {
+  const auto report = [&](Pattern pattern, const Actor& other, std::string detail) {
+    const Party first = log_.party(other, Action::Arrive);
+    const Party second = log_.party(actor, Action::Arrive);
+    if (Hazard* hazard = log_.report(Fault::Deadlock, pattern, second, first)) {
+      hazard->detail = std::move(detail);
+      hazard->timeline = {first, second};
+    }
+  };
+  const auto name = [&] { return "barrier " + std::to_string(arrival.id); };
+  const unsigned slot = actor.warp % config_.warpsPerCta();
+  const Actor before{actor.warp, round.lanes[slot], round.sites[slot]};
+  const unsigned wholeCta = config_.warpsPerCta() * warpSize;
+  const auto reduces = [](const BarrierArrival& use) {
+    return use.kind == BarrierArrival::Kind::Reduce;
+  };
+
+  if (arrival.id >= barriersPerCta)
+    report(Pattern::BarrierMisuse, actor, "there is no " + name());
+  else if (arrival.threads && (*arrival.threads % warpSize || *arrival.threads == 0))
+    report(Pattern::BarrierMisuse, actor,
+           name() + " counts " + countText(arrival.threads) + ", which is not whole warps");
+  else if (before.lanes & actor.lanes)
+    report(Pattern::BarrierMisuse, before, "the warp arrives at " + name() + " twice in one round");
+  else if (before.lanes && before.site != actor.site && arrival.aligned)
+    report(Pattern::DivergentBarrier, before, "lanes of one warp reach " + name() + " apart");
+  else if (arrival.threads.value_or(wholeCta) != round.opening.threads.value_or(wholeCta))
+    report(Pattern::BarrierMisuse, round.opener,
+           name() + " counts " + countText(arrival.threads) + " here and " +
+               countText(round.opening.threads) + " in the same round");
+  else if (reduces(arrival) != reduces(round.opening))
+    report(Pattern::BarrierMisuse, round.opener,
+           "a reduction and a plain arrival meet in one round of " + name());
+}
+
+void Barriers::arriveAtCluster(const Actor& actor, Semantics semantics) {
+  if (!openCluster_)
+    openCluster_ = open(actor, {}, config_.warps());
+  clusterTickets_[actor.warp] = openCluster_;
+  openCluster_->lanes[actor.warp] |= actor.lanes;
+  threads_.release(actor, semantics, openCluster_->clock);
+  threads_.step(actor, Step::Kind::Barrier, openCluster_->id);
+  releaseIfFull(openCluster_);
+}
+
+BarrierTicket Barriers::clusterTicket(const Actor& actor) {
+  BarrierTicket& ticket = clusterTickets_[actor.warp];
+  // A wait with no arrival before it waits for itself.
+  if (!ticket)
+    ticket = open(actor, {}, config_.warps());
+  return ticket;
+}
+
+bool Barriers::pass(const Actor& actor, const BarrierTicket& ticket) {
+  if (ticket->released)
+    threads_.acquire(actor, Semantics::Ordered, ticket->clock);
+  return ticket->released;
+}
+
+Barriers::Attendance Barriers::attendance(const BarrierRound& round) const {
+  const WarpId first =
+      round.barrier ? config_.ctaOf(round.opener.warp) * config_.warpsPerCta() : WarpId{0};
+  Attendance result;
+  for (unsigned slot = 0; slot < round.lanes.size(); ++slot) {
+    const LaneMask live = threads_.live(first + slot);
+    const bool arrived = round.lanes[slot] && !(live & ~round.lanes[slot]);
+    result.arrived += arrived;
+    result.live += arrived || live;
+  }
+  return result;
+}
+
+void Barriers::releaseIfFull(BarrierTicket& current) {
+  if (!current)
+    return;
+  const Attendance warps = attendance(*current);
+  const auto& threads = current->opening.threads;
+  if (threads ? warps.arrived * warpSize >= *threads : warps.arrived == warps.live) {
+    current->released = true;
+    current.reset();
+  }
+}
+
+void Barriers::noteExit(WarpId warp) {
+  for (unsigned id = 0; id < barriersPerCta; ++id)
+    releaseIfFull(open_[config_.ctaOf(warp) * barriersPerCta + id]);
+  releaseIfFull(openCluster_);
+}
+
+bool Barriers::releaseAbandoned() {
+  for (BarrierTicket& current : open_) {
+    if (!current || current->opening.threads != config_.warpsPerCta() * warpSize)
+      continue;
+    const Attendance warps = attendance(*current);
+    if (warps.arrived < warps.live)
+      continue;
+    const Party waiter = log_.party(current->opener, Action::Wait);
+    if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::ExitedThreads, waiter))
+      hazard->detail = describe(current->opener, current).state;
+    current->released = true;
+    current.reset();
+    return true;
+  }
+  return false;
+}
+
+StuckWait Barriers::describe(const Actor& waiter, const BarrierTicket& ticket) const {
+  const Attendance warps = attendance(*ticket);
+  const unsigned wanted = ticket->opening.threads.value_or(warps.live * warpSize);
+  return {log_.party(waiter, Action::Wait),
+          ticket->barrier ? "barrier " + std::to_string(*ticket->barrier) : "the cluster barrier",
+          std::to_string(warps.arrived * warpSize) + " of " + std::to_string(wanted) +
+              " threads have arrived"};
+}
+
+std::optional<std::uint64_t> Barriers::fittingCount(const BarrierTicket& ticket) const {
+  if (!ticket->opening.threads)
+    return std::nullopt;
+  return attendance(*ticket).arrived * warpSize;
+}
+
+} // namespace warplint::sync

@@ -1,0 +1,88 @@
+// The numbered barriers of each CTA, and the cluster barrier.
+//
+// Arriving never blocks: it gives a ticket. A thread that must wait asks `pass` until it succeeds.
+#pragma once
+
+#include "analyzer/sync/hazard_log.h"
+#include "analyzer/sync/threads.h"
+
+#include <memory>
+
+namespace warplint::sync {
+
+constexpr unsigned barriersPerCta = 16;
+
+struct BarrierArrival {
+  enum class Kind : std::uint8_t { Sync, Arrive, Reduce };
+
+  Kind kind = Kind::Sync;
+  unsigned id = 0;
+  /// The threads that take part; unset, all of the CTA that have not exited.
+  std::optional<unsigned> threads;
+  /// All live lanes of the warp must arrive at the same instruction.
+  bool aligned = true;
+  /// For `Reduce`: the lanes whose predicate is true.
+  LaneMask votes = 0;
+};
+
+/// One use of a barrier, from its first arrival to its release.
+struct BarrierRound {
+  std::uint32_t id = 0;
+  bool released = false;
+  Clock clock;
+  /// For a reduction: the threads that have arrived, and those that voted true.
+  unsigned voters = 0;
+  unsigned votes = 0;
+  /// The barrier's number; unset for the cluster barrier.
+  std::optional<unsigned> barrier;
+  /// The first arrival, which the others must agree with.
+  Actor opener;
+  BarrierArrival opening;
+  /// For each warp of the CTA or cluster: the lanes that have arrived, and where.
+  llvm::SmallVector<LaneMask, 16> lanes;
+  llvm::SmallVector<SiteId, 16> sites;
+};
+using BarrierTicket = std::shared_ptr<BarrierRound>;
+
+class Barriers {
+public:
+  Barriers(const Config& config, Threads& threads, HazardLog& log);
+
+  BarrierTicket arrive(const Actor& actor, const BarrierArrival& arrival);
+  void arriveAtCluster(const Actor& actor, Semantics semantics);
+  /// The round of the cluster barrier that the actor last arrived at.
+  BarrierTicket clusterTicket(const Actor& actor);
+  /// If the round is over: acquires it and returns true.
+  bool pass(const Actor& actor, const BarrierTicket& ticket);
+
+  /// Releases the barriers that waited only for threads that have now exited.
+  void noteExit(WarpId warp);
+  /// For when nothing else can run: releases one barrier whose count only exited threads could
+  /// fill, with a warning. False if there is none.
+  bool releaseAbandoned();
+  StuckWait describe(const Actor& waiter, const BarrierTicket& ticket) const;
+  /// For a round that hangs: the count that its arrivals would fill, if it has a count.
+  std::optional<std::uint64_t> fittingCount(const BarrierTicket& ticket) const;
+
+private:
+  BarrierTicket open(const Actor& actor, const BarrierArrival& arrival, unsigned warps);
+  void judgeUse(const Actor& actor, const BarrierArrival& arrival, const BarrierRound& round);
+  struct Attendance {
+    unsigned arrived = 0;
+    unsigned live = 0;
+  };
+  /// In warps. One has arrived when all its live lanes have.
+  Attendance attendance(const BarrierRound& round) const;
+  void releaseIfFull(BarrierTicket& current);
+
+  const Config& config_;
+  Threads& threads_;
+  HazardLog& log_;
+  /// The open round of each barrier, CTA by CTA.
+  std::vector<BarrierTicket> open_;
+  BarrierTicket openCluster_;
+  std::vector<BarrierTicket> clusterTickets_;
+  std::uint32_t rounds_ = 0;
+};
+
+} // namespace warplint::sync

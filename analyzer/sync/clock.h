@@ -1,0 +1,85 @@
+// Vector clocks with one entry per warp, and exceptions for lanes that act alone.
+#pragma once
+
+#include "analyzer/sync/types.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace warplint::sync {
+
+/// Counts the synchronising steps of one warp, from 1.
+using Time = std::uint32_t;
+
+/// All that some lanes of a warp did up to a time.
+struct Stamp {
+  WarpId warp = 0;
+  LaneMask lanes = 0;
+  Time time = 0;
+};
+
+/// How firmly one event is known to come before another. Only `Exact` is what the ISA promises;
+/// shipped code relies on the others.
+enum class Order : std::uint8_t {
+  None,
+  Lockstep,  ///< Another lane of the warp synchronised later.
+  Warpgroup, ///< Another warp of the warpgroup saw a later wgmma finish.
+  Converged, ///< As `Lockstep`, and the lanes met in between.
+  Exact,
+};
+
+/// The latest time of each warp, for an order that does not tell lanes apart.
+class WarpTimes {
+public:
+  Time operator[](WarpId warp) const { return warp < times_.size() ? times_[warp] : 0; }
+  void raise(WarpId warp, Time time);
+  void join(const WarpTimes& other);
+
+private:
+  llvm::SmallVector<Time, 16> times_;
+};
+
+/// A set of past events, closed under program order.
+class Knowledge {
+public:
+  /// The lanes of `warp` whose events at `time` are known at the level `least` or better.
+  LaneMask knownLanes(WarpId warp, Time time, Order least) const;
+  /// The latest time of `warp` that is known at any level.
+  Time latest(WarpId warp) const;
+
+  void learn(const Stamp& stamp);
+  /// `level` is below `Exact`.
+  void learnLoosely(WarpId warp, Time time, Order level);
+  void join(const Knowledge& other);
+  /// Joins all but the warps in [first, last).
+  void joinExcept(const Knowledge& other, WarpId first, WarpId last);
+
+private:
+  /// For all lanes, indexed by `Order` less one.
+  using Levels = std::array<Time, 4>;
+
+  Levels& levelsOf(WarpId warp);
+
+  llvm::SmallVector<Levels, 16> warps_;
+  /// Later than the warp's exact time. Stamps of one warp have disjoint lanes.
+  llvm::SmallVector<Stamp, 4> lanes_;
+};
+
+/// What a thread knows of the past.
+struct Clock {
+  /// What happens before it.
+  Knowledge seen;
+  /// What happens before a proxy fence that happens before it.
+  Knowledge fenced;
+  /// The same for accesses to another CTA's memory, which a fence of CTA scope does not cover.
+  Knowledge fencedRemote;
+  /// What has certainly run, whether or not its effects are visible.
+  WarpTimes executed;
+  /// As `seen`, leaving out arrivals whose scope is too narrow for the CTA they go to.
+  WarpTimes scoped;
+
+  void join(const Clock& other);
+  /// Joins for an edge whose scope is too narrow.
+  void joinUnscoped(const Clock& other);
+};
+
+} // namespace warplint::sync

@@ -1,0 +1,31 @@
+// Order that passes through ordinary memory: a strong write, and a strong read that sees it.
+#pragma once
+
+#include "analyzer/sync/threads.h"
+
+#include <map>
+
+namespace warplint::sync {
+
+class Flags {
+public:
+  Flags(const Config& config, Threads& threads) : config_(config), threads_(threads) {}
+
+  /// Whether `write` could pass any order on; it is cheaper to ask than to call it for each lane.
+  bool publishes(const Actor& actor, Semantics semantics) const {
+    return config_.checkOrder &&
+           (semantics == Semantics::Ordered || threads_.hasReleaseFence(actor));
+  }
+  bool empty() const { return released_.empty(); }
+
+  /// A strong store, or an atomic update, of the word at `address` in any space.
+  void write(const Actor& actor, std::uint64_t address, Semantics semantics);
+  void read(const Actor& actor, std::uint64_t address, Semantics semantics);
+
+private:
+  const Config& config_;
+  Threads& threads_;
+  std::map<std::uint64_t, Clock> released_;
+};
+
+} // namespace warplint::sync

@@ -1,0 +1,343 @@
+#include "analyzer/sync/mbarriers.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::sync {
+namespace {
+
+constexpr std::uint32_t mbarrierSize = 8;
+
+Extent extentOf(Address address) {
+  return {Space::Shared, address, mbarrierSize};
+}
+
+} // namespace
+
+void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
+  if (exists(address))
+    settle(address);
+  Barrier& barrier = barriers_[address] = {};
+  barrier.expected = barrier.pending = count;
+  barrier.init = {actor, threads_.now(actor.warp)};
+  barrier.initAccess = memory_.access(actor, {.action = Action::Init}, {address, mbarrierSize});
+  if (config_.checkOrder)
+    barrier.currentPhase = completions_.create();
+  ++changes_;
+}
+
+void Mbarriers::inval(const Actor& actor, Address address) {
+  if (exists(address)) {
+    settle(address);
+    const Barrier& barrier = barriers_.at(address);
+    const Event& last = barrier.lastArrival;
+    if (config_.checkOrder && last.time && barrier.waits.empty())
+      log_.report(Fault::MbarrierInit, Pattern::InvalWithLastArrival,
+                  log_.party(actor, Action::Inval), log_.party(last.actor, Action::Arrive));
+    barriers_.erase(address);
+  }
+  memory_.access(actor, {.action = Action::Inval}, {address, mbarrierSize});
+}
+
+void Mbarriers::fenceInits(const Actor& actor) {
+  for (auto& [address, barrier] : barriers_) {
+    const Actor& initialiser = barrier.init.actor;
+    if (!barrier.initFence && initialiser.warp == actor.warp && (initialiser.lanes & actor.lanes))
+      barrier.initFence = threads_.now(actor.warp);
+  }
+}
+
+Mbarriers::Barrier& Mbarriers::use(const Actor& actor, Address address, Action action) {
+  Barrier& barrier = barriers_.at(address);
+  if (config_.checkOrder)
+    judgeInit(actor, address, barrier, action);
+  return barrier;
+}
+
+void Mbarriers::judgeInit(const Actor& actor, Address address, const Barrier& barrier,
+                          Action action) {
+  const Event& init = barrier.init;
+  for (const LaneGroup& group : threads_.groups(actor.warp)) {
+    const LaneMask lanes = group.lanes & actor.lanes;
+    if (!lanes)
+      continue;
+    const Viewpoint viewpoint(group.clock.seen, actor.warp, lanes, true,
+                              threads_.metAt(actor.warp));
+    if (viewpoint.orderOf({init.actor.warp, init.actor.lanes, init.time}) > Order::Warpgroup)
+      continue;
+    const Time executed = group.clock.executed[init.actor.warp];
+    if (barrier.initFence && executed >= barrier.initFence)
+      continue;
+    const Pattern pattern =
+        executed >= init.time ? Pattern::InitNotFenced : Pattern::InitNotVisible;
+    const Party first = log_.party(init.actor, Action::Init);
+    const LaneMask others = init.actor.warp == actor.warp ? lanes & ~init.actor.lanes : lanes;
+    const Party second = log_.party(actor.withLanes(others ? others : lanes), action);
+    if (Hazard* hazard = log_.report(Fault::MbarrierInit, pattern, second, first)) {
+      hazard->extent = extentOf(address);
+      hazard->timeline = {first, second};
+    }
+  }
+}
+
+void Mbarriers::addExpectedBytes(const Actor& actor, Barrier& barrier, std::int64_t bytes) {
+  barrier.bytesDue += bytes;
+  if (bytes <= 0)
+    return;
+  barrier.bytesExpected += bytes;
+  barrier.ledger.expecter = log_.party(actor, Action::Arrive);
+  ++barrier.ledger.expectations;
+}
+
+std::uint32_t Mbarriers::arrive(const Actor& actor, Address address,
+                                const MbarrierArrival& arrival) {
+  Barrier& barrier = use(actor, address, Action::Arrive);
+  // An arrival that runs ahead into a phase that only waits for bytes belongs to the next one.
+  if (barrier.pending == 0)
+    settle(address);
+  const std::uint32_t phase = barrier.phase;
+  addExpectedBytes(actor, barrier, arrival.expectedBytes);
+  if (arrival.drop)
+    barrier.expected -= arrival.count;
+
+  const bool tooNarrow = rankOf(address) != config_.ctaOf(actor.warp) && !arrival.clusterScope &&
+                         !threads_.hasReleaseFence(actor);
+  if (tooNarrow && config_.checkOrder) {
+    Clock released;
+    threads_.release(actor, arrival.semantics, released);
+    barrier.released.joinUnscoped(released);
+  } else {
+    threads_.release(actor, arrival.semantics, barrier.released);
+  }
+  lifetimes_.noteArrival(actor, address);
+  const Event event{actor, threads_.now(actor.warp)};
+  threads_.step(actor, Step::Kind::Arrive);
+  takeArrivals(event, address, arrival.count);
+  return phase;
+}
+
+void Mbarriers::takeArrivals(const Event& event, Address address, std::uint32_t count) {
+  Barrier& barrier = barriers_.at(address);
+  barrier.lastArrival = event;
+  if (count > barrier.pending && barrier.pending == 0 && barrier.bytesDue != 0) {
+    reportByteCount(address, barrier, barrier.bytesExpected - barrier.bytesDue);
+  } else if (count > barrier.pending) {
+    if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::TooManyArrivals,
+                                     log_.party(event.actor, Action::Arrive),
+                                     log_.party(barrier.init.actor, Action::Init))) {
+      hazard->extent = extentOf(address);
+      hazard->detail = std::to_string(count) + " arrivals come at once, and the phase lacks " +
+                       std::to_string(barrier.pending);
+    }
+  }
+  barrier.pending = std::max<std::int64_t>(barrier.pending - count, 0);
+  endPhaseIfDone(address, barrier);
+}
+
+void Mbarriers::expectBytes(const Actor& actor, Address address, std::int64_t bytes) {
+  Barrier& barrier = use(actor, address, Action::Arrive);
+  if (barrier.pending == 0 && bytes > 0)
+    settle(address);
+  addExpectedBytes(actor, barrier, bytes);
+  endPhaseIfDone(address, barrier);
+}
+
+void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
+  Barrier& barrier = use(actor, signal.barrier, Action::Arrive);
+  if (signal.holdsPhase)
+    barrier.pending += signal.arrivals;
+  InFlight& flight = inFlight_.emplace_back();
+  flight.signal = signal;
+  flight.issue = {actor, threads_.now(actor.warp)};
+  if (!config_.checkOrder)
+    return;
+  threads_.release(actor, signal.releases ? Semantics::Ordered : Semantics::Relaxed, flight.clock);
+  completions_.signals(signal.completion, {signal.barrier, barrier.phase});
+  if (signal.arrivals)
+    lifetimes_.noteArrival(actor, signal.barrier);
+  threads_.step(actor, signal.releases ? Step::Kind::Arrive : Step::Kind::Fence);
+}
+
+void Mbarriers::land(const InFlight& flight) {
+  const Signal& signal = flight.signal;
+  Barrier& barrier = barriers_.at(signal.barrier);
+  if (signal.arrivals && barrier.pending == 0 && barrier.uncountedSince)
+    endPhase(signal.barrier, barrier);
+  if (config_.checkOrder) {
+    barrier.released.join(flight.clock);
+    completions_.imply(signal.completion, barrier.currentPhase, flight.issue.actor.lanes);
+  }
+  barrier.bytesDue -= signal.bytes;
+  if (signal.unknownBytes) {
+    barrier.ledger.copies.push_back(*signal.unknownBytes);
+    if (!barrier.uncountedSince)
+      barrier.uncountedSince = ++landings_;
+  }
+  if (signal.arrivals)
+    takeArrivals(flight.issue, signal.barrier, signal.arrivals);
+  else
+    endPhaseIfDone(signal.barrier, barrier);
+}
+
+bool Mbarriers::landOldest() {
+  if (inFlight_.empty())
+    return false;
+  const InFlight flight = std::move(inFlight_.front());
+  inFlight_.pop_front();
+  land(flight);
+  return true;
+}
+
+/// Lets all that is on its way to this barrier take effect.
+void Mbarriers::settle(Address address) {
+  const auto isBound = [&](const InFlight& flight) { return flight.signal.barrier == address; };
+  while (llvm::any_of(inFlight_, isBound))
+    landOldest();
+  Barrier& barrier = barriers_.at(address);
+  if (barrier.uncountedSince && barrier.pending == 0)
+    endPhase(address, barrier);
+}
+
+bool Mbarriers::endUncountedPhase() {
+  std::pair<const Address, Barrier>* oldest = nullptr;
+  for (auto& entry : barriers_)
+    if (entry.second.uncountedSince && entry.second.pending == 0 &&
+        (!oldest || entry.second.uncountedSince < oldest->second.uncountedSince))
+      oldest = &entry;
+  if (oldest)
+    endPhase(oldest->first, oldest->second);
+  return oldest != nullptr;
+}
+
+void Mbarriers::endPhaseIfDone(Address address, Barrier& barrier) {
+  if (barrier.pending != 0 || barrier.bytesDue != 0 || barrier.uncountedSince)
+    return;
+  // Bytes that the phase's own expecter sent, and that are still on their way, were left out.
+  std::int64_t late = 0;
+  for (const InFlight& flight : inFlight_)
+    if (flight.signal.barrier == address)
+      late += flight.signal.bytes;
+  if (late && barrier.bytesExpected)
+    reportByteCount(address, barrier, barrier.bytesExpected + late);
+  endPhase(address, barrier);
+}
+
+void Mbarriers::endPhase(Address address, Barrier& barrier) {
+  if (barrier.uncountedSince) {
+    barrier.ledger.barrier = address;
+    barrier.ledger.bytes = barrier.bytesDue;
+    ledgers_.push_back(barrier.ledger);
+  }
+  if (config_.checkOrder) {
+    judgeOverrun(address, barrier);
+    barrier.ended = barrier.released;
+    barrier.lastPhase = std::exchange(barrier.currentPhase, completions_.create());
+    completions_.imply(barrier.lastPhase, barrier.currentPhase);
+    memory_.record(barrier.initAccess).phaseEnded = true;
+    barrier.waits.clear();
+  }
+  ++barrier.phase;
+  barrier.pending = barrier.expected;
+  barrier.bytesDue = barrier.bytesExpected = 0;
+  barrier.uncountedSince = 0;
+  barrier.ledger = {};
+  ++changes_;
+}
+
+// A wait knows a phase only by its parity. Had this phase ended before a warp looked at the last
+// one, that warp would have waited for ever.
+void Mbarriers::judgeOverrun(Address address, const Barrier& barrier) {
+  for (const Event& wait : barrier.waits) {
+    if (barrier.released.executed[wait.actor.warp] >= wait.time)
+      continue;
+    const Party first = log_.party(wait.actor, Action::Wait);
+    const Party second = log_.party(barrier.lastArrival.actor, Action::Arrive);
+    if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::PhaseOverrun, second, first)) {
+      hazard->extent = extentOf(address);
+      hazard->timeline = {first, second};
+    }
+  }
+}
+
+bool Mbarriers::hasEnded(Address address, unsigned parity) const {
+  const auto found = barriers_.find(address);
+  return found != barriers_.end() && (found->second.phase & 1) != (parity & 1);
+}
+
+bool Mbarriers::tryWait(const Actor& actor, Address address, unsigned parity, Semantics semantics) {
+  Barrier& barrier = use(actor, address, Action::Wait);
+  if ((barrier.phase & 1) == (parity & 1))
+    return false;
+  if (config_.checkOrder) {
+    threads_.acquire(actor, semantics, barrier.ended);
+    noteWait(actor, barrier);
+  }
+  return true;
+}
+
+void Mbarriers::noteWait(const Actor& actor, Barrier& barrier) {
+  if (barrier.lastPhase != noCompletion)
+    completions_.observe(barrier.lastPhase, {.wait = threads_.stamp(actor), .onPhase = true});
+  const Event event{actor, threads_.now(actor.warp)};
+  auto* earlier = llvm::find_if(barrier.waits,
+                                [&](const Event& wait) { return wait.actor.warp == actor.warp; });
+  if (earlier == barrier.waits.end())
+    barrier.waits.push_back(event);
+  else
+    *earlier = event;
+  threads_.step(actor, Step::Kind::Wait);
+}
+
+void Mbarriers::reportByteCount(Address address, const Barrier& barrier, std::int64_t delivered) {
+  const bool expects = barrier.ledger.expectations > 0;
+  const Party at =
+      expects ? barrier.ledger.expecter : log_.party(barrier.lastArrival.actor, Action::Arrive);
+  if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::ByteCount, at)) {
+    hazard->extent = extentOf(address);
+    hazard->detail = "the phase expects " + std::to_string(barrier.bytesExpected) +
+                     " bytes and its copies bring " + std::to_string(delivered);
+    if (barrier.ledger.expectations == 1)
+      hazard->fittingCount = delivered;
+  }
+}
+
+StuckWait Mbarriers::describe(const Actor& waiter, Address address) const {
+  StuckWait wait{log_.party(waiter, Action::Wait),
+                 "the mbarrier at offset " + std::to_string(offsetOf(address)),
+                 "it is not initialised"};
+  if (!exists(address))
+    return wait;
+  const Barrier& barrier = barriers_.at(address);
+  wait.state = "phase " + std::to_string(barrier.phase) + " has " +
+               std::to_string(barrier.expected - barrier.pending) + " of " +
+               std::to_string(barrier.expected) + " arrivals";
+  if (barrier.bytesDue > 0 && !barrier.uncountedSince)
+    wait.state += " and lacks " + std::to_string(barrier.bytesDue) + " bytes";
+  return wait;
+}
+
+bool Mbarriers::reportHang(const Actor& waiter, Address address) {
+  if (!exists(address)) {
+    if (Hazard* hazard = log_.report(Fault::MbarrierInit, Pattern::NeverInitialised,
+                                     log_.party(waiter, Action::Wait)))
+      hazard->extent = extentOf(address);
+    return true;
+  }
+  const Barrier& barrier = barriers_.at(address);
+  const std::int64_t delivered = barrier.bytesExpected - barrier.bytesDue;
+  // With no byte delivered, the copies may just be stuck behind the real cause.
+  if (barrier.pending != 0 || delivered == 0)
+    return false;
+  reportByteCount(address, barrier, delivered);
+  return true;
+}
+
+void Mbarriers::explainHang(Address address, Hazard& hazard) const {
+  const Barrier& barrier = barriers_.at(address);
+  hazard.extent = extentOf(address);
+  if (barrier.pending == 0 || barrier.pending == barrier.expected)
+    return;
+  hazard.other = log_.party(barrier.init.actor, Action::Init);
+  hazard.fittingCount = barrier.expected - barrier.pending;
+}
+
+} // namespace warplint::sync

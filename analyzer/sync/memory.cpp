@@ -1,0 +1,91 @@
+#include "analyzer/sync/memory.h"
+
+namespace warplint::sync {
+
+Memory::Memory(const Config& config, Threads& threads, Completions& completions,
+               Lifetimes& lifetimes, HazardLog& log)
+    : config_(config), threads_(threads), lifetimes_(lifetimes), shared_(history_, config.ctas),
+      tensor_(history_, config.ctas), judge_(config, threads, completions, history_, log) {}
+
+void Memory::remember(const Actor& actor, const Access& access) {
+  const auto keep = [&](const std::uint32_t* perLane) -> std::uint32_t {
+    if (!perLane)
+      return AccessRecord::none;
+    history_.words.insert(history_.words.end(), perLane, perLane + warpSize);
+    return history_.words.size() - warpSize;
+  };
+  history_.records.push_back({.actor = actor,
+                              .traits = access.traits,
+                              .time = threads_.now(actor.warp),
+                              .sequence = threads_.nextSequence(),
+                              .completion = access.completion,
+                              .size = access.size,
+                              .addresses = keep(access.addresses),
+                              .values = keep(access.values)});
+}
+
+/// The bytes of an access, with neighbouring lanes joined.
+std::span<const Range> Memory::rangesOf(const Actor& actor, const Access& access) {
+  if (!access.addresses)
+    return access.ranges;
+  // A repeated address must stay in a write, where it is a conflict between lanes.
+  const bool dropRepeats = access.traits.action != Action::Write;
+  laneRanges_.clear();
+  for (const unsigned lane : LanesOf(actor.lanes)) {
+    const Address address = access.addresses[lane];
+    const Address end =
+        laneRanges_.empty() ? ~Address{0} : laneRanges_.back().address + laneRanges_.back().size;
+    if (address == end)
+      laneRanges_.back().size += access.size;
+    else if (!dropRepeats || address + access.size != end)
+      laneRanges_.push_back({address, access.size});
+  }
+  return laneRanges_;
+}
+
+AccessId Memory::access(const Actor& actor, const Access& access) {
+  if (!config_.checkOrder || !actor.lanes)
+    return AccessRecord::none;
+  const bool warpWide = !access.addresses && access.traits.unit == Unit::Thread &&
+                        actor.lanes == threads_.live(actor.warp);
+  if (warpWide)
+    threads_.meet(actor.warp);
+  remember(actor, access);
+  AccessRecord& later = history_.records.back();
+  const std::span<const Range> ranges = rangesOf(actor, access);
+  const auto found = (access.traits.space == Space::Shared ? shared_ : tensor_).enter(ranges);
+  later.readUnwritten = found.readUnwritten;
+  if (config_.ctas > 1)
+    lifetimes_.noteAccess(later, ranges);
+  if (warpWide)
+    threads_.meet(actor.warp);
+
+  for (const Candidate& candidate : found.candidates) {
+    const AccessRecord& earlier = history_.records[candidate.access];
+    if (&earlier == &later && !later.byLanes())
+      continue;
+    later.traits.allocResult |= earlier.traits.allocResult && !later.writes();
+    for (const LaneGroup& group : threads_.groups(actor.warp))
+      if (const LaneMask lanes = group.lanes & actor.lanes)
+        judge_.judge({earlier, later, lanes, group.clock, ranges, candidate.bytes});
+  }
+  return history_.records.size() - 1;
+}
+
+AccessId Memory::access(const Actor& actor, const Traits& traits, Range range,
+                        CompletionId completion) {
+  std::array<Address, warpSize> addresses{};
+  addresses.fill(range.address);
+  return access(actor.withLanes(laneBit(firstLane(actor.lanes))), {.traits = traits,
+                                                                   .completion = completion,
+                                                                   .addresses = addresses.data(),
+                                                                   .size = range.size});
+}
+
+std::uint32_t Memory::stagedBytes(Address start, std::uint32_t limit) const {
+  return shared_.unreadRun(start, limit, [](const AccessRecord& write) {
+    return write.traits.action == Action::Write && write.traits.unit == Unit::Thread;
+  });
+}
+
+} // namespace warplint::sync

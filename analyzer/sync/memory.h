@@ -1,0 +1,43 @@
+// Shared and tensor memory: records each access and has it judged against those it overlaps.
+#pragma once
+
+#include "analyzer/sync/conflicts.h"
+#include "analyzer/sync/lifetimes.h"
+#include "analyzer/sync/shadow.h"
+
+namespace warplint::sync {
+
+class Memory {
+public:
+  Memory(const Config& config, Threads& threads, Completions& completions, Lifetimes& lifetimes,
+         HazardLog& log);
+
+  /// An asynchronous access is entered when it is issued. Returns the access's record, or
+  /// `AccessRecord::none` if order is not checked.
+  AccessId access(const Actor& actor, const Access& access);
+  /// An access of one range by the actor's first lane.
+  AccessId access(const Actor& actor, const Traits& traits, Range range,
+                  CompletionId completion = noCompletion);
+
+  /// How many bytes from `start`, up to `limit`, threads have stored and not read back: the likely
+  /// size of a bulk store from there.
+  std::uint32_t stagedBytes(Address start, std::uint32_t limit) const;
+
+  AccessRecord& record(AccessId access) { return history_.records[access]; }
+  std::size_t accessCount() const { return history_.records.size(); }
+
+private:
+  void remember(const Actor& actor, const Access& access);
+  std::span<const Range> rangesOf(const Actor& actor, const Access& access);
+
+  const Config& config_;
+  Threads& threads_;
+  Lifetimes& lifetimes_;
+  AccessHistory history_;
+  Shadow shared_;
+  Shadow tensor_;
+  ConflictJudge judge_;
+  std::vector<Range> laneRanges_;
+};
+
+} // namespace warplint::sync

@@ -1,0 +1,101 @@
+#include "analyzer/sync/queues.h"
+
+namespace warplint::sync {
+namespace {
+
+bool isWarpWide(Unit unit) {
+  return unit == Unit::Wgmma || unit == Unit::TmemLoad || unit == Unit::TmemStore;
+}
+
+} // namespace
+
+Queues::Queues(const Config& config, Threads& threads, Completions& completions)
+    : config_(config), threads_(threads), completions_(completions),
+      queues_(config.checkOrder ? config.warps() * unitCount : 0) {}
+
+CompletionId Queues::openBatch(Queue& queue) {
+  if (!queue.batchOpen) {
+    const CompletionId next = completions_.create();
+    if (queue.batch != noCompletion)
+      completions_.imply(queue.batch, next);
+    queue.batch = next;
+    queue.batchOpen = true;
+  }
+  return queue.batch;
+}
+
+CompletionId Queues::closeBatch(Queue& queue) {
+  if (queue.batch == noCompletion)
+    openBatch(queue);
+  queue.batchOpen = false;
+  return queue.batch;
+}
+
+CompletionId Queues::issue(const Actor& actor, Unit unit) {
+  if (!config_.checkOrder)
+    return noCompletion;
+  Queue& queue = queueOf(actor.warp, unit);
+  queue.lastIssue = threads_.now(actor.warp);
+  if (isWarpWide(unit))
+    threads_.meet(actor.warp);
+  return openBatch(queue);
+}
+
+void Queues::commit(const Actor& actor, Unit unit) {
+  if (!config_.checkOrder)
+    return;
+  Queue& queue = queueOf(actor.warp, unit);
+  queue.groups.push_back({actor.lanes, closeBatch(queue), queue.lastIssue});
+  queue.committers |= actor.lanes;
+}
+
+CompletionId Queues::everythingIssued(const Actor& actor, Unit unit) {
+  if (!config_.checkOrder)
+    return noCompletion;
+  return closeBatch(queueOf(actor.warp, unit));
+}
+
+void Queues::wait(const Actor& actor, Unit unit, unsigned keep) {
+  if (!config_.checkOrder)
+    return;
+  const Queue& queue = queueOf(actor.warp, unit);
+  // Lanes may have committed different groups. Each observes the newest of its own that the wait
+  // covers, which implies the older ones.
+  std::array<unsigned, warpSize> newerGroups{};
+  LaneMask searching = actor.lanes & queue.committers;
+  for (std::size_t index = queue.groups.size(); searching && index-- > 0;) {
+    const Group& group = queue.groups[index];
+    LaneMask covered = 0;
+    for (const unsigned lane : LanesOf(group.lanes & searching))
+      if (newerGroups[lane]++ >= keep)
+        covered |= laneBit(lane);
+    if (!covered)
+      continue;
+    searching &= ~covered;
+    completions_.observe(group.completion,
+                         {threads_.stamp(actor.withLanes(covered)), !isWarpWide(unit)});
+    if (unit == Unit::Wgmma && config_.warpgroups)
+      shareWithWarpgroup(actor, index);
+  }
+  if (isWarpWide(unit))
+    threads_.meet(actor.warp);
+  threads_.step(actor, Step::Kind::Wait);
+}
+
+// The four warps run each wgmma together, so in practice one warp's wait vouches for the others'
+// part of it, and for what they read before it.
+void Queues::shareWithWarpgroup(const Actor& actor, std::size_t group) {
+  const unsigned inCta = actor.warp % config_.warpsPerCta();
+  const WarpId first = actor.warp - inCta % warpsPerWarpgroup;
+  const WarpId endOfCta = actor.warp - inCta + config_.warpsPerCta();
+  for (WarpId other = first; other < std::min(first + warpsPerWarpgroup, endOfCta); ++other) {
+    const auto& groups = queueOf(other, Unit::Wgmma).groups;
+    if (other == actor.warp || group >= groups.size())
+      continue;
+    completions_.observe(groups[group].completion,
+                         {threads_.stamp(actor), false, Order::Warpgroup});
+    threads_.learnFromWarpgroup(actor.warp, other, groups[group].lastIssue);
+  }
+}
+
+} // namespace warplint::sync

@@ -1,0 +1,54 @@
+// The per-thread queues of asynchronous operations: commit groups, and waits for them.
+#pragma once
+
+#include "analyzer/sync/completions.h"
+
+namespace warplint::sync {
+
+class Queues {
+public:
+  Queues(const Config& config, Threads& threads, Completions& completions);
+
+  /// The completion of an operation that the actor now issues to `unit`. Give it to each of the
+  /// operation's accesses.
+  CompletionId issue(const Actor& actor, Unit unit);
+  /// Closes a group, even an empty one.
+  void commit(const Actor& actor, Unit unit);
+  /// Waits for all but the newest `keep` groups; never for what is not committed. It does not
+  /// block. For wgmma, let the rest of the warpgroup catch up first.
+  void wait(const Actor& actor, Unit unit, unsigned keep);
+  /// A completion that stands for all that the actor has issued to `unit` so far, to be signalled
+  /// on an mbarrier (`tcgen05.commit`, `cp.async.mbarrier.arrive`).
+  CompletionId everythingIssued(const Actor& actor, Unit unit);
+
+private:
+  struct Group {
+    LaneMask lanes = 0;
+    CompletionId completion = noCompletion;
+    /// When the last operation up to this group was issued; 0 if there was none.
+    Time lastIssue = 0;
+  };
+  struct Queue {
+    /// Operations share one completion until something could tell them apart.
+    CompletionId batch = noCompletion;
+    bool batchOpen = false;
+    Time lastIssue = 0;
+    LaneMask committers = 0;
+    std::vector<Group> groups;
+  };
+  static constexpr unsigned unitCount = static_cast<unsigned>(Unit::TmemStore) + 1;
+
+  Queue& queueOf(WarpId warp, Unit unit) {
+    return queues_[warp * unitCount + static_cast<unsigned>(unit)];
+  }
+  CompletionId openBatch(Queue& queue);
+  CompletionId closeBatch(Queue& queue);
+  void shareWithWarpgroup(const Actor& actor, std::size_t group);
+
+  const Config& config_;
+  Threads& threads_;
+  Completions& completions_;
+  std::vector<Queue> queues_;
+};
+
+} // namespace warplint::sync

@@ -1,0 +1,92 @@
+// Shadow memory: an index from bytes to the accesses that a new one could conflict with.
+//
+// Each 16-byte cell holds three lists: the last writes, and the reads and atomic updates since.
+// Lists are immutable and shared between cells. An access transforms each distinct list once, so a
+// copy over a thousand cells with one history costs little more than visiting them.
+#pragma once
+
+#include "analyzer/sync/access.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace warplint::sync {
+
+/// An earlier access that overlaps the new one, and the first place where it does.
+struct Candidate {
+  AccessId access = 0;
+  Range bytes;
+};
+
+class Shadow {
+public:
+  Shadow(const AccessHistory& history, unsigned ctas);
+
+  struct Result {
+    /// Each earlier access once. The new access itself is among them if it writes a byte twice.
+    std::span<const Candidate> candidates;
+    bool readUnwritten = false;
+  };
+
+  /// Enters the newest access of the history. The result is valid until the next call.
+  Result enter(std::span<const Range> ranges);
+
+  /// How many bytes from `start`, up to `limit`, satisfy `staged` in their last write and have not
+  /// been read by a thread since.
+  std::uint32_t unreadRun(Address start, std::uint32_t limit,
+                          llvm::function_ref<bool(const AccessRecord&)> staged) const;
+
+private:
+  using NodeId = std::uint32_t;
+  using ByteMask = std::uint16_t;
+  static constexpr NodeId emptyList = 0;
+
+  /// A result that a node keeps for one access and mask.
+  struct Memo {
+    AccessId access = AccessRecord::none;
+    ByteMask bytes = 0;
+    NodeId result = emptyList;
+  };
+  struct Node {
+    AccessId access = 0;
+    NodeId next = emptyList;
+    ByteMask bytes = 0;
+    std::uint16_t length = 0;
+    /// Of `prepend` if the access adds to this list, and of `without` if it overwrites it.
+    Memo memo;
+  };
+  struct Cell {
+    NodeId writes = emptyList;
+    NodeId reads = emptyList;
+    NodeId updates = emptyList;
+
+    bool operator==(const Cell&) const = default;
+  };
+
+  void enterRange(Range range);
+  Cell enterCell(Cell cell, Address address, ByteMask bytes);
+  void collect(NodeId list, Address address, ByteMask bytes);
+  NodeId makeNode(AccessId access, ByteMask bytes, NodeId next);
+  NodeId prepend(NodeId list, ByteMask bytes);
+  NodeId without(NodeId list, ByteMask bytes);
+  NodeId compact(NodeId list);
+
+  const AccessHistory& history_;
+  std::vector<std::vector<Cell>> cellsOfCta_;
+  std::vector<Node> nodes_;
+  /// For each access, the last one for which it was a candidate.
+  std::vector<AccessId> candidateFor_;
+
+  // The access being entered.
+  AccessId current_ = 0;
+  Action action_ = Action::Read;
+  std::vector<Candidate> candidates_;
+  bool readUnwritten_ = false;
+  /// The last cell transformed; neighbours mostly share it.
+  struct Transition {
+    Cell before;
+    Cell after;
+    ByteMask bytes = 0;
+  } last_;
+};
+
+} // namespace warplint::sync
