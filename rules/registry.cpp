@@ -18,7 +18,14 @@ Rule mbarrierInit();
 Rule barrierDeadlock();
 Rule clusterExit();
 Rule outOfBounds();
+Rule partitionCycle();
+Rule rootPartitionDependency();
+Rule invalidSchedule();
+Rule stageOrder();
 Rule recursiveCall();
+Rule tmemSplitLoad();
+Rule tmemSinkLoad();
+Rule tmemReduceLayout();
 
 std::span<const Rule> registry() {
   static const Rule rules[] = {
@@ -37,7 +44,15 @@ std::span<const Rule> registry() {
       clusterExit(),
       outOfBounds(),
       // Structure.
+      partitionCycle(),
+      rootPartitionDependency(),
+      invalidSchedule(),
+      stageOrder(),
       recursiveCall(),
+      // Advice.
+      tmemSplitLoad(),
+      tmemSinkLoad(),
+      tmemReduceLayout(),
   };
   return rules;
 }

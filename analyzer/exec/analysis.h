@@ -1,6 +1,8 @@
-// What a front end hands to the rules: for each kernel, its verdict and plain records of its faults.
+// What a front end hands to the rules: for each kernel, its verdict and plain records of its
+// faults.
 #pragma once
 
+#include "analyzer/exec/structure.h"
 #include "analyzer/sync/hazard.h"
 #include "warplint/options.h"
 #include "warplint/report.h"
@@ -18,20 +20,6 @@ public:
 
 private:
   std::size_t offset_;
-};
-
-/// An instruction or operation of the input.
-struct Site {
-  ByteRange range;
-  /// Such as "st.shared.f32" or "ttg.local_store".
-  std::string operation;
-  /// From the line information, innermost first. The driver picks the user's own among them.
-  std::vector<SourcePosition> frames;
-  /// How many of the innermost frames are in inlined functions of a line or two, such as a wrapper
-  /// round one `asm` statement.
-  unsigned wrapperFrames = 0;
-  /// One bit for each warp of a CTA that ran it in a checked run; 0 if that is not known.
-  std::uint32_t warps = 0;
 };
 
 /// A variable in shared memory, to name the bytes of a hazard.
@@ -85,6 +73,8 @@ struct KernelAnalysis {
   /// One for each fault, pattern and pair of sites. Strict ones only if they were asked for.
   std::vector<WitnessedHazard> hazards;
   std::vector<CallCycle> callCycles;
+  std::vector<ScheduleFault> scheduleFaults;
+  std::vector<TmemAdvice> tmemAdvice;
   /// For repairs, and so only if there is a hazard. Sorted by offset; `sites` holds their sites.
   std::vector<MbarrierUse> mbarriers;
 
