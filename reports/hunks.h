@@ -9,6 +9,9 @@
 
 namespace warplint::reports {
 
+/// Longer than any line of IR that a person would read, so that a change at its end still shows.
+constexpr std::size_t maxPatchLineBytes = 1000;
+
 struct Hunk {
   std::string file;
   /// The first line removed; if none is, the line before which lines are added.

@@ -157,9 +157,9 @@ private:
                   hunk.removed.empty() ? "insert before this line" : "change this");
     unsigned line = hunk.line;
     for (const std::string& text : hunk.removed)
-      writeGutterLine(std::to_string(line++), paint("-" + shorten(text, maxExcerptBytes), red));
+      writeGutterLine(std::to_string(line++), paint("-" + shorten(text, maxPatchLineBytes), red));
     for (const std::string& text : hunk.added)
-      writeGutterLine("+++", paint("+" + shorten(text, maxExcerptBytes), green));
+      writeGutterLine("+++", paint("+" + shorten(text, maxPatchLineBytes), green));
     if (hunk.removed.empty())
       writeGutterLine(std::to_string(line),
                       " " +

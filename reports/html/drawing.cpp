@@ -3,6 +3,7 @@
 #include "reports/escape.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace warplint::reports::html {
 namespace {
@@ -11,13 +12,24 @@ std::string coordinates(Point point) {
   return std::to_string(point.x) + "," + std::to_string(point.y);
 }
 
+/// `path` ends at `tip`, which it reaches from the direction of `behind`.
+Markup arrow(const std::string& path, Point behind, Point tip) {
+  const double radians = std::atan2(tip.y - behind.y, tip.x - behind.x);
+  const std::string placement = "translate(" + coordinates(tip) + ") rotate(" +
+                                std::to_string(std::lround(radians * 180 / std::numbers::pi)) + ")";
+  return element("path.shaft", {}, {{"d", path}}) +
+         element("path.head", {}, {{"d", "M1,0 L-8,-4.5 L-8,4.5 Z"}, {"transform", placement}});
+}
+
 } // namespace
 
 std::vector<std::string> wrap(std::string_view text, std::size_t width, std::size_t maxLines) {
   std::vector<std::string> lines;
   while (text.size() > width && lines.size() + 1 < maxLines) {
-    // Instruction names are long and have no spaces, but read well when broken before a dot.
-    std::size_t end = text.find_last_of(" .", width);
+    std::size_t end = text.rfind(' ', width);
+    // An instruction's name has no space, but reads well when broken before a dot.
+    if (end == std::string_view::npos)
+      end = text.rfind('.', width);
     if (end == std::string_view::npos || end == 0)
       end = characterStart(text, width);
     lines.emplace_back(text.substr(0, end));
@@ -46,16 +58,21 @@ Markup box(Point centre, int width, int height) {
                   {"rx", 6}});
 }
 
-Markup arrow(Point from, Point fromControl, Point toControl, Point to) {
-  constexpr double degreesPerRadian = 57.29578;
-  const long angle =
-      std::lround(std::atan2(to.y - toControl.y, to.x - toControl.x) * degreesPerRadian);
-  const std::string curve = "M" + coordinates(from) + " C" + coordinates(fromControl) + " " +
-                            coordinates(toControl) + " " + coordinates(to);
-  const std::string placement =
-      "translate(" + coordinates(to) + ") rotate(" + std::to_string(angle) + ")";
-  return element("path.shaft", {}, {{"d", curve}}) +
-         element("path.head", {}, {{"d", "M1,0 L-8,-4.5 L-8,4.5 Z"}, {"transform", placement}});
+Markup line(const std::string& selector, Point from, Point to) {
+  return element(selector, {}, {{"x1", from.x}, {"y1", from.y}, {"x2", to.x}, {"y2", to.y}});
+}
+
+Markup polylineArrow(const std::vector<Point>& points) {
+  std::string path;
+  for (const Point point : points)
+    path += (path.empty() ? "M" : " L") + coordinates(point);
+  return arrow(path, points[points.size() - 2], points.back());
+}
+
+Markup curvedArrow(Point from, Point fromControl, Point toControl, Point to) {
+  return arrow("M" + coordinates(from) + " C" + coordinates(fromControl) + " " +
+                   coordinates(toControl) + " " + coordinates(to),
+               toControl, to);
 }
 
 Markup canvas(const std::string& selector, const std::string& title, Point size,

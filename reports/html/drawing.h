@@ -33,8 +33,13 @@ Markup textBlock(const std::string& selector, Point centre, std::span<const std:
 
 Markup box(Point centre, int width, int height);
 
-/// A cubic curve with an arrowhead at `to`, which it reaches from the direction of `toControl`.
-Markup arrow(Point from, Point fromControl, Point toControl, Point to);
+Markup line(const std::string& selector, Point from, Point to);
+
+/// Through two or more points, with its head at the last.
+Markup polylineArrow(const std::vector<Point>& points);
+
+/// A cubic curve with its head at `to`.
+Markup curvedArrow(Point from, Point fromControl, Point toControl, Point to);
 
 Markup canvas(const std::string& selector, const std::string& title, Point size,
               const Markup& content);

@@ -11,10 +11,10 @@ constexpr int labelCharacters = 22;
 constexpr int nodeWidth = nodeCharacters * characterWidth + 16;
 constexpr int nodeHeight = 3 * lineHeight + 10;
 constexpr int columnGap = labelCharacters * characterWidth + 24;
-constexpr int rowHeight = nodeHeight + 26;
+constexpr int rowHeight = nodeHeight + 40;
 /// How far each returning edge dips below the one before.
-constexpr int returnDepth = 46;
-constexpr int margin = 12;
+constexpr int returnDepth = 3 * lineHeight + 18;
+constexpr int margin = 2;
 
 struct Cell {
   int column = 0;
@@ -66,19 +66,17 @@ Markup drawForward(const WitnessEdge& edge, Point from, Point to) {
   const int lines = static_cast<int>(wrap(edge.label, labelCharacters, 3).size());
   const Point labelCentre{from.x + columnGap / 2 - 4, from.y - lines * lineHeight / 2 - 2};
   const int bend = columnGap / 6;
-  return drawEdge(edge, arrow(from, {to.x - bend, from.y}, {to.x - bend, to.y}, to), labelCentre,
-                  labelCharacters);
+  return drawEdge(edge, curvedArrow(from, {to.x - bend, from.y}, {to.x - bend, to.y}, to),
+                  labelCentre, labelCharacters);
 }
 
-/// `floor` is where the curve turns.
+/// Runs down to `floor`, along it, and up again.
 Markup drawReturn(const WitnessEdge& edge, Point from, Point to, int floor) {
   constexpr int spread = nodeWidth / 5;
   from = {from.x + spread, from.y + nodeHeight / 2};
   to = {to.x - spread, to.y + nodeHeight / 2 + 1};
-  // A cubic curve gets three quarters of the way to its control points.
-  const int control = (4 * floor - std::max(from.y, to.y)) / 3;
   const int lines = static_cast<int>(wrap(edge.label, 2 * labelCharacters, 3).size());
-  return drawEdge(edge, arrow(from, {from.x, control}, {to.x, control}, to),
+  return drawEdge(edge, polylineArrow({from, {from.x, floor}, {to.x, floor}, to}),
                   {(from.x + to.x) / 2, floor + lines * lineHeight / 2 + 4}, 2 * labelCharacters);
 }
 
@@ -94,8 +92,8 @@ Markup graph(std::span<const WitnessEdge> edges) {
     if (layout.cells().at(edge.to).column == layout.cells().at(edge.from).column + 1) {
       content += drawForward(edge, from, to);
     } else {
-      content += drawReturn(edge, from, to, bottom + returnDepth / 2);
-      bottom += returnDepth + lineHeight;
+      content += drawReturn(edge, from, to, bottom + margin);
+      bottom += returnDepth;
     }
   }
   for (const auto& [name, cell] : layout.cells()) {

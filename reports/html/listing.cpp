@@ -55,7 +55,7 @@ Markup frame(const std::string& kind, const std::string& path, const Markup& row
   return element(
       "figure.listing",
       element("figcaption", element("b", kind) + element("span", path, {{"title", path}})) +
-          element("div.scroll", element("div.rows", rows)));
+          element("div.rows", rows));
 }
 
 Markup listing(const std::string& kind, const SourceText& source, const std::vector<Mark>& marks,
@@ -103,9 +103,9 @@ Markup hunkRows(const Hunk& hunk, const SourceText& source) {
   for (; line < hunk.line; ++line)
     rows += plainRow(source, line);
   for (const std::string& text : hunk.removed)
-    rows += row(".removed", "− " + std::to_string(line++), shorten(text, maxExcerptBytes));
+    rows += row(".removed", "− " + std::to_string(line++), shorten(text, maxPatchLineBytes));
   for (const std::string& text : hunk.added)
-    rows += row(".added", "+", shorten(text, maxExcerptBytes));
+    rows += row(".added", "+", shorten(text, maxPatchLineBytes));
   if (line <= lastLine(source))
     rows += plainRow(source, line);
   return rows;

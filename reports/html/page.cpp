@@ -154,10 +154,16 @@ private:
       facts.push_back({"suppressed", finding.suppression->reason});
 
     Markup parts;
-    if (const auto& edges = finding.witness.edges; !edges.empty())
-      parts += section("div", "What waits for what", graph(edges));
-    if (const std::vector<WitnessStep> steps = timelineOf(finding); !steps.empty())
-      parts += section("div", "Timeline", timeline(steps));
+    if (const auto& edges = finding.witness.edges; !edges.empty()) {
+      const bool isCycle = edges.back().to == edges.front().from;
+      parts += section("div", isCycle ? "The cycle" : "Who waits for what", graph(edges));
+    }
+    if (const std::vector<WitnessStep> steps = timelineOf(finding); !steps.empty()) {
+      const bool hasArrow = std::ranges::count(steps, true, &WitnessStep::conflicting) > 1;
+      const Markup legend =
+          element("small", hasArrow ? "the dashed arrow joins the two sides" : "");
+      parts += section("div", "Timeline" + legend, timeline(steps));
+    }
     if (!facts.empty())
       parts += section("div.details", "Witness", factList(facts));
     return element("div.witness", parts);

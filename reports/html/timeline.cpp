@@ -1,3 +1,4 @@
+#include "reports/escape.h"
 #include "reports/html/drawing.h"
 
 #include "llvm/Support/Path.h"
@@ -7,120 +8,132 @@
 namespace warplint::reports::html {
 namespace {
 
-constexpr int labelCharacters = 32;
-constexpr int boxWidth = labelCharacters * characterWidth + 20;
-constexpr int laneGap = 22;
-constexpr int laneWidth = boxWidth + laneGap;
-constexpr int headerHeight = 44;
-constexpr int rowGap = 10;
-/// Room on the left for the arrow between the conflicting steps of one lane.
-constexpr int margin = 26;
-
-struct PlacedStep {
-  const WitnessStep* step = nullptr;
-  std::vector<std::string> lines;
-  Point centre;
-  int height = 0;
-};
-
-int laneCentre(std::size_t lane) {
-  return margin + static_cast<int>(lane) * laneWidth + laneWidth / 2;
-}
+constexpr std::size_t minCharacters = 16;
+constexpr std::size_t maxCharacters = 30;
+constexpr int laneGap = 36;
+constexpr int headerHeight = 40;
+constexpr int rowGap = 12;
 
 std::string placeOf(const WitnessStep& step) {
   const std::string& file = step.source ? step.source->file : step.location.file;
   const unsigned line = step.source ? step.source->line : step.location.line;
-  return llvm::sys::path::filename(file).str() + ":" + std::to_string(line);
+  const std::string suffix = ":" + std::to_string(line);
+  return shorten(llvm::sys::path::filename(file), maxCharacters - suffix.size()) + suffix;
 }
 
 /// Two lanes that pass one barrier together are drawn side by side.
 bool meet(const WitnessStep& earlier, const WitnessStep& later) {
-  return !earlier.conflicting && !later.conflicting && earlier.label == later.label &&
-         earlier.location == later.location;
+  return !earlier.conflicting && !later.conflicting && earlier.location == later.location;
 }
 
-std::vector<PlacedStep> placeSteps(std::span<const WitnessStep> steps,
-                                   const std::vector<std::string>& lanes) {
-  std::vector<PlacedStep> placed;
-  int bottom = headerHeight;
-  for (const WitnessStep& step : steps) {
-    PlacedStep next{&step, wrap(step.label, labelCharacters, 2)};
-    next.height = static_cast<int>(next.lines.size() + 1) * lineHeight + 10;
-    next.centre = {laneCentre(std::ranges::find(lanes, step.lane) - lanes.begin()),
-                   bottom + rowGap + next.height / 2};
-    const auto isBeside = [&](const PlacedStep& other) {
-      return other.centre.y == placed.back().centre.y && other.centre.x == next.centre.x;
-    };
-    if (!placed.empty() && meet(*placed.back().step, step) &&
-        std::ranges::none_of(placed, isBeside))
-      next.centre.y = placed.back().centre.y;
-    bottom = next.centre.y + next.height / 2;
-    placed.push_back(std::move(next));
+class Timeline {
+public:
+  explicit Timeline(std::span<const WitnessStep> steps) {
+    for (const WitnessStep& step : steps) {
+      if (std::ranges::count(lanes_, step.lane) == 0)
+        lanes_.push_back(step.lane);
+      const std::size_t longest =
+          std::max({step.lane.size(), step.label.size(), placeOf(step).size()});
+      characters_ = std::clamp(longest, characters_, maxCharacters);
+    }
+    for (const WitnessStep& step : steps)
+      place(step);
   }
-  return placed;
-}
 
-Markup drawLane(const std::string& name, int x, int height) {
-  return element(
-      "g.lane",
-      element("title", name) + box({x, height / 2}, laneWidth - 8, height) +
-          element("line", {}, {{"x1", x}, {"x2", x}, {"y1", headerHeight - 4}, {"y2", height}}) +
-          textBlock("text.name", {x, headerHeight / 2}, wrap(name, labelCharacters, 2)));
-}
+  Markup draw() const {
+    const int height = bottom_ + rowGap;
+    Markup content;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
+      content += drawLane(lane, height);
+    content += drawLinks();
+    for (const Placed& step : placed_)
+      content += drawStep(step);
+    const int width = static_cast<int>(lanes_.size()) * laneWidth();
+    return canvas("svg.timeline", "Timeline of the witness", {width, height}, content);
+  }
 
-Markup drawStep(const PlacedStep& placed) {
-  const WitnessStep& step = *placed.step;
-  const Point centre = placed.centre;
-  const int placeY = centre.y + static_cast<int>(placed.lines.size()) * lineHeight / 2;
-  return element(
-      step.conflicting ? "g.step.conflict" : "g.step",
-      element("title", step.label + ", at " + placeOf(step)) +
-          box(centre, boxWidth, placed.height) +
-          textBlock("text", {centre.x, centre.y - lineHeight / 2}, placed.lines) +
-          textBlock("text.place", {centre.x, placeY}, wrap(placeOf(step), labelCharacters, 1)));
-}
+private:
+  struct Placed {
+    const WitnessStep* step = nullptr;
+    std::vector<std::string> lines;
+    Point centre;
+    int height = 0;
+  };
 
-/// Runs in the gaps between lanes, where it crosses no step.
-Markup drawConflict(Point first, Point second) {
-  const int towardsSecond = second.x > first.x ? 1 : -1;
-  const int towardsFirst = first.x > second.x ? 1 : -1;
-  const Point from{first.x + towardsSecond * boxWidth / 2, first.y};
-  const Point to{second.x + towardsFirst * (boxWidth / 2 + 1), second.y};
-  const int reach = first.x == second.x ? margin + 8 : laneGap;
-  return element("g.conflict", arrow(from, {from.x + towardsSecond * reach, from.y},
-                                     {to.x + towardsFirst * reach, to.y}, to));
-}
+  int boxWidth() const { return static_cast<int>(characters_) * characterWidth + 16; }
+  int laneWidth() const { return boxWidth() + laneGap; }
+  int laneCentre(std::size_t lane) const {
+    return static_cast<int>(lane) * laneWidth() + laneWidth() / 2;
+  }
+
+  void place(const WitnessStep& step) {
+    Placed next{&step, wrap(step.label, characters_, 3)};
+    next.height = static_cast<int>(next.lines.size() + 1) * lineHeight + 10;
+    next.centre = {laneCentre(std::ranges::find(lanes_, step.lane) - lanes_.begin()),
+                   bottom_ + rowGap + next.height / 2};
+    const auto takesThePlace = [&](const Placed& other) {
+      return other.centre.y == placed_.back().centre.y && other.centre.x == next.centre.x;
+    };
+    if (!placed_.empty() && meet(*placed_.back().step, step) &&
+        std::ranges::none_of(placed_, takesThePlace))
+      next.centre.y = placed_.back().centre.y;
+    bottom_ = std::max(bottom_, next.centre.y + next.height / 2);
+    placed_.push_back(std::move(next));
+  }
+
+  Markup drawLane(std::size_t lane, int height) const {
+    const int x = laneCentre(lane);
+    return element("g.lane", element("title", lanes_[lane]) +
+                                 box({x, height / 2}, laneWidth() - 6, height) +
+                                 line("line", {x, headerHeight}, {x, height}) +
+                                 textBlock("text.name", {x, headerHeight / 2 + 2},
+                                           wrap(lanes_[lane], characters_, 2)));
+  }
+
+  Markup drawStep(const Placed& placed) const {
+    const WitnessStep& step = *placed.step;
+    const Point centre = placed.centre;
+    const int placeY = centre.y + static_cast<int>(placed.lines.size()) * lineHeight / 2;
+    return element(step.conflicting ? "g.step.conflict" : "g.step",
+                   element("title", step.label) + box(centre, boxWidth(), placed.height) +
+                       textBlock("text", {centre.x, centre.y - lineHeight / 2}, placed.lines) +
+                       element("text.place", placeOf(step), {{"x", centre.x}, {"y", placeY}}));
+  }
+
+  Markup drawLinks() const {
+    Markup links;
+    const Placed* previous = nullptr;
+    const Placed* lastConflict = nullptr;
+    for (const Placed& current : placed_) {
+      if (previous && previous->centre.y == current.centre.y)
+        links += line("line.meeting", previous->centre, current.centre);
+      if (lastConflict && current.step->conflicting)
+        links += drawConflict(lastConflict->centre, current.centre);
+      previous = &current;
+      lastConflict = current.step->conflicting ? &current : lastConflict;
+    }
+    return links;
+  }
+
+  /// Along the first step's own row, then down the gap beside the second, so it crosses no step.
+  Markup drawConflict(Point first, Point second) const {
+    const int side = first.x > second.x ? 1 : -1;
+    const int gapX = second.x + side * (laneWidth() / 2 - 2);
+    const Point end{second.x + side * (boxWidth() / 2 + 1), second.y};
+    return element("g.conflict", polylineArrow({first, {gapX, first.y}, {gapX, second.y}, end}));
+  }
+
+  std::vector<std::string> lanes_;
+  std::vector<Placed> placed_;
+  /// The longest line of text in a box.
+  std::size_t characters_ = minCharacters;
+  int bottom_ = headerHeight - rowGap;
+};
 
 } // namespace
 
 Markup timeline(std::span<const WitnessStep> steps) {
-  std::vector<std::string> lanes;
-  for (const WitnessStep& step : steps)
-    if (std::ranges::count(lanes, step.lane) == 0)
-      lanes.push_back(step.lane);
-  const std::vector<PlacedStep> placed = placeSteps(steps, lanes);
-  const int height = placed.back().centre.y + placed.back().height / 2 + 2 * rowGap;
-
-  Markup content;
-  for (std::size_t lane = 0; lane < lanes.size(); ++lane)
-    content += drawLane(lanes[lane], laneCentre(lane), height);
-  const PlacedStep* lastConflict = nullptr;
-  for (std::size_t i = 0; i < placed.size(); ++i) {
-    const Point centre = placed[i].centre;
-    if (i > 0 && placed[i - 1].centre.y == centre.y)
-      content += element(
-          "line.meeting", {},
-          {{"x1", placed[i - 1].centre.x}, {"x2", centre.x}, {"y1", centre.y}, {"y2", centre.y}});
-    if (!placed[i].step->conflicting)
-      continue;
-    if (lastConflict)
-      content += drawConflict(lastConflict->centre, centre);
-    lastConflict = &placed[i];
-  }
-  for (const PlacedStep& step : placed)
-    content += drawStep(step);
-  const int width = margin + static_cast<int>(lanes.size()) * laneWidth;
-  return canvas("svg.timeline", "Timeline of the witness", {width, height}, content);
+  return Timeline(steps).draw();
 }
 
 } // namespace warplint::reports::html
