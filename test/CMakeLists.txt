@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 warplint_unit_tests(core USES warplint_core)
+warplint_unit_tests(sync USES warplint_sync)
 warplint_unit_tests(driver USES warplint_driver)
 warplint_unit_tests(reports USES warplint_reports GTest::gmock)
 
