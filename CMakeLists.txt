@@ -4,6 +4,7 @@ project(warplint VERSION 0.1.0 LANGUAGES C CXX)
 option(WARPLINT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitize.cmake)
 include(cmake/Llvm.cmake)
 include(cmake/Component.cmake)
 include(cmake/Command.cmake)

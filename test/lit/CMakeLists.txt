@@ -9,6 +9,7 @@ foreach(suite IN LISTS suites)
              COMMAND ${WARPLINT_LIT} --verbose --workers 2
                      --param build=${PROJECT_BINARY_DIR}
                      --param llvm_tools=${LLVM_TOOLS_BINARY_DIR}
+                     --param sanitize=${WARPLINT_SANITIZE}
                      --param python=${Python3_EXECUTABLE}
                      ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
   endif()

@@ -27,6 +27,11 @@ config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.substitutions += [
     ("%verify", f"{python} {shlex.quote(str(here / 'verify.py'))}"),
     ("%python", python),
+    ("%status", shlex.quote(str(here / "status.sh"))),
     ("%examples", shlex.quote(str(root / "examples"))),
 ]
-config.available_features.update(tool for tool in ("nvcc", "ptxas") if shutil.which(tool))
+if lit_config.params.get("sanitize") == "ON":
+    config.available_features.add("sanitizers")
+config.available_features.update(
+    tool for tool in ("nvcc", "ptxas") if shutil.which(tool)
+)
