@@ -41,7 +41,9 @@ struct ProgramResult {
 };
 
 /// Runs the program at the path `program`, with nothing on its standard input, and waits for it.
-ProgramResult runProgram(const std::string& program, const std::vector<std::string>& arguments);
+/// It starts in `workingFolder`, if that is not empty.
+ProgramResult runProgram(const std::string& program, const std::vector<std::string>& arguments,
+                         const std::string& workingFolder = {});
 
 /// The executable that `name` stands for: itself if it holds a slash, else the first on `PATH`.
 std::optional<std::string> findProgram(std::string_view name);

@@ -8,6 +8,7 @@
 #include "llvm/Support/xxhash.h"
 
 #include <map>
+#include <set>
 
 namespace warplint::reports {
 namespace {
@@ -138,7 +139,14 @@ void applyBaseline(const Baseline& baseline, Report& report, const RenderContext
     if (!finding.suppression)
       candidates.push_back({&finding, entryFor(finding, files)});
 
-  std::vector<BaselineEntry> entries = baseline.entries;
+  // The baseline of a whole project is also matched against each single input.
+  std::set<std::string> kinds;
+  for (const Candidate& candidate : candidates)
+    kinds.insert(kindOf(candidate.entry.fingerprint));
+  std::vector<BaselineEntry> entries;
+  for (const BaselineEntry& entry : baseline.entries)
+    if (kinds.contains(kindOf(entry.fingerprint)))
+      entries.push_back(entry);
   for (std::size_t hashes = contextSize + 1; hashes-- > 0;)
     for (const bool sameNumber : {true, false})
       matchRound({hashes, sameNumber}, candidates, entries);

@@ -53,6 +53,13 @@ std::optional<std::string> readFileFromDisk(const std::string& file) {
   return (*buffer)->getBuffer().str();
 }
 
+std::vector<std::string> sourceCandidates(const std::string& file, const std::string& input,
+                                          const std::string& root) {
+  if (!path::is_relative(file))
+    return {file};
+  return {file, joinPaths(path::parent_path(input), file), joinPaths(root, file)};
+}
+
 Files::Files(const RenderContext& context) : readFile_(context.readFile) {
   workingFolder_ = realPath(".");
   root_ = context.repositoryRoot.empty() ? workingFolder_ : realPath(context.repositoryRoot);
@@ -70,12 +77,7 @@ std::optional<Location> Files::findSource(const std::optional<SourcePosition>& s
                                           const Location& input) {
   if (!source || source->line == 0)
     return std::nullopt;
-  std::vector<std::string> candidates{source->file};
-  if (path::is_relative(source->file)) {
-    candidates.push_back(joinPaths(path::parent_path(input.file), source->file));
-    candidates.push_back(joinPaths(root_, source->file));
-  }
-  for (const std::string& candidate : candidates) {
+  for (const std::string& candidate : sourceCandidates(source->file, input.file, root_)) {
     const SourceText* found = text(candidate);
     if (!found || found->lineStart(source->line) >= found->text().size())
       continue;

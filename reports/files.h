@@ -11,6 +11,10 @@
 
 namespace warplint::reports {
 
+/// Where to look, in order, for the file that the line information of `input` calls `file`.
+std::vector<std::string> sourceCandidates(const std::string& file, const std::string& input,
+                                          const std::string& root);
+
 /// Reads each file once. Texts stay valid as long as this object.
 class Files {
 public:

@@ -26,6 +26,7 @@ Rule recursiveCall();
 Rule tmemSplitLoad();
 Rule tmemSinkLoad();
 Rule tmemReduceLayout();
+Rule unusedSuppression();
 
 std::span<const Rule> registry() {
   static const Rule rules[] = {
@@ -53,6 +54,8 @@ std::span<const Rule> registry() {
       tmemSplitLoad(),
       tmemSinkLoad(),
       tmemReduceLayout(),
+      // Housekeeping.
+      unusedSuppression(),
   };
   return rules;
 }

@@ -1,4 +1,6 @@
+# In dependency order.
 add_subdirectory(common)
-if(TARGET warplint_driver AND TARGET warplint_reports)
-  add_subdirectory(warplint)
-endif()
+add_subdirectory(project)
+add_subdirectory(inputs)
+add_subdirectory(check)
+add_subdirectory(warplint)

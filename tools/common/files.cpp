@@ -168,4 +168,13 @@ std::string sha256(std::string_view bytes) {
   return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
 }
 
+std::string sha256OfFile(const std::string& path) {
+  constexpr std::size_t chunkSize = std::size_t{1} << 20;
+  const OpenFile file(path, O_RDONLY);
+  llvm::SHA256 hash;
+  for (std::string chunk; !(chunk = readUpTo(file, path, chunkSize, chunkSize)).empty();)
+    hash.update(chunk);
+  return llvm::toHex(hash.final(), /*LowerCase=*/true);
+}
+
 } // namespace warplint::tools

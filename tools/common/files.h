@@ -29,5 +29,7 @@ void replaceFile(const std::string& path, std::string_view oldBytes, std::string
 
 /// In lower-case hexadecimal.
 std::string sha256(std::string_view bytes);
+/// The same, for a file of any size.
+std::string sha256OfFile(const std::string& path);
 
 } // namespace warplint::tools

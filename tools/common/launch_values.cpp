@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/GlobPattern.h>
 
 #include <array>
 
@@ -84,6 +85,12 @@ std::string parseTarget(std::string_view text) {
 IrStage parseIrStage(std::string_view text) {
   constexpr std::array stages{IrStage::Auto, IrStage::Scheduled, IrStage::Final, IrStage::Explicit};
   return stages[choose("stage", text, {"auto", "scheduled", "final", "explicit"})];
+}
+
+std::string parseGlob(std::string_view text) {
+  if (!llvm::expectedToOptional(llvm::GlobPattern::create(text)))
+    throw Failure(quoted(text) + " is no glob: check its brackets and backslashes");
+  return std::string(text);
 }
 
 } // namespace warplint::tools

@@ -1,5 +1,5 @@
 // The values of the launch flags, as the command line and the configuration spell them. Every
-// function throws `Failure` for a value that no GPU would take.
+// function throws `Failure` for a value that is malformed or that no GPU would take.
 #pragma once
 
 #include "warplint/options.h"
@@ -20,5 +20,7 @@ PinnedParam parseParam(std::string_view text);
 /// "sm_90a" and the like.
 std::string parseTarget(std::string_view text);
 IrStage parseIrStage(std::string_view text);
+/// Returns `text`, which must be a well-formed glob.
+std::string parseGlob(std::string_view text);
 
 } // namespace warplint::tools

@@ -15,8 +15,8 @@ constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 } // namespace
 
-TextFile::TextFile(std::string name, std::string bytes)
-    : encoding_(encodingOf(bytes)), source_(decode(std::move(name), std::move(bytes), encoding_)) {}
+TextFile::TextFile(const std::string& name, std::string bytes)
+    : encoding_(encodingOf(bytes)), source_(name, toUtf8(name, std::move(bytes))) {}
 
 TextFile TextFile::read(const std::string& path) {
   return {path == standardStream ? std::string(standardInputName) : path, readFile(path)};
@@ -28,14 +28,14 @@ TextFile::Encoding TextFile::encodingOf(std::string_view bytes) {
   return bytes.starts_with("\xFE\xFF") ? Encoding::Utf16Big : Encoding::Utf8;
 }
 
-SourceText TextFile::decode(std::string name, std::string bytes, Encoding encoding) {
-  if (encoding == Encoding::Utf8)
-    return {std::move(name), std::move(bytes)};
+std::string TextFile::toUtf8(const std::string& name, std::string bytes) {
+  if (encodingOf(bytes) == Encoding::Utf8)
+    return bytes;
   std::string text;
   if (bytes.size() % 2 != 0 ||
       !llvm::convertUTF16ToUTF8String(llvm::ArrayRef<char>(bytes.data(), bytes.size()), text))
     throw Failure(name, "the file starts as UTF-16, but is cut off or not valid UTF-16");
-  return {std::move(name), std::string(byteOrderMark) + text};
+  return std::string(byteOrderMark) + text;
 }
 
 ByteRange TextFile::content() const {

@@ -13,9 +13,11 @@ namespace warplint::tools {
 class TextFile {
 public:
   /// Throws `Failure` for broken UTF-16.
-  TextFile(std::string name, std::string bytes);
+  TextFile(const std::string& name, std::string bytes);
   /// Reads a file, or standard input for "-". Throws `Failure`.
   static TextFile read(const std::string& path);
+  /// The text that such a file would have.
+  static std::string toUtf8(const std::string& name, std::string bytes);
 
   const SourceText& source() const { return source_; }
   /// The text without a byte order mark and trailing NUL bytes.
@@ -28,7 +30,6 @@ public:
 private:
   enum class Encoding { Utf8, Utf16Little, Utf16Big };
   static Encoding encodingOf(std::string_view bytes);
-  static SourceText decode(std::string name, std::string bytes, Encoding encoding);
 
   Encoding encoding_;
   SourceText source_;

@@ -1,1 +1,1 @@
-warplint_command(warplint USES warplint_driver warplint_reports)
+warplint_command(warplint USES warplint_check)

@@ -1,77 +1,115 @@
-#include "reports/format.h"
+// The `warplint` command: flags, a plan of the inputs, the run, then output and the exit status.
+#include "tools/check/run.h"
 #include "tools/common/command_line.h"
-#include "tools/common/failure.h"
 #include "tools/common/files.h"
-#include "tools/common/modules.h"
-#include "tools/common/nearest.h"
-#include "warplint/lint.h"
+#include "tools/common/paths.h"
+#include "tools/project/baseline_file.h"
+#include "tools/warplint/arguments.h"
+#include "tools/warplint/output.h"
+#include "tools/warplint/rule_list.h"
+#include "warplint/rules.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
-#include <unistd.h>
-
-using namespace warplint;
-using namespace warplint::tools;
-
+namespace warplint::tools {
 namespace {
 
-std::vector<Report> checkFiles(const std::vector<std::string>& paths, const Options& options) {
-  std::vector<Report> results;
-  for (const std::string& path : paths) {
-    try {
-      const TextFile file = TextFile::read(path);
-      for (const ByteRange range : findModules(file))
-        results.push_back(lint(loadModule(file, range).source, options));
-    } catch (const Failure& failure) {
-      results.push_back({.inputs = {{path, "", InputError{failure.what(), {path}}}}});
-    }
-  }
-  return results;
+/// Where the settings of the whole run are sought: at the first path.
+std::string firstFolder(const InputRequest& request) {
+  const std::string path =
+      absolutePath(request.paths.empty() ? request.buildFolder : request.paths.front());
+  return llvm::sys::fs::is_directory(path) ? path : parentOf(path);
 }
 
-int exitStatus(const Report& report, const std::string& failOn) {
-  const auto named = [&](const char* word) { return failOn.find(word) != std::string::npos; };
-  for (const Input& input : report.inputs)
-    if (input.error)
-      return ExitTrouble;
-  for (const Finding& finding : report.findings)
-    if ((finding.severity == Severity::Error && (named("error") || named("warning"))) ||
-        (finding.severity == Severity::Warning && named("warning")))
-      return ExitFindings;
-  for (const Kernel& kernel : report.kernels)
-    if (kernel.status != KernelStatus::Checked && named("incomplete"))
-      return ExitFindings;
+/// A slip such as `--output kernel.ptx` must not cost the user a file.
+void refuseToOverwrite(const std::string& target, const std::vector<std::string>& read) {
+  if (target == standardStream || !llvm::sys::fs::is_regular_file(target))
+    return;
+  for (const std::string& file : read)
+    if (llvm::sys::fs::equivalent(target, file))
+      throw Failure(target, "this run reads the file, and will not write its output over it");
+}
+
+void protectInputs(const Arguments& arguments, const Plan& plan, const std::string& baseline) {
+  std::vector<std::string> read;
+  for (const PlannedInput& input : plan.inputs)
+    llvm::append_values(read, input.path, input.configuration->file);
+  refuseToOverwrite(arguments.writeBaseline, read);
+  read.push_back(baseline);
+  refuseToOverwrite(arguments.output, read);
+}
+
+bool hasInputError(const Report& report) {
+  return std::ranges::any_of(report.inputs, [](const Input& input) { return bool(input.error); });
+}
+
+/// A baseline from half of the inputs would drop what was accepted in the others.
+reports::Baseline acceptFindings(const Report& report, const std::string& file,
+                                 const reports::RenderContext& context) {
+  if (hasInputError(report)) {
+    printNote(file + " was not written, since an input could not be read");
+    return {};
+  }
+  const std::string text = reports::writeBaseline(report, context);
+  writeFile(file, text);
+  return llvm::cantFail(reports::readBaseline({file, text}));
+}
+
+int checkInputs(const Arguments& arguments) {
+  Project project(arguments.config);
+  const std::string home = firstFolder(arguments.request);
+  const Configuration& configuration = project.configurationAt(home);
+  const Plan plan = makePlan(arguments.request, project);
+  const std::string& baseline =
+      arguments.baseline.empty() ? configuration.baseline : arguments.baseline;
+  protectInputs(arguments, plan, baseline);
+  for (const std::string& note : plan.notes)
+    printNote(note);
+
+  const bool writesBaseline = !arguments.writeBaseline.empty();
+  const std::string root = repositoryOf(".").value_or(repositoryOf(home).value_or(""));
+  Session session{arguments.settings, root, loadBaseline(writesBaseline ? "" : baseline),
+                  SourceComments(root),
+                  ResultCache(arguments.settings.useCache ? ResultCache::defaultFolder() : "")};
+  // Findings that are about to be accepted need no fix.
+  if (writesBaseline && session.settings.action == Action::Offer)
+    session.settings.action = Action::Lint;
+
+  Outcome outcome = runPlan(plan, session, arguments.jobs);
+  Report& report = outcome.report;
+  const reports::RenderContext context = contextFor(outcome, root);
+  if (writesBaseline)
+    session.baseline = acceptFindings(report, arguments.writeBaseline, context);
+  if (!session.baseline.entries.empty())
+    reports::applyBaseline(session.baseline, report, context);
+  writeOutput(outcome, arguments, context);
+
+  if (hasInputError(report))
+    return ExitTrouble;
+  const std::vector<std::string>& globs = arguments.settings.options.kernelGlobs;
+  if (!globs.empty() && report.kernels.empty() && !plan.inputs.empty())
+    throw Failure("no kernel matches --kernel " + llvm::join(globs, " or "));
+  const FailOn failOn = arguments.failOn.value_or(configuration.failOn.value_or(FailOn()));
+  return failOn.fails(report) ? ExitFindings : ExitClean;
+}
+
+int run(std::span<char* const> words) {
+  const std::optional<Arguments> arguments = readArguments(words);
+  if (!arguments)
+    return ExitClean;
+  if (arguments->explain)
+    writeFile(arguments->output, explain(*findRule(arguments->explain->rule)));
+  else if (arguments->listRules)
+    writeFile(arguments->output, listRules(arguments->verbose));
+  else
+    return checkInputs(*arguments);
   return ExitClean;
 }
 
-int run(std::span<char* const> arguments) {
-  CLI::App app("Finds synchronisation bugs in GPU kernels.", "warplint");
-  Options options;
-  std::vector<std::string> paths;
-  std::string format = "text";
-  std::string failOn = "error";
-  reports::RenderContext context{.colour = isatty(STDOUT_FILENO) != 0};
-  app.add_option("PATH", paths)->required();
-  app.add_option("--format", format);
-  app.add_option("--fail-on", failOn);
-  app.add_flag("--verbose", context.verbose);
-  app.add_flag("--no-cache");
-  addValueFlag(app, "--kernel", "GLOB", "",
-               [&](const std::string& glob) { options.kernelGlobs.push_back(glob); });
-  addLaunchFlags(app, options);
-  if (!parseArguments(app, arguments))
-    return ExitClean;
-  choose("format", format, reports::formatNames());
-  const Report report = mergeReports(checkFiles(paths, options));
-  std::cerr << reports::renderInputErrors(report, context);
-  writeFile("-", reports::render(report, *reports::parseFormat(format), context));
-  return exitStatus(report, failOn);
-}
-
 } // namespace
+} // namespace warplint::tools
 
 int main(int argc, char** argv) {
-  return runCommand([&] { return run({argv + 1, argv + argc}); });
+  return warplint::tools::runCommand([&] { return warplint::tools::run({argv + 1, argv + argc}); });
 }

@@ -1,0 +1,140 @@
+#include "tools/check/run.h"
+
+#include "tools/check/cuda_input.h"
+#include "tools/check/parallel.h"
+#include "tools/check/text_input.h"
+#include "tools/common/files.h"
+#include "tools/inputs/binary.h"
+#include "warplint/lint.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <numeric>
+
+namespace warplint::tools {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+void check(const PlannedInput& input, Session& session, Outcome& outcome) {
+  guard(input.path, outcome, [&] {
+    if (input.failure)
+      throw Failure(*input.failure);
+    if (input.compile)
+      checkCuda(input, session, outcome);
+    else if (input.path != standardStream && llvm::sys::fs::is_regular_file(input.path) &&
+             isBinary(input.path))
+      checkBinary(input, session, outcome);
+    else
+      checkText(input, session, outcome);
+  });
+}
+
+/// Slow inputs go first, so that no thread is left alone with one at the end.
+void sortByCost(Indices& indices, const Plan& plan) {
+  std::vector<std::pair<bool, std::uint64_t>> costs(plan.inputs.size());
+  for (const std::size_t index : indices) {
+    costs[index].first = plan.inputs[index].compile.has_value();
+    std::ignore = llvm::sys::fs::file_size(plan.inputs[index].path, costs[index].second);
+  }
+  std::ranges::sort(indices, std::greater(), [&](std::size_t index) { return costs[index]; });
+}
+
+class Run {
+public:
+  Run(const Plan& plan, Session& session, unsigned jobs)
+      : plan_(plan), session_(session), jobs_(jobs), outcomes_(plan.inputs.size()) {}
+
+  Outcome run() && {
+    Indices all(plan_.inputs.size());
+    std::iota(all.begin(), all.end(), 0);
+    checkAll(all);
+    repairCudaFiles();
+    refuseEmptyFolders();
+    session_.cache.prune();
+    return join();
+  }
+
+private:
+  void checkAll(Indices indices) {
+    if (indices.size() > 1 && jobs_ > 1)
+      sortByCost(indices, plan_);
+    // Cores that have no file of their own share the kernels of one.
+    session_.settings.options.jobs =
+        std::max<std::size_t>(1, jobs_ / std::max<std::size_t>(1, indices.size()));
+    ProgressBar progress(indices.size());
+    forEachInParallel(indices.size(), jobs_, [&](std::size_t position) {
+      const std::size_t index = indices[position];
+      check(plan_.inputs[index], session_, outcomes_[index]);
+      progress.advance();
+    });
+  }
+
+  void repairCudaFiles() {
+    CudaRepairs repairs(session_);
+    Indices changed;
+    for (const auto& [index, outcome] : llvm::enumerate(outcomes_)) {
+      if (!outcome.awaitsRepair)
+        continue;
+      const PlannedInput& input = plan_.inputs[index];
+      guard(input.path, outcomes_[index], [&] { repairs.repair(input, outcome); });
+      if (!outcome.report.inputs.front().error)
+        changed.push_back(index);
+    }
+    if (std::vector<FileDiff> diffs = repairs.diffs(); !diffs.empty())
+      outcomes_.push_back({.diffs = std::move(diffs)});
+    if (!repairs.hasWritten())
+      return;
+    for (const std::size_t index : changed)
+      outcomes_[index] = {.messages = outcomes_[index].messages};
+    checkAll(changed);
+  }
+
+  void refuseEmptyFolders() {
+    const auto hasNews = [](const Outcome& outcome) {
+      return !outcome.report.kernels.empty() || outcome.report.inputs.front().error;
+    };
+    for (const PlannedFolder& folder : plan_.folders) {
+      const bool wasFiltered = !session_.settings.options.kernelGlobs.empty();
+      if (folder.begin == folder.end ||
+          (!wasFiltered && std::none_of(outcomes_.begin() + folder.begin,
+                                        outcomes_.begin() + folder.end, hasNews))) {
+        const InputError error{"the folder holds no kernel in a .ptx, .ttgir, .mlir or .cu file",
+                               {folder.path}};
+        outcomes_.push_back({.report = {.inputs = {{folder.path, "", error}}}});
+      }
+    }
+  }
+
+  Outcome join() {
+    Outcome whole;
+    std::vector<Report> reports;
+    for (Outcome& outcome : outcomes_) {
+      reports.push_back(std::move(outcome.report));
+      std::ranges::move(outcome.commentUses, std::back_inserter(whole.commentUses));
+      std::ranges::move(outcome.diffs, std::back_inserter(whole.diffs));
+      whole.texts.merge(outcome.texts);
+      whole.messages += outcome.messages;
+      if (outcome.repairedStream)
+        whole.repairedStream = std::move(outcome.repairedStream);
+    }
+    reports.push_back({.findings = unusedComments(whole.commentUses)});
+    whole.report = mergeReports(std::move(reports));
+    return whole;
+  }
+
+  const Plan& plan_;
+  Session& session_;
+  unsigned jobs_;
+  /// One for each input, and then those of the run itself.
+  std::vector<Outcome> outcomes_;
+};
+
+} // namespace
+
+Outcome runPlan(const Plan& plan, Session& session, unsigned jobs) {
+  return Run(plan, session, jobs).run();
+}
+
+} // namespace warplint::tools

@@ -1,0 +1,102 @@
+#include "tools/check/session.h"
+
+#include "core/process.h"
+#include "tools/inputs/cuda_compiler.h"
+#include "warplint/lint.h"
+
+#include <algorithm>
+
+namespace warplint::tools {
+namespace {
+
+void fail(const std::string& path, const Failure& failure, Outcome& outcome) {
+  if (outcome.report.inputs.empty())
+    outcome.report.inputs.push_back({path});
+  const unsigned line = std::max(failure.line(), 1U);
+  outcome.report.inputs.front().error =
+      InputError{failure.what(), {failure.file().empty() ? path : failure.file(), line, 1, line}};
+}
+
+} // namespace
+
+TextCheck::TextCheck(const SourceText& source, const PlannedInput& input, Session& session)
+    : source_(source), session_(session),
+      options_(optionsFor(input.path, session.settings.options, *input.configuration)),
+      levels_{session.settings.rules, input.configuration->rules, input.configuration->levels},
+      triage_(source, options_, levels_, session.sourceComments) {
+  if (!session.baseline.entries.empty() && session.settings.action != Action::Lint)
+    matchBaseline();
+}
+
+// Which findings a baseline accepts depends on all of them, so it takes an analysis of its own.
+void TextCheck::matchBaseline() {
+  plain_ = lint(/*withFixes=*/false);
+  Report matched = *plain_;
+  triage_.apply(matched);
+  const auto readFile = [&](const std::string& file) {
+    return file == source_.name() ? std::string(source_.text()) : readSourceFile(file);
+  };
+  reports::applyBaseline(session_.baseline, matched,
+                         {.repositoryRoot = session_.repositoryRoot, .readFile = readFile});
+  for (const Finding& finding : matched.findings)
+    if (finding.suppression)
+      accepted_.insert(finding.fingerprint);
+}
+
+FindingFilter TextCheck::wanted() const {
+  return [this](const Finding& finding) {
+    return triage_.isReported(finding) && !accepted_.contains(finding.fingerprint);
+  };
+}
+
+bool TextCheck::hasWanted(const Report& report) const {
+  return std::ranges::any_of(report.findings, wanted());
+}
+
+Report TextCheck::lint(bool withFixes) const {
+  if (plain_ && !(withFixes && hasWanted(*plain_)))
+    return *plain_;
+  const FindingFilter none = [](const Finding&) { return false; };
+  return session_.cache.lint(source_, options_, withFixes ? wanted() : none);
+}
+
+void TextCheck::finish(Report& report, Outcome& outcome) const {
+  std::ranges::move(triage_.apply(report), std::back_inserter(outcome.commentUses));
+}
+
+Report joinParts(Input input, std::vector<Report> parts) {
+  Report report = parts.size() == 1 ? std::move(parts.front()) : mergeReports(std::move(parts));
+  for (const Input& part : report.inputs)
+    if (!input.error)
+      input.error = part.error;
+  report.inputs = {std::move(input)};
+  return report;
+}
+
+void keepText(const SourceText& source, const Report& report, Outcome& outcome) {
+  const auto hasMoreToSay = [](const Kernel& kernel) {
+    return kernel.reason || !kernel.exploration.unreached.empty();
+  };
+  if (!report.findings.empty() || report.inputs.front().error ||
+      std::ranges::any_of(report.kernels, hasMoreToSay))
+    outcome.texts[source.name()] = source.text();
+}
+
+void guard(const std::string& path, Outcome& outcome, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const CompileFailure& failure) {
+    outcome.messages += failure.diagnostics();
+    fail(path, failure, outcome);
+  } catch (const Failure& failure) {
+    fail(path, failure, outcome);
+  } catch (const ProcessError& error) {
+    fail(path, Failure(error.what()), outcome);
+  } catch (const std::bad_alloc&) {
+    fail(path, Failure("out of memory; try fewer --jobs"), outcome);
+  } catch (const std::exception& error) {
+    fail(path, Failure(std::string("internal error: ") + error.what()), outcome);
+  }
+}
+
+} // namespace warplint::tools

@@ -1,0 +1,104 @@
+// What checking any kind of input needs: the settings of the run, and the steps for one text.
+#pragma once
+
+#include "reports/baseline.h"
+#include "tools/check/result_cache.h"
+#include "tools/inputs/plan.h"
+#include "tools/project/triage.h"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warplint::tools {
+
+enum class Action {
+  /// Report, without working out fixes.
+  Lint,
+  /// Report, with checked fixes.
+  Offer,
+  /// Report what is there, and give the repair as a patch.
+  Diff,
+  /// Repair in place, and report what is left.
+  Fix
+};
+
+/// What the flags ask of every input.
+struct CheckSettings {
+  Options options;
+  RuleChoice rules;
+  Action action = Action::Offer;
+  Safety allowed = Safety::Safe;
+  bool useCache = true;
+};
+
+/// What all inputs of a run share. Safe for several threads.
+struct Session {
+  CheckSettings settings;
+  std::string repositoryRoot;
+  reports::Baseline baseline;
+  SourceComments sourceComments;
+  ResultCache cache;
+};
+
+/// A file's share of a patch.
+struct FileDiff {
+  std::string path;
+  std::string hunks;
+};
+
+struct Outcome {
+  /// With rule levels and comments applied. It has one input.
+  Report report;
+  std::vector<CommentUse> commentUses;
+  /// The texts that the report points into, if they are in no file.
+  std::map<std::string, std::string> texts;
+  /// For standard error.
+  std::string messages;
+  std::vector<FileDiff> diffs;
+  /// Standard input after `--fix`.
+  std::optional<std::string> repairedStream;
+  /// A CUDA file has findings that `--fix` or `--diff` should try to repair.
+  bool awaitsRepair = false;
+};
+
+/// One text under a session's rules: the steps that every kind of input goes through.
+class TextCheck {
+public:
+  /// All arguments must outlive it.
+  TextCheck(const SourceText& source, const PlannedInput& input, Session& session);
+
+  const Options& options() const { return options_; }
+  /// Accepts the findings that will be reported, and that no baseline accepts.
+  FindingFilter wanted() const;
+  bool hasWanted(const Report& report) const;
+
+  Report lint(bool withFixes) const;
+  /// Applies rule levels and comments.
+  void finish(Report& report, Outcome& outcome) const;
+
+private:
+  void matchBaseline();
+
+  const SourceText& source_;
+  Session& session_;
+  Options options_;
+  RuleLevels levels_;
+  Triage triage_;
+  /// With a baseline: the report without fixes, and the fingerprints in it that are accepted.
+  std::optional<Report> plain_;
+  std::set<std::string> accepted_;
+};
+
+/// Joins the reports of an input's parts under that one input, which takes their first error.
+Report joinParts(Input input, std::vector<Report> parts);
+
+/// Keeps a text that is in no file, if `report` has anything to show in it.
+void keepText(const SourceText& source, const Report& report, Outcome& outcome);
+
+/// Runs `work`, and makes what it throws the error of the input at `path`.
+void guard(const std::string& path, Outcome& outcome, const std::function<void()>& work);
+
+} // namespace warplint::tools

@@ -1,0 +1,148 @@
+#include "tools/check/text_input.h"
+
+#include "analyzer/exec/kernel_selection.h"
+#include "reports/escape.h"
+#include "tools/check/unified_diff.h"
+#include "tools/common/files.h"
+#include "tools/common/modules.h"
+#include "tools/inputs/binary.h"
+
+#include <llvm/Support/FileSystem.h>
+
+namespace warplint::tools {
+namespace {
+
+/// What is left of a module that has just been repaired, which spares it another analysis.
+using KnownReports = std::map<std::string, Report, std::less<>>;
+
+Report skippedForSass(const std::string& path, const std::vector<std::string>& symbols,
+                      const Options& options) {
+  const Reason reason{"no-ptx",
+                      "the file holds only SASS for it; compile with "
+                      "-gencode arch=compute_90a,code=compute_90a, or the like, to embed PTX",
+                      {path}};
+  Report report;
+  for (const std::string& symbol : symbols)
+    if (exec::isSelected(symbol, options))
+      report.kernels.push_back({.name = exec::readableName(symbol),
+                                .symbol = symbol,
+                                .location = {path},
+                                .status = KernelStatus::Skipped,
+                                .reason = reason});
+  return report;
+}
+
+/// Makes the offsets of edits count from the start of the file.
+void moveEdits(Report& report, const Module& module) {
+  for (Fix& fix : report.fixes)
+    for (Edit& edit : fix.edits)
+      edit.offset = edit.offset + module.range.begin - module.padding;
+}
+
+class TextInput {
+public:
+  TextInput(const PlannedInput& input, Session& session, Outcome& outcome)
+      : input_(input), session_(session), outcome_(outcome) {}
+
+  std::vector<Report> checkModules(const TextFile& file, bool withFixes) {
+    std::vector<Report> parts;
+    for (const ByteRange range : findModules(file)) {
+      const Module module = loadModule(file, range);
+      const TextCheck check(module.source, input_, session_);
+      const auto known = known_.find(module.source.text());
+      const bool isKnown = known != known_.end() && !(withFixes && check.hasWanted(known->second));
+      Report& report = parts.emplace_back(isKnown ? known->second : check.lint(withFixes));
+      check.finish(report, outcome_);
+      moveEdits(report, module);
+    }
+    return parts;
+  }
+
+  void report(const TextFile& file, bool withFixes) {
+    const SourceText& source = file.source();
+    std::vector<Report> parts = checkModules(file, withFixes);
+    if (parts.empty())
+      throw Failure("the cuobjdump listing holds no PTX");
+    // The analysis has hashed what it read, which is most often the whole file.
+    const bool readWhole = findModules(file).front() == ByteRange{0, source.text().size()};
+    Input input{source.name(),
+                readWhole ? parts.front().inputs.front().sha256 : sha256(file.bytes())};
+    outcome_.report = joinParts(std::move(input), std::move(parts));
+    if (input_.path == standardStream || !llvm::sys::fs::is_regular_file(input_.path))
+      keepText(source, outcome_.report, outcome_);
+  }
+
+  void diff(const TextFile& file) {
+    report(file, /*withFixes=*/false);
+    if (outcome_.report.findings.empty())
+      return;
+    if (std::string hunks = diffHunks(file.bytes(), repairedBytes(file)); !hunks.empty())
+      outcome_.diffs.push_back({file.source().name(), std::move(hunks)});
+  }
+
+  void fix(const TextFile& file) {
+    const std::string oldBytes = file.bytes();
+    const std::string newBytes = repairedBytes(file);
+    if (input_.path == standardStream) {
+      outcome_.repairedStream = newBytes;
+    } else if (newBytes != oldBytes) {
+      try {
+        replaceFile(input_.path, oldBytes, newBytes);
+      } catch (const Failure&) {
+        report(file, /*withFixes=*/true);
+        throw;
+      }
+    }
+    for (const std::string& title : applied_)
+      outcome_.messages += reports::printable(file.source().name() + ": fixed: " + title) + "\n";
+    report(TextFile(file.source().name(), newBytes), /*withFixes=*/true);
+  }
+
+private:
+  std::string repairedBytes(const TextFile& file) {
+    return file.encode(rewriteModules(file, [&](const SourceText& source) {
+      const TextCheck check(source, input_, session_);
+      Repair repaired = repair(source, check.options(), session_.settings.allowed, check.wanted());
+      std::ranges::move(repaired.applied, std::back_inserter(applied_));
+      known_[repaired.text] = std::move(repaired.remaining);
+      return repaired.text;
+    }));
+  }
+
+  const PlannedInput& input_;
+  Session& session_;
+  Outcome& outcome_;
+  KnownReports known_;
+  std::vector<std::string> applied_;
+};
+
+} // namespace
+
+void checkText(const PlannedInput& input, Session& session, Outcome& outcome) {
+  const TextFile file = TextFile::read(input.path);
+  TextInput text(input, session, outcome);
+  switch (session.settings.action) {
+  case Action::Lint: return text.report(file, /*withFixes=*/false);
+  case Action::Offer: return text.report(file, /*withFixes=*/true);
+  case Action::Diff: return text.diff(file);
+  case Action::Fix: return text.fix(file);
+  }
+}
+
+void checkBinary(const PlannedInput& input, Session& session, Outcome& outcome) {
+  DeviceCode code = extractDeviceCode(input.path);
+  std::vector<Report> parts;
+  const TextFile listing(input.path + ".ptx", std::move(code.listing));
+  if (listing.source().text().find(".version") != std::string_view::npos)
+    parts = TextInput(input, session, outcome).checkModules(listing, /*withFixes=*/false);
+  parts.push_back(skippedForSass(input.path, code.sassOnly, session.settings.options));
+  outcome.report = joinParts({input.path, sha256OfFile(input.path)}, std::move(parts));
+  keepText(listing.source(), outcome.report, outcome);
+
+  const Action action = session.settings.action;
+  if ((action == Action::Fix || action == Action::Diff) && !outcome.report.findings.empty())
+    outcome.messages +=
+        reports::printable(input.path) + ": note: a binary cannot be repaired; pass its source\n";
+}
+
+} // namespace warplint::tools

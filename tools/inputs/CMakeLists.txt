@@ -1,0 +1,1 @@
+warplint_component(inputs USES warplint_project warplint_driver)

@@ -1,0 +1,118 @@
+#include "tools/inputs/cuda_compiler.h"
+
+#include "core/process.h"
+#include "driver/frames.h"
+#include "tools/common/files.h"
+#include "tools/common/paths.h"
+#include "tools/inputs/mirror.h"
+#include "tools/project/line_information.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace warplint::tools {
+namespace {
+
+constexpr llvm::StringRef vendorFolders[] = {"_deps",      "third_party",   "third-party",
+                                             "thirdparty", "3rdparty",      "external",
+                                             "vendor",     "site-packages", "dist-packages"};
+
+std::string summarise(llvm::StringRef diagnostics) {
+  for (const llvm::StringRef line : llvm::split(diagnostics, '\n'))
+    if (line.contains("error") || line.contains("fatal"))
+      return "nvcc cannot compile the file: " + line.trim().str();
+  return "nvcc cannot compile the file";
+}
+
+std::string findNvcc(const NvccCommand& command) {
+  // A database that was made on another machine may name an nvcc that is not here.
+  if (const std::optional<std::string> named = findProgram(command.program))
+    return *named;
+  if (const std::optional<std::string> found = findCudaProgram("nvcc"))
+    return *found;
+  throw Failure("nvcc is needed to compile this file, and is not on PATH or under CUDA_HOME; "
+                "install the CUDA toolkit, or pass the PTX instead");
+}
+
+} // namespace
+
+CompileFailure::CompileFailure(const std::string& file, std::string diagnostics)
+    : Failure(file, summarise(diagnostics)), diagnostics_(std::move(diagnostics)) {}
+
+CudaCompiler::CudaCompiler(NvccCommand command, std::string architecture)
+    : command_(std::move(command)), architecture_(std::move(architecture)) {
+  command_.program = findNvcc(command_);
+}
+
+std::string CudaCompiler::compile(const EditedFiles& edited) {
+  // nvcc builds a shell's command line from its arguments, and the shell would act on these.
+  for (const std::string& path : {command_.source, command_.folder})
+    if (path.find_first_of("`$\"") != std::string::npos)
+      throw Failure("nvcc cannot safely compile a file whose path holds '`', '$' or '\"'");
+  std::string ptx = edited.empty() ? run(command_.source, command_.folder, command_.flags)
+                                   : compileEdited(edited);
+  files_.merge(sourceFilesOf(ptx));
+  return ptx;
+}
+
+std::string CudaCompiler::run(const std::string& source, const std::string& folder,
+                              std::vector<std::string> flags) const {
+  const ScratchFolder scratch;
+  const std::string output = scratch.pathOf("output.ptx");
+  flags.insert(flags.end(), {"-arch=compute_" + architecture_, "-lineinfo", "-ptx", "-o", output,
+                             "-x", "cu", source});
+  const ProgramResult result = runProgram(command_.program, flags, folder);
+  if (result.status != 0)
+    throw CompileFailure(shortPath(command_.source), result.output + result.errors);
+  return readFile(output);
+}
+
+std::string CudaCompiler::compileEdited(const EditedFiles& edited) const {
+  std::set<std::string> folders{command_.folder, parentOf(command_.source)};
+  for (const std::string& file : files_)
+    if (isOwnFile(file))
+      folders.insert(parentOf(absolutePath(file)));
+  mapIncludes(command_, [&](const IncludePath& include) {
+    if (!include.system)
+      folders.insert(include.path);
+    return include.path;
+  });
+  EditedFiles normalised;
+  for (const auto& [file, text] : edited)
+    normalised[absolutePath(file)] = text;
+
+  const Mirror mirror(normalised, std::move(folders));
+  const auto mirrored = [&](const IncludePath& include) { return mirror.pathOf(include.path); };
+  return mirror.restorePaths(run(mirror.pathOf(command_.source), mirror.pathOf(command_.folder),
+                                 mapIncludes(command_, mirrored)));
+}
+
+bool CudaCompiler::isInProject(const std::string& file) const {
+  // A submodule is a repository of its own.
+  if (const std::optional<std::string> repository = repositoryOf(command_.source))
+    return repositoryOf(file) == repository;
+  const std::string home = parentOf(realPath(command_.source));
+  const std::string here = realPath(".");
+  return pathBelow(home, file) || pathBelow(parentOf(home) + "/include", file) ||
+         (here != "/" && pathBelow(here, home) && pathBelow(here, file));
+}
+
+bool CudaCompiler::isOwnFile(const std::string& file) const {
+  const std::string real = realPath(file);
+  const std::string source = realPath(command_.source);
+  if (real == source)
+    return true;
+  bool system = false;
+  mapIncludes(command_, [&](const IncludePath& include) {
+    system |= include.system && pathBelow(realPath(include.path), real);
+    return include.path;
+  });
+  const auto isVendored = [&](llvm::StringRef name) {
+    const std::string part = ("/" + name + "/").str();
+    return real.find(part) != std::string::npos && source.find(part) == std::string::npos;
+  };
+  return !system && !driver::isLibraryFile(real) && llvm::none_of(vendorFolders, isVendored) &&
+         isInProject(real);
+}
+
+} // namespace warplint::tools

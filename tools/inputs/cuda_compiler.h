@@ -1,0 +1,47 @@
+// Compiles one CUDA file to PTX with line information, outside the user's tree.
+#pragma once
+
+#include "tools/common/failure.h"
+#include "tools/inputs/nvcc_command.h"
+#include "warplint/repair.h"
+
+#include <set>
+#include <string>
+
+namespace warplint::tools {
+
+/// nvcc refused the file.
+class CompileFailure : public Failure {
+public:
+  CompileFailure(const std::string& file, std::string diagnostics);
+  /// As nvcc wrote them.
+  const std::string& diagnostics() const { return diagnostics_; }
+
+private:
+  std::string diagnostics_;
+};
+
+class CudaCompiler {
+public:
+  /// `architecture` is such as "90a". Throws `Failure` if there is no nvcc.
+  CudaCompiler(NvccCommand command, std::string architecture);
+
+  /// The PTX, with `edited` standing in for those files. Throws `CompileFailure`.
+  std::string compile(const EditedFiles& edited);
+
+  /// Whether a repair may edit this file: it belongs to the source's project and to no library.
+  bool isOwnFile(const std::string& file) const;
+
+private:
+  std::string run(const std::string& source, const std::string& folder,
+                  std::vector<std::string> flags) const;
+  std::string compileEdited(const EditedFiles& edited) const;
+  bool isInProject(const std::string& file) const;
+
+  NvccCommand command_;
+  std::string architecture_;
+  /// What the line information of earlier compiles has named.
+  std::set<std::string> files_;
+};
+
+} // namespace warplint::tools

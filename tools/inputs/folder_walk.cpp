@@ -1,0 +1,85 @@
+#include "tools/inputs/folder_walk.h"
+
+#include "tools/common/paths.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+namespace warplint::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Git's store, a virtual environment, CMake's probes of the compiler, or a file that Triton is
+/// still writing.
+bool isNeverWanted(const fs::path& folder) {
+  const std::string name = folder.filename();
+  std::error_code unreadable;
+  return name == ".git" || name == "CompilerIdCUDA" || name.starts_with("tmp.pid_") ||
+         fs::exists(folder / "pyvenv.cfg", unreadable);
+}
+
+class Walk {
+public:
+  explicit Walk(Project& project) : project_(project) {}
+
+  FolderContents run(const std::string& folder) && {
+    enter(folder);
+    return std::move(contents_);
+  }
+
+private:
+  void enter(const std::string& folder) {
+    if (!entered_.insert(realPath(folder)).second)
+      return;
+    std::vector<fs::directory_entry> entries;
+    std::error_code error;
+    for (fs::directory_iterator next(folder, error), end; !error && next != end;
+         next.increment(error))
+      entries.push_back(*next);
+    if (error)
+      contents_.failures.emplace_back(folder, "cannot list the folder: " + error.message());
+    std::ranges::sort(entries);
+    const Configuration& configuration = project_.configurationAt(folder);
+    for (const fs::directory_entry& entry : entries)
+      visit(entry, configuration);
+  }
+
+  void visit(const fs::directory_entry& entry, const Configuration& configuration) {
+    std::error_code broken;
+    std::string path = entry.path();
+    if (path.starts_with("./") && !path.starts_with(".//"))
+      path.erase(0, 2);
+    const bool isFolder = entry.is_directory(broken);
+    std::vector<std::string>* list = listFor(path);
+    if (isFolder ? isNeverWanted(entry.path()) : !list)
+      return;
+    if (isExcluded(path, configuration))
+      contents_.hasExcluded = true;
+    else if (isFolder)
+      enter(path);
+    // Reading a pipe could block for ever. A broken link is kept, so that it is reported.
+    else if (!entry.is_other(broken))
+      list->push_back(path);
+  }
+
+  std::vector<std::string>* listFor(const std::string& path) {
+    const std::string extension = extensionOf(path);
+    if (extension == ".ptx" || extension == ".ttgir" || extension == ".mlir")
+      return &contents_.texts;
+    return extension == ".cu" ? &contents_.cudaFiles : nullptr;
+  }
+
+  Project& project_;
+  std::set<std::string> entered_;
+  FolderContents contents_;
+};
+
+} // namespace
+
+FolderContents walkFolder(const std::string& folder, Project& project) {
+  return Walk(project).run(folder);
+}
+
+} // namespace warplint::tools

@@ -1,0 +1,43 @@
+// How a CUDA file is compiled, cut down to what decides its PTX.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace warplint::tools {
+
+struct NvccCommand {
+  /// Empty for the first nvcc that can be found.
+  std::string program;
+  /// Where nvcc runs. This and `source` are absolute.
+  std::string folder;
+  std::string source;
+  /// Without the flags that choose an output, write other files, or name an architecture.
+  std::vector<std::string> flags;
+  /// Such as "90a", each once. Empty if the flags name none.
+  std::vector<std::string> architectures;
+
+  auto operator<=>(const NvccCommand&) const = default;
+};
+
+/// Reads the `words` of a command line after the program's name, response files included. Throws
+/// `Failure` if one of those cannot be read.
+NvccCommand parseNvccCommand(const std::string& source, const std::string& folder,
+                             const std::vector<std::string>& words);
+
+/// Splits a command line as a POSIX shell would, and expands nothing.
+std::vector<std::string> splitWords(const std::string& line);
+
+struct IncludePath {
+  /// Absolute.
+  std::string path;
+  /// Given by `-isystem`.
+  bool system = false;
+};
+
+/// The command's flags, with each included folder or file replaced by what `change` makes of it.
+std::vector<std::string> mapIncludes(const NvccCommand& command,
+                                     const std::function<std::string(const IncludePath&)>& change);
+
+} // namespace warplint::tools
