@@ -348,6 +348,9 @@ void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Stan
   const AccessRecord& pending = swapped ? later : earlier;
   if (pending.completion != noCompletion)
     hazard.awaited = completions_.signalledPhase(pending.completion);
+  if (verdict.fault == Fault::AsyncWait && !hazard.awaited)
+    hazard.fittingCount =
+        queues_.groupsAfter(earlier.actor, earlier.traits.unit, earlier.completion);
   if (guessed)
     hazard.guesses.emplace_back("the size of a tensor copy, which the input does not state");
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/sync/hazard_log.h"
 #include "analyzer/sync/overlap.h"
+#include "analyzer/sync/queues.h"
 
 namespace warplint::sync {
 
@@ -21,9 +22,9 @@ struct Conflict {
 class ConflictJudge {
 public:
   ConflictJudge(const Config& config, const Threads& threads, Completions& completions,
-                const AccessHistory& history, HazardLog& log)
-      : config_(config), threads_(threads), completions_(completions), history_(history),
-        log_(log) {}
+                const Queues& queues, const AccessHistory& history, HazardLog& log)
+      : config_(config), threads_(threads), completions_(completions), queues_(queues),
+        history_(history), log_(log) {}
 
   void judge(const Conflict& conflict);
 
@@ -61,6 +62,7 @@ private:
   const Config& config_;
   const Threads& threads_;
   Completions& completions_;
+  const Queues& queues_;
   const AccessHistory& history_;
   HazardLog& log_;
 };

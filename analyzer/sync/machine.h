@@ -56,7 +56,7 @@ public:
   Completions completions;
   Queues queues{config, threads, completions};
   Lifetimes lifetimes{config, threads, completions, log};
-  Memory memory{config, threads, completions, lifetimes, log};
+  Memory memory{config, threads, completions, queues, lifetimes, log};
   Barriers barriers{config, threads, log};
   Mbarriers mbarriers{config, threads, completions, memory, lifetimes, log};
   Flags flags{config, threads};

@@ -3,9 +3,9 @@
 namespace warplint::sync {
 
 Memory::Memory(const Config& config, Threads& threads, Completions& completions,
-               Lifetimes& lifetimes, HazardLog& log)
+               const Queues& queues, Lifetimes& lifetimes, HazardLog& log)
     : config_(config), threads_(threads), lifetimes_(lifetimes), shared_(history_, config.ctas),
-      tensor_(history_, config.ctas), judge_(config, threads, completions, history_, log) {}
+      tensor_(history_, config.ctas), judge_(config, threads, completions, queues, history_, log) {}
 
 void Memory::remember(const Actor& actor, const Access& access) {
   const auto keep = [&](const std::uint32_t* perLane) -> std::uint32_t {

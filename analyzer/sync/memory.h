@@ -9,8 +9,8 @@ namespace warplint::sync {
 
 class Memory {
 public:
-  Memory(const Config& config, Threads& threads, Completions& completions, Lifetimes& lifetimes,
-         HazardLog& log);
+  Memory(const Config& config, Threads& threads, Completions& completions, const Queues& queues,
+         Lifetimes& lifetimes, HazardLog& log);
 
   /// An asynchronous access is entered when it is issued. Returns the access's record, or
   /// `AccessRecord::none` if order is not checked.

@@ -82,6 +82,15 @@ void Queues::wait(const Actor& actor, Unit unit, unsigned keep) {
   threads_.step(actor, Step::Kind::Wait);
 }
 
+std::optional<unsigned> Queues::groupsAfter(const Actor& issuer, Unit unit,
+                                            CompletionId completion) const {
+  // Completions are numbered in the order of their creation.
+  unsigned covering = 0;
+  for (const Group& group : queues_[indexOf(issuer.warp, unit)].groups)
+    covering += group.completion >= completion && (group.lanes & issuer.lanes) != 0;
+  return covering == 0 ? std::nullopt : std::optional(covering - 1);
+}
+
 // The four warps run each wgmma together, so in practice one warp's wait vouches for the others'
 // part of it, and for what they read before it.
 void Queues::shareWithWarpgroup(const Actor& actor, std::size_t group) {

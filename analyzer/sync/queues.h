@@ -21,6 +21,11 @@ public:
   /// on an mbarrier (`tcgen05.commit`, `cp.async.mbarrier.arrive`).
   CompletionId everythingIssued(const Actor& actor, Unit unit);
 
+  /// The largest `keep` of a wait that would now cover what `issuer` issued under `completion`.
+  /// Nothing if that is not committed yet.
+  std::optional<unsigned> groupsAfter(const Actor& issuer, Unit unit,
+                                      CompletionId completion) const;
+
 private:
   struct Group {
     LaneMask lanes = 0;
@@ -38,9 +43,10 @@ private:
   };
   static constexpr unsigned unitCount = static_cast<unsigned>(Unit::TmemStore) + 1;
 
-  Queue& queueOf(WarpId warp, Unit unit) {
-    return queues_[warp * unitCount + static_cast<unsigned>(unit)];
+  static std::size_t indexOf(WarpId warp, Unit unit) {
+    return warp * unitCount + static_cast<unsigned>(unit);
   }
+  Queue& queueOf(WarpId warp, Unit unit) { return queues_[indexOf(warp, unit)]; }
   CompletionId openBatch(Queue& queue);
   CompletionId closeBatch(Queue& queue);
   void shareWithWarpgroup(const Actor& actor, std::size_t group);
