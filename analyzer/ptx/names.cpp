@@ -1,0 +1,125 @@
+#include "analyzer/ptx/names.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::ptx {
+namespace {
+
+bool isSpecial(std::string_view name) {
+  constexpr std::string_view prefixes[] = {"%tid",
+                                           "%ntid",
+                                           "%laneid",
+                                           "%warpid",
+                                           "%nwarpid",
+                                           "%ctaid",
+                                           "%nctaid",
+                                           "%smid",
+                                           "%nsmid",
+                                           "%gridid",
+                                           "%cluster",
+                                           "%nclusterid",
+                                           "%lanemask_",
+                                           "%clock",
+                                           "%pm",
+                                           "%envreg",
+                                           "%globaltimer",
+                                           "%total_smem",
+                                           "%aggr_smem",
+                                           "%dynamic_smem",
+                                           "%reserved_smem",
+                                           "%current_graph_exec",
+                                           "%is_explicit_cluster",
+                                           "WARP_SZ"};
+  return llvm::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+RegisterId addRegister(Function& function, std::string_view name, Type type) {
+  function.registers.push_back({name, type});
+  return function.registers.size() - 1;
+}
+
+} // namespace
+
+void Names::enterScope() {
+  marks_.push_back(declarations_.size());
+}
+
+void Names::leaveScope() {
+  for (; declarations_.size() > marks_.back(); declarations_.pop_back()) {
+    const Declaration& last = declarations_.back();
+    if (last.hidden == noIndex)
+      tableOf(last).erase(last.name);
+    else
+      tableOf(last)[last.name] = last.hidden;
+  }
+  marks_.pop_back();
+}
+
+void Names::add(Declaration declaration) {
+  auto [entry, isNew] = tableOf(declaration).try_emplace(declaration.name, noIndex);
+  declaration.hidden = std::exchange(entry->second, declarations_.size());
+  declarations_.push_back(std::move(declaration));
+}
+
+void Names::declare(std::string_view name, Operand operand) {
+  add({.name = name, .operand = operand});
+}
+
+void Names::declareRegisters(std::string_view name, std::uint64_t count, Type type) {
+  add({.name = name,
+       .operand = {.kind = Operand::Kind::Register, .id = noIndex},
+       .type = type,
+       .count = count});
+}
+
+std::optional<Operand> Names::findDeclared(std::string_view name, Function& function) {
+  const auto single = singles_.find(name);
+  const llvm::StringRef stem = llvm::StringRef(name).rtrim("0123456789");
+  const auto family = families_.find(stem);
+  std::uint64_t number = 0;
+  const bool numbered = !llvm::StringRef(name).substr(stem.size()).getAsInteger(10, number);
+  std::uint32_t index = numbered && family != families_.end() ? family->second : noIndex;
+  while (index != noIndex && number >= declarations_[index].count)
+    index = declarations_[index].hidden;
+
+  if (index != noIndex && (single == singles_.end() || single->second < index)) {
+    Declaration& declaration = declarations_[index];
+    auto [member, isNew] = declaration.members.try_emplace(number, 0);
+    if (isNew)
+      member->second = addRegister(function, name, declaration.type);
+    return Operand{.kind = Operand::Kind::Register, .id = member->second};
+  }
+  if (single == singles_.end())
+    return std::nullopt;
+  Declaration& declaration = declarations_[single->second];
+  if (declaration.operand.id == noIndex)
+    declaration.operand.id = addRegister(function, name, declaration.type);
+  return declaration.operand;
+}
+
+Operand Names::special(std::string_view name) {
+  const auto [entry, isNew] = specials_.try_emplace(name, module_.specials.size());
+  if (isNew)
+    module_.specials.push_back(name);
+  return {.kind = Operand::Kind::Special, .id = entry->second};
+}
+
+std::optional<Operand> Names::lookUp(std::string_view name, Function& function) {
+  if (const auto declared = findDeclared(name, function))
+    return declared;
+  if (isSpecial(name))
+    return special(name);
+  // A selector, as in `v.x` or `r.b0`, counts as its whole register.
+  const std::size_t dot = name.find('.');
+  return dot == std::string_view::npos ? std::nullopt : findDeclared(name.substr(0, dot), function);
+}
+
+std::optional<std::uint32_t> Names::findFunction(std::string_view name) const {
+  const auto found = singles_.find(name);
+  if (found == singles_.end() ||
+      declarations_[found->second].operand.kind != Operand::Kind::Function)
+    return std::nullopt;
+  return declarations_[found->second].operand.id;
+}
+
+} // namespace warplint::ptx

@@ -1,0 +1,317 @@
+#include "analyzer/ptx/opcode.h"
+
+#include "analyzer/ptx/mnemonics.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+
+namespace warplint::ptx {
+namespace {
+
+struct NamedQualifier {
+  std::string_view name;
+  Qualifier qualifier;
+};
+
+using Q = Qualifier;
+constexpr NamedQualifier namedQualifiers[] = {
+    {"eq", Q::Eq},
+    {"equ", Q::Eq},
+    {"ne", Q::Ne},
+    {"neu", Q::Ne},
+    {"lt", Q::Lt},
+    {"ltu", Q::Lt},
+    {"lo", Q::Lt},
+    {"le", Q::Le},
+    {"leu", Q::Le},
+    {"ls", Q::Le},
+    {"gt", Q::Gt},
+    {"gtu", Q::Gt},
+    {"ge", Q::Ge},
+    {"geu", Q::Ge},
+    {"hs", Q::Ge},
+    {"num", Q::Num},
+    {"nan", Q::Nan},
+    {"and", Q::And},
+    {"or", Q::Or},
+    {"xor", Q::Xor},
+    {"add", Q::Add},
+    {"min", Q::Min},
+    {"max", Q::Max},
+    {"inc", Q::Inc},
+    {"dec", Q::Dec},
+    {"exch", Q::Exch},
+    {"cas", Q::Cas},
+    {"popc", Q::Popc},
+    {"hi", Q::Hi},
+    {"wide", Q::Wide},
+    {"sat", Q::Sat},
+    {"relu", Q::Relu},
+    {"l", Q::Left},
+    {"clamp", Q::Clamp},
+    {"shiftamt", Q::Shiftamt},
+    {"rni", Q::RoundNearest},
+    {"rmi", Q::RoundDown},
+    {"rpi", Q::RoundUp},
+    {"rzi", Q::RoundZero},
+    {"to", Q::To},
+    {"up", Q::Up},
+    {"down", Q::Down},
+    {"bfly", Q::Bfly},
+    {"idx", Q::Idx},
+    {"all", Q::All},
+    {"any", Q::Any},
+    {"uni", Q::Uni},
+    {"ballot", Q::Ballot},
+    {"sync", Q::Sync},
+    {"aligned", Q::Aligned},
+    {"volatile", Q::Volatile},
+    {"relaxed", Q::Relaxed},
+    {"acquire", Q::Acquire},
+    {"release", Q::Release},
+    {"acq_rel", Q::AcqRel},
+    {"sc", Q::AcqRel},
+    {"cluster", Q::WideScope},
+    {"gpu", Q::WideScope},
+    {"gl", Q::WideScope},
+    {"sys", Q::WideScope},
+    {"sync_restrict::shared::cta", Q::SyncRestrict},
+    {"sync_restrict::shared::cluster", Q::SyncRestrict},
+    {"expect_tx", Q::ExpectTx},
+    {"parity", Q::Parity},
+    {"noinc", Q::NoInc},
+    {"multicast::cluster", Q::Multicast},
+    {"multicast::cluster::all", Q::Multicast},
+    {"bulk_group", Q::BulkGroup},
+    {"cta_group::2", Q::PairOfCtas},
+    {"im2col", Q::Irregular},
+    {"im2col::w", Q::Irregular},
+    {"im2col::w::128", Q::Irregular},
+    {"im2col_no_offs", Q::Irregular},
+    {"tile::gather4", Q::Irregular},
+    {"tile::scatter4", Q::Irregular},
+    {"is_canceled", Q::IsCanceled},
+    {"get_first_ctaid::y", Q::FirstY},
+    {"get_first_ctaid::z", Q::FirstZ},
+    {"sp", Q::Sparse},
+    {"ws", Q::WeightStationary},
+    {"block_scale", Q::BlockScale},
+    {"pack::16b", Q::Packed16},
+    {"unpack::16b", Q::Packed16},
+    {"col", Q::ColumnMajor},
+    {"a", Q::OperandA},
+    {"b", Q::OperandB},
+    {"kind::f16", Q::KindF16},
+    {"kind::tf32", Q::KindTf32},
+    {"box_dim", Q::BoxDim},
+    {"elemtype", Q::ElemType},
+    {"rank", Q::Rank},
+};
+
+/// Known, and of no consequence for ordering.
+constexpr std::string_view plainQualifiers[] = {
+    "cta",
+    "weak",
+    "mmio",
+    "nc",
+    "ca",
+    "cg",
+    "cs",
+    "lu",
+    "cv",
+    "wb",
+    "wt",
+    "noftz",
+    "unified",
+    "noComplete",
+    "read",
+    "async",
+    "tile",
+    "1d",
+    "2d",
+    "3d",
+    "4d",
+    "5d",
+    "trans",
+    "row",
+    "c",
+    "d",
+    "satfinite",
+    "cp_mask",
+    "cta_group::1",
+    "mbarrier::complete_tx::bytes",
+    "mbarrier::arrive::one",
+    "tensormap::generic",
+    "ashift",
+    "block16",
+    "block32",
+    "warpx4",
+    "warpx2::02_13",
+    "warpx2::01_23",
+    "b8x16",
+    "b6x16_p32",
+    "b4x16_p64",
+    "b1024",
+    "red",
+    "abs",
+    "NaN",
+    "global_address",
+    "global_dim",
+    "global_stride",
+    "element_stride",
+    "interleave_layout",
+    "swizzle_mode",
+    "swizzle_atomicity",
+    "fill_mode",
+    "kind::mxf4",
+    "kind::mxf4nvf4",
+    "kind::f8f6f4",
+    "kind::i8",
+    "kind::mxf8f6f4",
+};
+constexpr std::string_view plainPrefixes[] = {"L1::", "L2::", "collector::", "scale_vec::"};
+
+std::optional<Space> decodeSpace(std::string_view name) {
+  constexpr std::pair<std::string_view, Space> spaces[] = {
+      {"global", Space::Global},      {"shared", Space::Shared},
+      {"shared::cta", Space::Shared}, {"shared::cluster", Space::SharedCluster},
+      {"local", Space::Local},        {"param", Space::Param},
+      {"param::entry", Space::Param}, {"param::func", Space::Param},
+      {"const", Space::Const}};
+  for (const auto& [spelling, space] : spaces)
+    if (spelling == name)
+      return space;
+  return std::nullopt;
+}
+
+/// `m64n128k16`, `m8n8`, `32x32b` or `16x32bx2`.
+std::optional<Shape> decodeShape(llvm::StringRef text) {
+  Shape shape;
+  const auto number = [&](std::uint16_t& field) { return !text.consumeInteger(10, field); };
+  if (text.consume_front("m")) {
+    if (!number(shape.m) || !text.consume_front("n") || !number(shape.n))
+      return std::nullopt;
+    if (text.consume_front("k"))
+      number(shape.k);
+  } else {
+    if (!number(shape.m) || !text.consume_front("x") || !number(shape.n) ||
+        !text.consume_front("b"))
+      return std::nullopt;
+    shape.k = text.consume_front("x2") ? 2 : 1;
+  }
+  return text.empty() ? std::optional(shape) : std::nullopt;
+}
+
+std::optional<std::uint8_t> decodeCount(llvm::StringRef text) {
+  std::uint8_t count = 0;
+  if (!(text.consume_front("v") || text.consume_front("x")) || text.getAsInteger(10, count))
+    return std::nullopt;
+  return count ? std::optional(count) : std::nullopt;
+}
+
+class QualifierDecoder {
+public:
+  explicit QualifierDecoder(Opcode& opcode) : opcode_(opcode) {}
+
+  /// False if the qualifier is not known.
+  bool decode(std::string_view name) {
+    if (const Type type = decodeType(name); type.kind != Type::Kind::None) {
+      if (types_ == 0)
+        opcode_.type = type;
+      if (types_++ < 2)
+        opcode_.source = type;
+      return true;
+    }
+    if (const auto space = decodeSpace(name)) {
+      (spaces_++ == 0 ? opcode_.space : opcode_.sourceSpace) = *space;
+      return true;
+    }
+    for (const NamedQualifier& named : namedQualifiers)
+      if (named.name == name) {
+        opcode_.qualifiers.set(static_cast<std::size_t>(named.qualifier));
+        return true;
+      }
+    if (const auto count = decodeCount(name)) {
+      opcode_.count = *count;
+      return true;
+    }
+    if (const auto shape = decodeShape(name)) {
+      opcode_.shape = *shape;
+      return true;
+    }
+    return llvm::is_contained(plainQualifiers, name) ||
+           llvm::any_of(plainPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
+  }
+
+private:
+  Opcode& opcode_;
+  unsigned types_ = 0;
+  unsigned spaces_ = 0;
+};
+
+/// Whether an unknown qualifier could change how the instruction orders or touches shared memory.
+bool qualifiersMatter(const Opcode& opcode) {
+  if (isPlainMemory(opcode.op))
+    return opcode.space == Space::Generic || isShared(opcode.space);
+  return opcode.op > Op::Red;
+}
+
+} // namespace
+
+Type decodeType(std::string_view name) {
+  using Kind = Type::Kind;
+  constexpr std::pair<std::string_view, Type> special[] = {
+      {"pred", {Kind::Predicate, 1}}, {"f32", {Kind::Float, 32}},
+      {"f64", {Kind::Float, 64}},     {"f16", {Kind::Exotic, 16}},
+      {"bf16", {Kind::Exotic, 16}},   {"tf32", {Kind::Exotic, 32}},
+      {"f16x2", {Kind::Exotic, 32}},  {"bf16x2", {Kind::Exotic, 32}},
+      {"f32x2", {Kind::Exotic, 64}},  {"u16x2", {Kind::Exotic, 32}},
+      {"s16x2", {Kind::Exotic, 32}},  {"e4m3", {Kind::Exotic, 8}},
+      {"e5m2", {Kind::Exotic, 8}},    {"e4m3x2", {Kind::Exotic, 16}},
+      {"e5m2x2", {Kind::Exotic, 16}}, {"e2m3x2", {Kind::Exotic, 16}},
+      {"e3m2x2", {Kind::Exotic, 16}}, {"e2m1x2", {Kind::Exotic, 8}},
+      {"ue8m0x2", {Kind::Exotic, 16}}};
+  llvm::StringRef text = name;
+  const Kind kind = text.consume_front("b")   ? Kind::Bits
+                    : text.consume_front("u") ? Kind::Unsigned
+                    : text.consume_front("s") ? Kind::Signed
+                                              : Kind::None;
+  std::uint8_t bits = 0;
+  if (kind != Kind::None && !text.getAsInteger(10, bits) && std::has_single_bit(bits))
+    return {kind, bits};
+  for (const auto& [spelling, type] : special)
+    if (spelling == name)
+      return type;
+  return {};
+}
+
+Opcode decodeOpcode(std::string_view spelling) {
+  Opcode opcode{.spelling = spelling};
+  const Mnemonic* mnemonic = findMnemonic(spelling);
+  if (mnemonic) {
+    opcode.op = mnemonic->op;
+    opcode.hasResult = mnemonic->hasResult;
+    opcode.leastOperands = mnemonic->leastOperands;
+  }
+  const std::size_t nameEnd = mnemonic ? mnemonic->name.size() : spelling.find('.');
+  llvm::StringRef rest = llvm::StringRef(spelling).substr(nameEnd).ltrim(". \t");
+  QualifierDecoder decoder(opcode);
+  bool allKnown = true;
+  while (!rest.empty()) {
+    const auto [name, tail] = rest.split('.');
+    allKnown &= decoder.decode(name.rtrim());
+    rest = tail;
+  }
+  if (spelling.starts_with("bar.") && opcode.op != Op::BarWarp)
+    opcode.qualifiers.set(static_cast<std::size_t>(Qualifier::Aligned));
+  if (!allKnown && qualifiersMatter(opcode))
+    opcode.op = Op::Unknown;
+  // The byte-selecting modes of `prmt` are not modelled.
+  if (!allKnown && opcode.op == Op::Prmt)
+    opcode.op = Op::Opaque;
+  return opcode;
+}
+
+} // namespace warplint::ptx
