@@ -150,7 +150,7 @@ void BodyParser::parseLoc() {
     return std::pair{std::uint64_t{at.file} << 32 | at.line, at.column};
   };
   const auto add = [&](const SourceLine& at) {
-    module_.lines.push_back(at);
+    module_.addLine(at);
     return latestLine_[keyOf(at)] = module_.lines.size() - 1;
   };
 
@@ -162,7 +162,8 @@ void BodyParser::parseLoc() {
       const auto known = latestLine_.find(keyOf(caller));
       at.inlinedAt = known == latestLine_.end() ? add(caller) : known->second;
     } else {
-      lexer_.take();
+      // With an offset, one label stands for many functions.
+      at.function = lexer_.take().text;
       if (lexer_.takeIf('+'))
         lexer_.expectInteger("an offset");
     }

@@ -141,6 +141,8 @@ struct SourceLine {
   std::uint32_t column = 0;
   /// In `Module::lines`, and earlier than this one.
   std::uint32_t inlinedAt = noIndex;
+  /// For inlined code: the label of its function's name.
+  std::string_view function;
 };
 
 struct Module {
@@ -152,11 +154,16 @@ struct Module {
   std::vector<std::string_view> specials;
   std::vector<SourceLine> lines;
   std::map<std::uint32_t, std::string> files;
+  /// For each `SourceLine::function`: the lines that it has code on, as far as they tell a wrapper.
+  std::map<std::string_view, std::vector<std::uint32_t>> inlinedLines;
   /// One for each spelling. A deque, since instructions point into it.
   std::deque<Opcode> opcodes;
 
   /// The source positions of an instruction, innermost first.
   std::vector<SourcePosition> framesOf(const Instruction& instruction) const;
+  /// How many of those are in wrappers: see `exec::Site::wrapperFrames`.
+  unsigned wrapperFramesOf(const Instruction& instruction) const;
+  void addLine(const SourceLine& at);
 };
 
 } // namespace warplint::ptx
