@@ -21,6 +21,8 @@ add_subdirectory(rewriter)
 add_subdirectory(reports)
 add_subdirectory(tools)
 
+include(cmake/Install.cmake)
+
 if(WARPLINT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -121,15 +121,12 @@ std::optional<std::string> findProgram(std::string_view name) {
 std::optional<std::string> findCudaProgram(std::string_view name) {
   if (auto path = findProgram(name))
     return path;
-  const char* const toolkits[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
-                                  "/usr/local/cuda"};
-  for (const char* toolkit : toolkits) {
-    if (!toolkit || !*toolkit)
-      continue;
-    if (auto path = findProgram(std::string(toolkit) + "/bin/" + std::string(name)))
-      return path;
-  }
-  return std::nullopt;
+  // A toolkit that the user names is not mixed with another.
+  std::string toolkit = "/usr/local/cuda";
+  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"})
+    if (const char* value = std::getenv(variable); value && *value)
+      toolkit = value;
+  return findProgram(toolkit + "/bin/" + std::string(name));
 }
 
 } // namespace warplint

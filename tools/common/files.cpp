@@ -159,6 +159,8 @@ void writeFile(const std::string& path, std::string_view bytes) {
 }
 
 void replaceFile(const std::string& path, std::string_view oldBytes, std::string_view newBytes) {
+  if (!fs::is_regular_file(path))
+    throw Failure(path, "only a regular file can be repaired in place");
   if (readFile(path) != oldBytes)
     throw Failure(path, "the file changed while it was being checked, and was left as it is");
   writeFile(path, newBytes);

@@ -24,6 +24,16 @@ std::string summarise(llvm::StringRef diagnostics) {
   return "nvcc cannot compile the file";
 }
 
+/// nvcc pastes its input's path into command lines for a shell. A path that the shell would act on
+/// reaches the preprocessor through an `#include` instead.
+std::string harmlessSource(const std::string& source, const ScratchFolder& scratch) {
+  if (source.find_first_of("\"\n\\") != std::string::npos)
+    throw Failure("nvcc cannot compile a file whose path holds a quote, backslash or line end");
+  if (source.find_first_of("`$") == std::string::npos)
+    return source;
+  return scratch.write("unit.cu", "#include \"" + source + "\"\n");
+}
+
 std::string findNvcc(const NvccCommand& command) {
   // A database that was made on another machine may name an nvcc that is not here.
   if (const std::optional<std::string> named = findProgram(command.program))
@@ -45,10 +55,6 @@ CudaCompiler::CudaCompiler(NvccCommand command, std::string architecture)
 }
 
 std::string CudaCompiler::compile(const EditedFiles& edited) {
-  // nvcc builds a shell's command line from its arguments, and the shell would act on these.
-  for (const std::string& path : {command_.source, command_.folder})
-    if (path.find_first_of("`$\"") != std::string::npos)
-      throw Failure("nvcc cannot safely compile a file whose path holds '`', '$' or '\"'");
   std::string ptx = edited.empty() ? run(command_.source, command_.folder, command_.flags)
                                    : compileEdited(edited);
   files_.merge(sourceFilesOf(ptx));
@@ -60,7 +66,7 @@ std::string CudaCompiler::run(const std::string& source, const std::string& fold
   const ScratchFolder scratch;
   const std::string output = scratch.pathOf("output.ptx");
   flags.insert(flags.end(), {"-arch=compute_" + architecture_, "-lineinfo", "-ptx", "-o", output,
-                             "-x", "cu", source});
+                             "-x", "cu", harmlessSource(source, scratch)});
   const ProgramResult result = runProgram(command_.program, flags, folder);
   if (result.status != 0)
     throw CompileFailure(shortPath(command_.source), result.output + result.errors);
@@ -72,19 +78,16 @@ std::string CudaCompiler::compileEdited(const EditedFiles& edited) const {
   for (const std::string& file : files_)
     if (isOwnFile(file))
       folders.insert(parentOf(absolutePath(file)));
-  mapIncludes(command_, [&](const IncludePath& include) {
+  for (const IncludePath& include : includesOf(command_))
     if (!include.system)
       folders.insert(include.path);
-    return include.path;
-  });
   EditedFiles normalised;
   for (const auto& [file, text] : edited)
     normalised[absolutePath(file)] = text;
 
   const Mirror mirror(normalised, std::move(folders));
-  const auto mirrored = [&](const IncludePath& include) { return mirror.pathOf(include.path); };
   return mirror.restorePaths(run(mirror.pathOf(command_.source), mirror.pathOf(command_.folder),
-                                 mapIncludes(command_, mirrored)));
+                                 flagsUnder(mirror.pathOf(""), command_)));
 }
 
 bool CudaCompiler::isInProject(const std::string& file) const {
@@ -102,17 +105,15 @@ bool CudaCompiler::isOwnFile(const std::string& file) const {
   const std::string source = realPath(command_.source);
   if (real == source)
     return true;
-  bool system = false;
-  mapIncludes(command_, [&](const IncludePath& include) {
-    system |= include.system && pathBelow(realPath(include.path), real);
-    return include.path;
-  });
+  const auto isSystem = [&](const IncludePath& include) {
+    return include.system && pathBelow(realPath(include.path), real);
+  };
   const auto isVendored = [&](llvm::StringRef name) {
     const std::string part = ("/" + name + "/").str();
     return real.find(part) != std::string::npos && source.find(part) == std::string::npos;
   };
-  return !system && !driver::isLibraryFile(real) && llvm::none_of(vendorFolders, isVendored) &&
-         isInProject(real);
+  return llvm::none_of(includesOf(command_), isSystem) && !driver::isLibraryFile(real) &&
+         llvm::none_of(vendorFolders, isVendored) && isInProject(real);
 }
 
 } // namespace warplint::tools

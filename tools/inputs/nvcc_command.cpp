@@ -93,9 +93,8 @@ constexpr StringRef forwardingFlags[] = {
 constexpr StringRef architectureFlags[] = {"-arch", "--gpu-architecture", "-gencode",
                                            "--generate-code"};
 constexpr StringRef responseFileFlags[] = {"-optf", "--options-file"};
-constexpr StringRef includeFlags[] = {"-I", "--include-path"};
-constexpr StringRef systemIncludeFlags[] = {"-isystem", "--system-include"};
-constexpr StringRef preIncludeFlags[] = {"-include", "--pre-include"};
+constexpr StringRef includeFlags[][2] = {
+    {"-I", "--include-path"}, {"-isystem", "--system-include"}, {"-include", "--pre-include"}};
 
 /// Walks over words, where a flag's value follows "=" or is the next word.
 class Cursor {
@@ -118,6 +117,22 @@ public:
 private:
   llvm::ArrayRef<std::string> rest_;
 };
+
+struct IncludeFlag {
+  /// In its short spelling.
+  std::string name;
+  /// With commas between them.
+  StringRef paths;
+};
+
+std::optional<IncludeFlag> takeInclude(Cursor& cursor) {
+  for (const auto& names : includeFlags)
+    if (const std::optional<StringRef> paths = cursor.takeValue(names))
+      return IncludeFlag{names[0].str(), *paths};
+  if (cursor.peek().starts_with("-I"))
+    return IncludeFlag{"-I", StringRef(cursor.take()).drop_front(2)};
+  return std::nullopt;
+}
 
 void expandResponseFiles(const Words& words, const std::string& folder, unsigned depth,
                          Words& expanded) {
@@ -187,25 +202,25 @@ NvccCommand parseNvccCommand(const std::string& source, const std::string& folde
   return command;
 }
 
-Words mapIncludes(const NvccCommand& command,
-                  const std::function<std::string(const IncludePath&)>& change) {
-  Words flags;
-  const auto add = [&](const char* flag, StringRef paths, bool system) {
-    for (const StringRef path : llvm::split(paths, ','))
-      llvm::append_values(flags, std::string(flag),
-                          change({absolutePath(path.str(), command.folder), system}));
-  };
+std::vector<IncludePath> includesOf(const NvccCommand& command) {
+  std::vector<IncludePath> includes;
   for (Cursor cursor(command.flags); !cursor.atEnd();) {
-    if (const auto paths = cursor.takeValue(includeFlags))
-      add("-I", *paths, false);
-    else if (const auto systemPaths = cursor.takeValue(systemIncludeFlags))
-      add("-isystem", *systemPaths, true);
-    else if (cursor.peek().starts_with("-I"))
-      add("-I", StringRef(cursor.take()).drop_front(2), false);
-    else if (const auto file = cursor.takeValue(preIncludeFlags))
-      // A relative name is sought along the include path.
-      llvm::append_values(flags, std::string("-include"),
-                          file->starts_with("/") ? change({file->str()}) : file->str());
+    const std::optional<IncludeFlag> include = takeInclude(cursor);
+    if (!include)
+      cursor.take();
+    else if (include->name != "-include")
+      for (const StringRef path : llvm::split(include->paths, ','))
+        includes.push_back({absolutePath(path.str(), command.folder), include->name == "-isystem"});
+  }
+  return includes;
+}
+
+Words flagsUnder(const std::string& root, const NvccCommand& command) {
+  Words flags;
+  for (Cursor cursor(command.flags); !cursor.atEnd();) {
+    if (const std::optional<IncludeFlag> include = takeInclude(cursor))
+      for (const StringRef path : llvm::split(include->paths, ','))
+        llvm::append_values(flags, include->name, (path.starts_with("/") ? root : "") + path.str());
     else
       flags.push_back(cursor.take());
   }

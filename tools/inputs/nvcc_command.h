@@ -1,7 +1,6 @@
 // How a CUDA file is compiled, cut down to what decides its PTX.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -36,8 +35,10 @@ struct IncludePath {
   bool system = false;
 };
 
-/// The command's flags, with each included folder or file replaced by what `change` makes of it.
-std::vector<std::string> mapIncludes(const NvccCommand& command,
-                                     const std::function<std::string(const IncludePath&)>& change);
+/// The folders that the command searches for headers.
+std::vector<IncludePath> includesOf(const NvccCommand& command);
+
+/// The command's flags, with `root` put before each absolute folder or file that they include.
+std::vector<std::string> flagsUnder(const std::string& root, const NvccCommand& command);
 
 } // namespace warplint::tools
