@@ -19,14 +19,14 @@ std::string layOut(const SourceText& source, std::size_t like, std::span<const s
   return text;
 }
 
+} // namespace
+
 std::string onOneLine(std::span<const std::string> lines) {
   std::vector<llvm::StringRef> trimmed;
   for (const llvm::StringRef line : lines)
     trimmed.push_back(line.trim());
   return llvm::join(trimmed, " ");
 }
-
-} // namespace
 
 std::string_view lineEndAt(const SourceText& source, std::size_t offset) {
   const std::string_view text = source.text();
@@ -58,6 +58,13 @@ Edit insertAfter(const SourceText& source, ByteRange statement,
     return {source.name(), statement.end, 0, " " + onOneLine(lines)};
   return {source.name(), source.lineStart(source.lineOf(statement.end) + 1), 0,
           layOut(source, statement.begin, lines)};
+}
+
+std::string unusedName(const SourceText& text, const std::string& wanted) {
+  std::string name = wanted;
+  for (unsigned suffix = 2; text.text().find(name) != std::string_view::npos; ++suffix)
+    name = wanted + std::to_string(suffix);
+  return name;
 }
 
 Edit replace(const SourceText& source, ByteRange range, std::string text) {

@@ -1,6 +1,8 @@
 // Repairs of PTX and MLIR, whose text is both what is analysed and what is edited.
 #include "warplint/repair.h"
 
+#include "rewriter/gluon.h"
+#include "rewriter/ptx/proposer.h"
 #include "rewriter/search.h"
 
 #include <llvm/ADT/IntEqClasses.h>
@@ -17,17 +19,11 @@ constexpr Effort effortOfReport{.perFinding = 6, .perRound = 10};
 constexpr Effort effortOfRepair{.perFinding = 24, .perRound = 64};
 
 /// Null for a language that has no fixes.
-std::unique_ptr<Proposer> makeProposer(const SourceText& /*source*/,
-                                       const driver::Diagnosis& /*diagnosis*/,
+std::unique_ptr<Proposer> makeProposer(const SourceText& source, const driver::Diagnosis& diagnosis,
                                        const Options& /*options*/) {
+  if (diagnosis.language == Language::Ptx)
+    return ptx::makeProposer(source, diagnosis);
   return nullptr;
-}
-
-std::string spell(const std::optional<SourcePosition>& position) {
-  if (!position)
-    return "";
-  return position->file + ":" + std::to_string(position->line) + ":" +
-         std::to_string(position->column);
 }
 
 class TextVersion : public Version {
@@ -37,8 +33,10 @@ public:
         options_(std::move(options)) {
     patch = applied;
     diagnosis = driver::diagnose(source_, options_);
-    for (const Finding& finding : report().findings)
-      identities.push_back(identify(finding));
+    identify(source_, [&](const Location& location, const exec::Site* /*site*/) {
+      const std::size_t offset = source_.lineStart(location.line) + location.column - 1;
+      return std::to_string(patch.originOf(source_.name(), offset));
+    });
   }
 
   std::vector<Fix> propose(std::size_t finding) override {
@@ -48,24 +46,6 @@ public:
   }
 
 private:
-  Identity identify(const Finding& finding) const {
-    Identity identity{kindOf(finding) + " " + originOf(finding.location),
-                      kindOf(finding) + " " + spell(finding.source)};
-    if (!finding.related.empty()) {
-      identity.occurrence += " " + originOf(finding.related.front().location);
-      identity.cause += " " + spell(finding.related.front().source);
-    }
-    // In MLIR the dumps of one log share their source lines, and are repaired one by one.
-    if (!finding.source || diagnosis.language != Language::Ptx)
-      identity.cause = identity.occurrence;
-    return identity;
-  }
-
-  std::string originOf(const Location& location) const {
-    const std::size_t offset = source_.lineStart(location.line) + location.column - 1;
-    return std::to_string(patch.originOf(source_.name(), offset));
-  }
-
   SourceText source_;
   Options options_;
   std::unique_ptr<Proposer> proposer_;
@@ -92,7 +72,7 @@ public:
         options.kernelGlobs.push_back(globFor(symbol));
     }
     auto version = std::make_shared<TextVersion>(source_, patch, std::move(options));
-    return version->report().inputs.front().error ? nullptr : version;
+    return version->isReadable() ? version : nullptr;
   }
 
 private:
@@ -165,7 +145,9 @@ Report lintWithFixes(const SourceText& source, const Options& options,
                      const FindingFilter& wanted) {
   const auto [original, outcome] =
       rewriter::searchText(source, options, Safety::Unsafe, wanted, rewriter::effortOfReport);
-  return rewriter::withFixes(*original, outcome.fixes);
+  Report report = rewriter::withFixes(*original, outcome.fixes);
+  rewriter::suggestGluonCalls(original->diagnosis, report);
+  return report;
 }
 
 Repair repair(const SourceText& source, const Options& options, Safety allowed,

@@ -60,16 +60,16 @@ struct Chain {
   std::vector<std::size_t> open;
 };
 
-/// Looks for a chain that mends one cause.
+/// Looks for a chain that mends one finding.
 class ChainFinder {
 public:
   ChainFinder(const Subject& subject, const Scope& scope, std::shared_ptr<Version> start,
-              std::string cause, Safety safety, unsigned patience)
-      : subject_(subject), scope_(scope), start_(std::move(start)), cause_(std::move(cause)),
+              const Occurrences& target, Safety safety, unsigned patience)
+      : subject_(subject), scope_(scope), start_(std::move(start)), target_(target),
         safety_(safety), patience_(patience) {}
 
   std::optional<Chain> find() {
-    return extend({start_, {}, Safety::Safe, {*findCause(*start_, cause_)}});
+    return extend({start_, {}, Safety::Safe, {*findAgain(*start_, target_)}});
   }
   unsigned analyses() const { return analyses_; }
 
@@ -122,11 +122,12 @@ private:
                  std::max(chain.safety, candidate.safety)};
     if (!longer.version || !checksNoLess(*start_, *longer.version, scope_))
       return std::nullopt;
-    const std::string& aim = chain.version->identities[chain.open.front()].occurrence;
-    longer.open = openFindings(*start_, *longer.version, {cause_});
+    const std::string& aim = chain.version->identities[chain.open.front()].shown;
+    const bool startsFromDeadlock = llvm::any_of(start_->report().findings, isDeadlock);
+    longer.open = openFindings(*start_, *longer.version, target_);
     for (const std::size_t index : longer.open)
-      if (longer.version->identities[index].occurrence == aim ||
-          isDeadlock(longer.version->report().findings[index]))
+      if (longer.version->identities[index].all.contains(aim) ||
+          (!startsFromDeadlock && isDeadlock(longer.version->report().findings[index])))
         return std::nullopt;
     sortByTurn(longer.open, *longer.version);
     longer.titles.push_back(candidate.title);
@@ -136,7 +137,7 @@ private:
   const Subject& subject_;
   const Scope& scope_;
   std::shared_ptr<Version> start_;
-  std::string cause_;
+  const Occurrences& target_;
   Safety safety_;
   unsigned patience_;
   unsigned analyses_ = 0;
@@ -145,11 +146,9 @@ private:
 class Search {
 public:
   Search(const Subject& subject, const std::shared_ptr<Version>& original, const Goal& goal)
-      : subject_(subject), original_(*original), goal_(goal), outcome_{{}, original} {
-    std::vector<std::size_t> findings = goal.findings;
-    sortByTurn(findings, original_);
-    for (const std::size_t index : findings)
-      causes_.push_back(original_.identities[index].cause);
+      : subject_(subject), original_(*original), goal_(goal), findings_(goal.findings),
+        outcome_{{}, original} {
+    sortByTurn(findings_, original_);
   }
 
   Outcome run() {
@@ -160,6 +159,10 @@ public:
   }
 
 private:
+  bool isLeft(std::size_t finding, const Version& version) const {
+    return findAgain(version, original_.identities[finding].all).has_value();
+  }
+
   void runRounds(Safety safety) {
     failedOn_.clear();
     for (unsigned round = 0; round < maxRounds && runRound(safety); ++round)
@@ -170,18 +173,19 @@ private:
   bool runRound(Safety safety) {
     const unsigned acceptedBefore = accepted_;
     unsigned wasted = 0;
-    for (const std::string& cause : causes_) {
+    for (const std::size_t finding : findings_) {
       if (wasted >= goal_.effort.perRound)
         break;
-      if (!findCause(*outcome_.result, cause) || failedOn_.contains({cause, accepted_}))
+      if (!isLeft(finding, *outcome_.result) || failedOn_.contains({finding, accepted_}))
         continue;
       const unsigned patience = std::min(goal_.effort.perFinding, goal_.effort.perRound - wasted);
-      ChainFinder finder(subject_, goal_.scope, outcome_.result, cause, safety, patience);
+      ChainFinder finder(subject_, goal_.scope, outcome_.result, original_.identities[finding].all,
+                         safety, patience);
       if (std::optional<Chain> chain = finder.find()) {
         accept(std::move(*chain));
       } else {
         wasted += finder.analyses();
-        failedOn_.emplace(cause, accepted_);
+        failedOn_.emplace(finding, accepted_);
       }
     }
     return accepted_ != acceptedBefore;
@@ -190,9 +194,9 @@ private:
   /// An earlier fix whose text the chain has changed or touched becomes part of the new one.
   void accept(Chain chain) {
     CheckedFix added{{"", chain.safety, chain.version->patch.edits()}};
-    for (const std::string& cause : causes_)
-      if (findCause(*outcome_.result, cause) && !findCause(*chain.version, cause))
-        added.mended.insert(cause);
+    for (const std::size_t finding : findings_)
+      if (isLeft(finding, *outcome_.result) && !isLeft(finding, *chain.version))
+        added.mended.insert(finding);
 
     std::vector<Edit>& edits = added.fix.edits;
     std::vector<CheckedFix> fixes;
@@ -224,7 +228,7 @@ private:
       // A safe fix stays even if an unsafe one covers it: the user may take only the safe ones.
       if (fewer[index].fix.safety < fewer.back().fix.safety)
         continue;
-      const std::set<std::string> orphans = std::move(fewer[index].mended);
+      const std::set<std::size_t> orphans = std::move(fewer[index].mended);
       fewer.erase(fewer.begin() + index);
       fewer.back().mended.insert(orphans.begin(), orphans.end());
       if (auto result = checkTogether(subject_, original_, fewer, goal_.scope))
@@ -235,11 +239,11 @@ private:
   const Subject& subject_;
   const Version& original_;
   const Goal& goal_;
-  std::vector<std::string> causes_;
+  std::vector<std::size_t> findings_;
   Outcome outcome_;
   unsigned accepted_ = 0;
-  /// Causes for which no chain was found, each with the value of `accepted_` at the time.
-  std::set<std::pair<std::string, unsigned>> failedOn_;
+  /// Findings for which no chain was found, each with the value of `accepted_` at the time.
+  std::set<std::pair<std::size_t, unsigned>> failedOn_;
 };
 
 } // namespace
@@ -251,10 +255,11 @@ Outcome search(const Subject& subject, const std::shared_ptr<Version>& original,
 std::shared_ptr<Version> checkTogether(const Subject& subject, const Version& original,
                                        const std::vector<CheckedFix>& fixes, const Scope& scope) {
   std::vector<Edit> edits;
-  std::set<std::string> mended;
+  Occurrences mended;
   for (const CheckedFix& checked : fixes) {
     llvm::append_range(edits, checked.fix.edits);
-    mended.insert(checked.mended.begin(), checked.mended.end());
+    for (const std::size_t finding : checked.mended)
+      mended.merge(Occurrences(original.identities[finding].all));
   }
   const std::optional<Patch> patch = Patch::of(edits);
   if (!patch || patch->edits().size() != edits.size())
@@ -269,9 +274,8 @@ std::shared_ptr<Version> checkTogether(const Subject& subject, const Version& or
 Report withFixes(const Version& original, const std::vector<CheckedFix>& fixes) {
   Report report = original.report();
   for (const CheckedFix& checked : fixes) {
-    for (std::size_t index = 0; index < report.findings.size(); ++index)
-      if (checked.mended.contains(original.identities[index].cause))
-        report.findings[index].fixes.push_back(report.fixes.size());
+    for (const std::size_t finding : checked.mended)
+      report.findings[finding].fixes.push_back(report.fixes.size());
     report.fixes.push_back(checked.fix);
   }
   return report;

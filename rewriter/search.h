@@ -32,8 +32,8 @@ struct Goal {
 struct CheckedFix {
   /// Its edits are of the unpatched text.
   Fix fix;
-  /// The causes of the findings that it mends.
-  std::set<std::string> mended;
+  /// Indices of findings of the unpatched version.
+  std::set<std::size_t> mended;
 };
 
 struct Outcome {

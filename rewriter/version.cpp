@@ -1,5 +1,7 @@
 #include "rewriter/version.h"
 
+#include "rewriter/conflict.h"
+
 #include <algorithm>
 #include <map>
 
@@ -23,9 +25,27 @@ bool isCheckedNoLess(const Kernel* before, const Kernel* after) {
 
 } // namespace
 
-std::string kindOf(const Finding& finding) {
-  return finding.rule + "/" + finding.pattern + "/" +
-         std::to_string(static_cast<int>(finding.severity));
+bool Identity::meets(const Occurrences& others) const {
+  return std::ranges::any_of(all, [&](const std::string& one) { return others.contains(one); });
+}
+
+void Version::identify(const SourceText& analysed, const PlaceNamer& name) {
+  const auto nameSite = [&](const exec::Site* site) {
+    return site ? name(analysed.locate(site->range), site) : "";
+  };
+  for (const Finding& finding : report().findings) {
+    const auto spell = [&](const std::string& second, const std::string& first) {
+      return finding.rule + "/" + finding.pattern + " " + second + " " + first;
+    };
+    std::vector<std::string> names;
+    for (const Conflict& conflict : conflictsOf(diagnosis, identities.size()))
+      names.push_back(spell(nameSite(conflict.second), nameSite(conflict.first)));
+    if (names.empty())
+      names.push_back(
+          spell(name(finding.location, nullptr),
+                finding.related.empty() ? "" : name(finding.related.front().location, nullptr)));
+    identities.push_back({names.front(), {names.begin(), names.end()}});
+  }
 }
 
 bool checksNoLess(const Version& before, const Version& after, const Scope& scope) {
@@ -38,15 +58,15 @@ bool checksNoLess(const Version& before, const Version& after, const Scope& scop
 }
 
 std::vector<std::size_t> openFindings(const Version& before, const Version& after,
-                                      const std::set<std::string>& mended) {
-  std::set<std::string_view> known;
+                                      const Occurrences& mended) {
+  Occurrences known;
   for (const Identity& identity : before.identities)
-    known.insert(identity.cause);
+    known.insert(identity.all.begin(), identity.all.end());
   std::vector<std::size_t> open;
   for (std::size_t index = 0; index < after.identities.size(); ++index) {
-    const std::string& cause = after.identities[index].cause;
+    const Identity& identity = after.identities[index];
     const bool isAlarm = after.report().findings[index].severity != Severity::Note;
-    if (mended.contains(cause) || (isAlarm && !known.contains(cause)))
+    if (identity.meets(mended) || (isAlarm && !identity.meets(known)))
       open.push_back(index);
   }
   return open;
@@ -60,8 +80,9 @@ std::vector<std::size_t> wantedFindings(const Version& version, const FindingFil
   return indices;
 }
 
-std::optional<std::size_t> findCause(const Version& version, const std::string& cause) {
-  const auto found = std::ranges::find(version.identities, cause, &Identity::cause);
+std::optional<std::size_t> findAgain(const Version& version, const Occurrences& occurrences) {
+  const auto found = std::ranges::find_if(
+      version.identities, [&](const Identity& identity) { return identity.meets(occurrences); });
   if (found == version.identities.end())
     return std::nullopt;
   return found - version.identities.begin();

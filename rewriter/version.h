@@ -9,12 +9,17 @@
 
 namespace warplint::rewriter {
 
-/// Names a finding in the terms of the unpatched text, so that versions can be compared.
+/// Faults named in the terms of the unpatched text, so that versions can be compared.
+using Occurrences = std::set<std::string>;
+
+/// Findings of two versions are the same if they share an occurrence.
 struct Identity {
-  /// The very instructions that the finding shows.
-  std::string occurrence;
-  /// The same for all unrolled copies of them.
-  std::string cause;
+  /// The one that the finding shows.
+  std::string shown;
+  /// That one, and each repeat that was merged into it.
+  Occurrences all;
+
+  bool meets(const Occurrences& others) const;
 };
 
 /// The subject with one patch applied, and analysed.
@@ -26,11 +31,18 @@ public:
   virtual std::vector<Fix> propose(std::size_t finding) = 0;
 
   const Report& report() const { return diagnosis.report; }
+  bool isReadable() const { return !report().inputs.front().error; }
 
   Patch patch;
   driver::Diagnosis diagnosis;
   /// One for each finding.
   std::vector<Identity> identities;
+
+protected:
+  /// Fills `identities`. `name` gives a place of this version a name that no patch changes; `site`
+  /// is null for a finding that is not about a hazard.
+  using PlaceNamer = std::function<std::string(const Location& location, const exec::Site* site)>;
+  void identify(const SourceText& analysed, const PlaceNamer& name);
 };
 
 /// The symbols of the kernels that a search is about; empty for all.
@@ -44,20 +56,17 @@ public:
   virtual std::shared_ptr<Version> check(const Patch& patch, const Scope& scope) const = 0;
 };
 
-/// The part of an identity that says what kind of finding it is.
-std::string kindOf(const Finding& finding);
-
 /// Whether every kernel in `scope` is checked at least as well in `after` as in `before`.
 bool checksNoLess(const Version& before, const Version& after, const Scope& scope);
 
-/// The findings of `after` that stand in the way of calling it a repair of `before`: those whose
-/// cause is in `mended`, and every error or warning that is new.
+/// The findings of `after` that stand in the way of calling it a repair of `before`: those that
+/// meet `mended`, and every error or warning that is new.
 std::vector<std::size_t> openFindings(const Version& before, const Version& after,
-                                      const std::set<std::string>& mended);
+                                      const Occurrences& mended);
 
 std::vector<std::size_t> wantedFindings(const Version& version, const FindingFilter& wanted);
 
-/// The first finding of `version` with this cause.
-std::optional<std::size_t> findCause(const Version& version, const std::string& cause);
+/// The first finding of `version` that meets `occurrences`.
+std::optional<std::size_t> findAgain(const Version& version, const Occurrences& occurrences);
 
 } // namespace warplint::rewriter

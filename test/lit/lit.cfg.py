@@ -26,6 +26,7 @@ config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm_tools, os
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.substitutions += [
     ("%verify", f"{python} {shlex.quote(str(here / 'verify.py'))}"),
+    ("%check_fixes", f"{python} {shlex.quote(str(here / 'check_fixes.py'))}"),
     ("%python", python),
     ("%status", shlex.quote(str(here / "status.sh"))),
     ("%examples", shlex.quote(str(root / "examples"))),

@@ -1,0 +1,82 @@
+// The places between the statements of the user's source, and which of them part two accesses.
+#pragma once
+
+#include "rewriter/conflict.h"
+#include "rewriter/cuda/statements.h"
+
+#include <functional>
+
+namespace warplint::rewriter::cuda {
+
+struct SourceFile {
+  explicit SourceFile(SourceText source)
+      : text(std::move(source)), statements(parseStatements(text.text())) {}
+
+  SourceText text;
+  Statement statements;
+};
+
+/// Null for a file that must not be edited.
+using FileLookup = std::function<const SourceFile*(const std::string& name)>;
+
+/// A statement, with all that encloses it in its function.
+struct Spot {
+  const SourceFile* file = nullptr;
+  /// The function's body first; at least two long.
+  std::vector<const Statement*> path;
+
+  const Statement& statement() const { return *path.back(); }
+  const Statement& parent() const { return *path[path.size() - 2]; }
+  unsigned depthIn(Statement::Kind kind) const;
+  bool operator==(const Spot&) const = default;
+};
+
+enum class Side { Before, After };
+
+struct Gap {
+  Spot spot;
+  Side side = Side::Before;
+
+  std::size_t offset() const;
+  /// The statement is the whole body of an `if` or loop, which has no braces.
+  bool needsBraces() const { return spot.parent().kind != Statement::Kind::Block; }
+  bool operator==(const Gap&) const = default;
+};
+
+/// The statements of the user's own through which `site` was inlined, the kernel's first.
+std::vector<Spot> spotsOf(const exec::Site& site, const FileLookup& files);
+
+/// The two parties of a conflict, in the source.
+class Span {
+public:
+  Span(const Conflict& conflict, const FileLookup& files);
+
+  const std::vector<Spot>& first() const { return first_; }
+  const std::vector<Spot>& second() const { return second_; }
+
+  /// The gaps next to the two parties, and at the ends of their loops, that `isPartedBy` accepts.
+  std::vector<Gap> gaps() const;
+
+  /// Whether control passes `gap` on each way from the first party to the second, as far as the
+  /// order of the text can tell.
+  bool isPartedBy(const Gap& gap) const { return distanceOf(gap).has_value(); }
+
+  /// How many calls lie between `gap` and the function in which the two parties go separate ways.
+  std::optional<unsigned> distanceOf(const Gap& gap) const;
+
+  /// The two parties are in different arms of one `if`, as warp roles are.
+  bool joinsRoles() const;
+
+private:
+  bool isPartedAt(std::size_t level, const Gap& gap) const;
+
+  std::vector<Spot> first_;
+  std::vector<Spot> second_;
+  /// The first level of inlining at which the statements differ; the last if none does.
+  std::size_t fork_ = 0;
+};
+
+/// Puts `lines` at `gap`, and adds braces if it needs them.
+std::vector<Edit> insertAt(const Gap& gap, std::span<const std::string> lines);
+
+} // namespace warplint::rewriter::cuda

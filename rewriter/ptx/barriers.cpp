@@ -1,0 +1,149 @@
+#include "rewriter/ptx/barriers.h"
+
+#include "rewriter/ptx/insertion.h"
+#include "rewriter/ptx/values.h"
+#include "rewriter/ranking.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <bitset>
+
+namespace warplint::rewriter::ptx {
+namespace {
+
+constexpr unsigned barrierIds = 16;
+
+bool hasCount(const Instruction& barrier) {
+  return barrier.operandCount == 2;
+}
+
+/// An existing barrier, spelled so that it can stand at `point`.
+std::optional<Addition> copyOf(InstructionId barrier, const Point& point) {
+  const Body& body = *point.body;
+  const Instruction& instruction = body[barrier];
+  std::string text(
+      body.source.slice({instruction.range.begin, body.operandRange(barrier, 0).begin}));
+  Scope scope(point);
+  for (unsigned index = 0; index < instruction.operandCount; ++index) {
+    const Operand& operand = body.operand(barrier, index);
+    const std::optional<std::int64_t> constant = body.constantOf(operand);
+    if (!constant && !scope.provide(operand))
+      return std::nullopt;
+    text += index == 0 ? "" : ", ";
+    text += constant ? std::to_string(*constant) : body.operandText(barrier, index);
+  }
+  return Addition{hasCount(instruction) ? "Insert the warp role's barrier" : "Insert a CTA barrier",
+                  scope.around({text + ";"})};
+}
+
+/// The nearest barrier that the same threads reach, with a count or with none.
+std::optional<Addition> neighbourOf(const Placer& placer, const Point& point, bool counted) {
+  const Body& body = *point.body;
+  const Guards guards = placer.guardsOf(point);
+  std::vector<InstructionId> barriers;
+  for (InstructionId id = 0; id < body.size(); ++id)
+    if (body[id].op == Op::BarSync && body[id].guard == noIndex && hasCount(body[id]) == counted &&
+        std::ranges::includes(placer.guardsOf(Point::before(body, id)), guards) &&
+        (counted || body.constantOf(body.operand(id, 0)) == 0))
+      barriers.push_back(id);
+  sortByKey(barriers, [&](InstructionId id) {
+    return std::pair(placer.guardsOf(Point::before(body, id)).size(),
+                     std::max(id, point.index) - std::min(id, point.index));
+  });
+  return barriers.empty() ? std::nullopt : copyOf(barriers.front(), point);
+}
+
+/// The barriers that may suit the threads that reach `point`, the likeliest first.
+std::vector<Addition> blockBarriersAt(const Placer& placer, const Point& point,
+                                      const Conflict& conflict) {
+  const Addition whole = neighbourOf(placer, point, /*counted=*/false)
+                             .value_or(additionsFor(Remedy::BlockBarrier, conflict).front());
+  const bool isGuarded = !placer.guardsOf(point).empty();
+  std::vector<Addition> barriers;
+  if (isGuarded || roleSizeOf(conflict))
+    if (const auto own = neighbourOf(placer, point, /*counted=*/true))
+      barriers.push_back(*own);
+  if (const auto fresh = newRoleBarrier(placer.code(), conflict))
+    barriers.push_back(*fresh);
+  barriers.insert(isGuarded ? barriers.end() : barriers.begin(), whole);
+  return barriers;
+}
+
+std::vector<Fix> blockBarriers(const Placer& placer, const std::vector<Point>& points,
+                               const Conflict& conflict) {
+  std::vector<Fix> fixes;
+  for (const Point& point : points) {
+    const std::vector<Addition> barriers = blockBarriersAt(placer, point, conflict);
+    if (fixes.empty())
+      for (const Addition& barrier : barriers)
+        fixes.push_back({barrier.title});
+    for (const auto [choice, fix] : llvm::enumerate(fixes))
+      fix.edits.push_back(
+          insertAt(point, barriers[std::min(choice, barriers.size() - 1)].instructions));
+  }
+  return fixes;
+}
+
+/// The cluster barrier is not aligned, so warps may come to it at different exits.
+std::vector<Point> beforeEveryExit(const Body& kernel) {
+  std::vector<Point> exits;
+  for (InstructionId id = 0; id < kernel.size(); ++id)
+    if ((kernel[id].op == Op::Ret || kernel[id].op == Op::Exit) && kernel[id].guard == noIndex)
+      exits.push_back(Point::before(kernel, id));
+  return exits;
+}
+
+std::vector<std::vector<Point>> plansFor(const Placer& placer, std::span<const Conflict> conflicts,
+                                         Remedy remedy) {
+  const Conflict& conflict = conflicts.front();
+  // One lane or warp speaks for the others at a release, so they must meet before it.
+  if (speaksForOthers(conflict))
+    return placer.plans(conflicts, remedy,
+                        {{Deadline::FirstRelease, Lean::Late, /*converged=*/true},
+                         {Deadline::SecondParty, Lean::Late, /*converged=*/true},
+                         {Deadline::FirstRelease, Lean::Early, /*converged=*/true, false}});
+  const bool isAsynchronous = conflict.first && conflict.hazard->other->unit != sync::Unit::Thread;
+  const Style best{.lean = isAsynchronous ? Lean::Late : Lean::EndOfBody, .converged = true};
+  const Style last{.lean = Lean::Late, .converged = true, .thrifty = false};
+  const Style first{.lean = Lean::Early, .converged = true, .thrifty = false};
+  std::vector<std::vector<Point>> plans = placer.plans(conflicts, remedy, {best, last, first});
+  if (conflict.hazard->at.action == sync::Action::Exit)
+    plans.push_back(beforeEveryExit(*placer.code().pointOf(*conflict.second).body));
+  return plans;
+}
+
+} // namespace
+
+std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict> conflicts,
+                                 Remedy remedy) {
+  std::vector<std::vector<Fix>> byPlan;
+  for (const std::vector<Point>& points : plansFor(placer, conflicts, remedy))
+    byPlan.push_back(remedy == Remedy::BlockBarrier
+                         ? blockBarriers(placer, points, conflicts.front())
+                         : std::vector{addAt(points, additionsFor(remedy, conflicts.front())[0])});
+  return interleave(std::move(byPlan));
+}
+
+std::optional<Addition> newRoleBarrier(const Code& code, const Conflict& conflict) {
+  const std::optional<unsigned> threads = roleSizeOf(conflict);
+  if (!threads)
+    return std::nullopt;
+  const Body& body = *code.pointOf(*conflict.second).body;
+  std::bitset<barrierIds> used = 1;
+  bool computesIds = false;
+  for (InstructionId id = 0; id < body.size(); ++id) {
+    if (!llvm::is_contained({Op::BarSync, Op::BarArrive, Op::BarRed}, body[id].op))
+      continue;
+    const std::optional<std::int64_t> barrier =
+        body.constantOf(body.operand(id, body[id].hasResult));
+    computesIds |= !barrier;
+    used.set(static_cast<std::uint64_t>(barrier.value_or(0)) % barrierIds);
+  }
+  // Computed ids count up from a small base, so the highest is the least likely to be taken.
+  for (unsigned step = 1; step < barrierIds; ++step)
+    if (const unsigned id = computesIds ? barrierIds - step : step; !used[id])
+      return roleBarrier(id, *threads);
+  return std::nullopt;
+}
+
+} // namespace warplint::rewriter::ptx

@@ -1,0 +1,15 @@
+// Barriers of a warp, a warp role, a CTA or a cluster.
+#pragma once
+
+#include "rewriter/ptx/placement.h"
+
+namespace warplint::rewriter::ptx {
+
+std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict> conflicts,
+                                 Remedy remedy);
+
+/// A barrier for just the warps that run the conflict's parties, under an id that their kernel does
+/// not use. Nothing if those are the whole CTA, or if no id is free.
+std::optional<Addition> newRoleBarrier(const Code& code, const Conflict& conflict);
+
+} // namespace warplint::rewriter::ptx

@@ -1,0 +1,17 @@
+// Turning a point and its instructions into an edit that reads like the rest of the file.
+#pragma once
+
+#include "rewriter/ptx/body.h"
+#include "rewriter/ptx/remedies.h"
+
+namespace warplint::rewriter::ptx {
+
+/// False inside a call sequence, whose instructions must stay together.
+bool acceptsInstruction(const Point& point);
+
+Edit insertAt(const Point& point, std::span<const std::string> lines);
+
+/// The same addition at each point. It raises `.version` if the instructions need it.
+Fix addAt(std::span<const Point> points, const Addition& addition);
+
+} // namespace warplint::rewriter::ptx

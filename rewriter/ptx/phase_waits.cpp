@@ -1,0 +1,240 @@
+#include "rewriter/ptx/phase_waits.h"
+
+#include "rewriter/lines.h"
+#include "rewriter/ptx/insertion.h"
+#include "rewriter/ptx/rings.h"
+#include "rewriter/ptx/values.h"
+#include "rewriter/ranking.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::rewriter::ptx {
+namespace {
+
+/// How many addresses, parities or waits near a conflict are tried.
+constexpr std::size_t neighboursToTry = 3;
+
+constexpr std::string_view title = "Wait for the mbarrier's phase";
+
+template <typename T> std::vector<T> firstFew(std::vector<T> items) {
+  items.resize(std::min(items.size(), neighboursToTry));
+  return items;
+}
+
+/// `try_wait` came with sm_90.
+std::string waitOpcode(const Module& module) {
+  return module.target.starts_with("sm_8") ? "mbarrier.test_wait.parity.shared.b64"
+                                           : "mbarrier.try_wait.parity.shared::cta.b64";
+}
+
+std::vector<std::string> spin(Scope& scope, const std::string& opcode, const std::string& address,
+                              const std::string& phase) {
+  scope.declare("pred", "phase_done");
+  return {"phase_wait:", opcode + " phase_done, " + address + ", " + phase + ";",
+          "@!phase_done bra phase_wait;"};
+}
+
+bool announcesBytes(const Instruction& instruction) {
+  return instruction.op == Op::MbarrierExpect || instruction.opcode->has(Qualifier::ExpectTx);
+}
+
+/// Where the step starts that the instruction at `use` is a part of: at the `expect_tx` of a copy,
+/// or at the `wgmma.fence` of an MMA.
+Point startOfStep(const Point& use) {
+  const Body& body = *use.body;
+  const bool isCopy =
+      use.instruction().op == Op::BulkCopy || use.instruction().op == Op::BulkTensor;
+  for (InstructionId id = use.index; id-- > body.block(use.block).begin;) {
+    if (isCopy ? announcesBytes(body[id]) : body[id].op == Op::WgmmaFence)
+      return Point::before(body, id);
+    if (!isCopy && isSignalling(body[id].op))
+      break;
+  }
+  return use;
+}
+
+/// Whether a thread hands anything over between the two, in the order of the text.
+bool isSameStep(const Point& earlier, const Point& later) {
+  const Body& body = *earlier.body;
+  if (later.body != &body || body.block(earlier.block).loop != body.block(later.block).loop)
+    return false;
+  for (InstructionId id = earlier.index; id < later.index; ++id)
+    if (llvm::is_contained({Op::MbarrierArrive, Op::MbarrierExpect, Op::MbarrierWait,
+                            Op::Tcgen05Commit, Op::WgmmaCommit, Op::BarSync},
+                           body[id].op))
+      return false;
+  return true;
+}
+
+class PhaseProposer {
+public:
+  PhaseProposer(const Code& code, std::span<const Conflict> conflicts)
+      : code_(code), conflict_(conflicts.front()), use_(code.pointOf(*conflict_.second)),
+        body_(*use_.body) {
+    // Each unrolled copy of the step needs its wait.
+    std::vector<Point> uses;
+    for (const Conflict& conflict : conflicts)
+      if (const Point use = code.pointOf(*conflict.second); use.body == &body_)
+        uses.push_back(use);
+    std::ranges::sort(uses, {}, &Point::index);
+    for (const auto [index, use] : llvm::enumerate(uses))
+      if (index == 0 || !isSameStep(uses[index - 1], use))
+        steps_.push_back(startOfStep(use));
+  }
+
+  std::vector<Fix> propose() const {
+    if (conflict_.hazard->fault == sync::Fault::Deadlock)
+      return interleave({leftoverWaits(), countedWaits()});
+    return interleave({copiedWaits(), leftoverWaits(), countedWaits()});
+  }
+
+private:
+  /// The waits round a point that may be the missing one, which all threads would have to pass on
+  /// their way there.
+  std::vector<InstructionId> waitsNear(const Point& point, Direction direction) const {
+    return nearest(point, direction, [&](InstructionId id) {
+      return body_[id].op == Op::MbarrierWait && !point.comesAfter(id) &&
+             body_.loopDepthOf(body_.flow.blockOf(id)) <= body_.loopDepthOf(point.block) + 1;
+    });
+  }
+
+  std::optional<Edit> copyWait(InstructionId wait, const Point& point) const {
+    Scope scope(point);
+    if (!scope.provide(body_.operand(wait, 1)) || !scope.provide(body_.operand(wait, 2)))
+      return std::nullopt;
+    const auto lines = spin(scope, std::string(body_[wait].opcode->spelling),
+                            body_.operandText(wait, 1), body_.operandText(wait, 2));
+    return insertAt(point, scope.around(lines));
+  }
+
+  std::vector<Fix> copiedWaits() const {
+    if (!conflict_.hazard->awaited && conflict_.withinWarp())
+      return {};
+    std::vector<Fix> fixes;
+    for (const Direction direction : {Direction::Backward, Direction::Forward}) {
+      Fix fix{std::string(title)};
+      for (const Point& step : steps_) {
+        const std::vector<InstructionId> waits = waitsNear(step, direction);
+        if (const auto edit = waits.empty() ? std::nullopt : copyWait(waits.front(), step))
+          fix.edits.push_back(*edit);
+        if (fix.edits.size() == 1)
+          fixes.push_back(fix);
+      }
+      fixes.push_back(fix);
+    }
+    return fixes;
+  }
+
+  RegisterId resultOf(InstructionId id) const {
+    const bool writesOne =
+        body_[id].hasResult && body_.operand(id, 0).kind == Operand::Kind::Register;
+    return writesOne ? body_.operand(id, 0).id : noIndex;
+  }
+
+  std::vector<RegisterId> paritiesAt(const Point& point, const std::vector<bool>& useful) const {
+    const std::vector<bool> bits = findBits(body_);
+    std::vector<RegisterId> parities;
+    for (const InstructionId id : nearest(point, Direction::Backward, [&](InstructionId writer) {
+           const RegisterId result = resultOf(writer);
+           return result != noIndex && bits[result] && point.comesAfter(writer) &&
+                  body_.function.registers[result].type.bits == 32;
+         }))
+      if (!llvm::is_contained(parities, resultOf(id)))
+        parities.push_back(resultOf(id));
+    sortByKey(parities, [&](RegisterId id) { return bool(useful[id]); });
+    return parities;
+  }
+
+  std::vector<Fix> leftoverWaits() const {
+    const std::vector<bool> useful = findUsefulRegisters(body_);
+    const Point& step = steps_.front();
+    std::vector<std::vector<Fix>> byAddress;
+    for (const InstructionId writer : firstFew(nearest(step, Direction::Backward, [&](auto id) {
+           return resultOf(id) != noIndex && !useful[resultOf(id)] &&
+                  isPlainSharedAddress(body_, body_.operand(id, 0));
+         }))) {
+      const std::string address = "[" + body_.operandText(writer, 0) + "]";
+      const Point early = Point::after(body_, writer);
+      for (const Point& point : {step.comesAfter(writer) ? step : early, early}) {
+        std::vector<Fix>& fixes = byAddress.emplace_back();
+        for (const RegisterId parity : firstFew(paritiesAt(point, useful))) {
+          Scope scope(point);
+          const auto lines = spin(scope, waitOpcode(body_.module), address,
+                                  std::string(body_.function.registers[parity].name));
+          fixes.push_back(
+              {std::string(title), Safety::Safe, {insertAt(point, scope.around(lines))}});
+        }
+      }
+    }
+    return interleave(std::move(byAddress));
+  }
+
+  bool hasPlainAddress(const Ring& ring) const {
+    return llvm::all_of(ring.inits, [&](const exec::Site* site) {
+      const Point init = code_.pointOf(*site);
+      return isPlainSharedAddress(*init.body, init.body->operand(init.index, 0));
+    });
+  }
+
+  Edit countedWait(const Ring& ring, const std::string& counter, const Point& point) const {
+    Scope scope(point);
+    scope.declare("b32", "phase_slot, phase_parity");
+    const std::string slots = std::to_string(ring.slots);
+    std::vector<std::string> lines{"mov.u32 phase_slot, " + ring.buffer + ";"};
+    if (ring.slots > 1)
+      llvm::append_values(lines, "rem.u32 phase_parity, " + counter + ", " + slots + ";",
+                          "mad.lo.u32 phase_slot, phase_parity, " + std::to_string(ring.stride) +
+                              ", phase_slot;",
+                          "div.u32 phase_parity, " + counter + ", " + slots + ";");
+    lines.push_back("and.b32 phase_parity, " + (ring.slots > 1 ? "phase_parity" : counter) +
+                    ", 1;");
+    llvm::append_range(lines,
+                       spin(scope, waitOpcode(body_.module),
+                            "[phase_slot+" + std::to_string(ring.offset) + "]", "phase_parity"));
+    lines.push_back("add.u32 " + counter + ", " + counter + ", 1;");
+    return insertAt(point, scope.around(lines));
+  }
+
+  /// A function may be called many times, and only a kernel can keep a counter through its calls.
+  std::vector<Fix> countedWaits() const {
+    if (!body_.function.isKernel)
+      return {};
+    const SourceText& source = body_.source;
+    const std::string counter = unusedName(source, "phase_count");
+    const std::string indent(indentationAt(source, body_[0].range.begin));
+    const std::size_t opening = body_.function.body.begin;
+    std::vector<Fix> fixes;
+    for (const CountedWait& wait : countedWaitsFor(conflict_)) {
+      if (!hasPlainAddress(wait.ring))
+        continue;
+      const std::vector<std::string> start{indent + ".reg .b32 " + counter + ";",
+                                           indent + "mov.u32 " + counter + ", " +
+                                               std::to_string(wait.firstStep()) + ";"};
+      Fix fix{
+          std::string(title), Safety::Safe, {insertAfter(source, {opening, opening + 1}, start)}};
+      for (const Point& step : steps_) {
+        fix.edits.push_back(countedWait(wait.ring, counter, step));
+        if (&step == &steps_.front() || &step == &steps_.back())
+          fixes.push_back(fix);
+      }
+    }
+    return fixes;
+  }
+
+  const Code& code_;
+  const Conflict& conflict_;
+  Point use_;
+  const Body& body_;
+  /// Where a wait would go, in the order of the text.
+  std::vector<Point> steps_;
+};
+
+} // namespace
+
+std::vector<Fix> proposePhaseWaits(const Placer& placer, std::span<const Conflict> conflicts) {
+  if (conflicts.front().kernel->mbarriers.empty())
+    return {};
+  return PhaseProposer(placer.code(), conflicts).propose();
+}
+
+} // namespace warplint::rewriter::ptx

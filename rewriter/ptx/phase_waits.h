@@ -1,0 +1,13 @@
+// Waits on an mbarrier. The slot and the parity come from, in this order:
+//  1. a wait nearby, which only some threads run, or which comes too late;
+//  2. an mbarrier address and a parity that the kernel computes and then does not use;
+//  3. a counter of the new wait's own.
+#pragma once
+
+#include "rewriter/ptx/placement.h"
+
+namespace warplint::rewriter::ptx {
+
+std::vector<Fix> proposePhaseWaits(const Placer& placer, std::span<const Conflict> conflicts);
+
+} // namespace warplint::rewriter::ptx

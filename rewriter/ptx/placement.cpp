@@ -1,0 +1,157 @@
+#include "rewriter/ptx/placement.h"
+
+#include "rewriter/ptx/insertion.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace warplint::rewriter::ptx {
+namespace {
+
+bool passes(const Route& route, const Point& point) {
+  return llvm::any_of(route, [&](const Stretch& stretch) { return stretch.holds(point); });
+}
+
+/// Whether the instruction can be the wait that ends an operation of `unit`.
+bool finishes(const Instruction& instruction, sync::Unit unit) {
+  switch (unit) {
+  case sync::Unit::CpAsync:
+    return instruction.op == Op::CpAsyncWait || instruction.op == Op::CpAsyncWaitAll;
+  case sync::Unit::Bulk: return instruction.op == Op::BulkWait;
+  case sync::Unit::Wgmma: return instruction.op == Op::WgmmaWait;
+  case sync::Unit::TmemLoad: return instruction.op == Op::Tcgen05WaitLd;
+  case sync::Unit::TmemStore: return instruction.op == Op::Tcgen05WaitSt;
+  default: return false;
+  }
+}
+
+/// Before the `wgmma.fence` or first wgmma of the batch that `point` would interrupt; else `point`.
+/// ptxas keeps the MMAs of a batch in flight together only if little else comes between them.
+Point outsideWgmmaBatch(Point point) {
+  const Body& body = *point.body;
+  for (InstructionId id = point.index; id-- > body.block(point.block).begin;) {
+    if (body[id].op == Op::Wgmma || body[id].op == Op::WgmmaFence)
+      point.index = id;
+    else if (!isComputation(body[id].op) && !isLaneExchange(body[id].op))
+      break;
+  }
+  return point;
+}
+
+/// The best point is at an end of the stretch, or where the route of another conflict has one.
+std::set<InstructionId> pointsWorthTrying(const Stretch& stretch,
+                                          const std::vector<const Route*>& others) {
+  std::set<InstructionId> ends{stretch.first, stretch.last};
+  for (const Route* other : others)
+    for (const Stretch& theirs : *other)
+      if (theirs.body == stretch.body && theirs.block == stretch.block)
+        ends.insert({theirs.first, theirs.last});
+  std::set<InstructionId> indices;
+  for (const InstructionId end : ends) {
+    Point point{stretch.body, stretch.block, end};
+    const int inwards = end == stretch.first ? 1 : -1;
+    while (stretch.holds(point) && !acceptsInstruction(point))
+      point.index += inwards;
+    if (!stretch.holds(point))
+      continue;
+    indices.insert(point.index);
+    if (const Point outside = outsideWgmmaBatch(point); stretch.holds(outside))
+      indices.insert(outside.index);
+  }
+  return indices;
+}
+
+} // namespace
+
+Guards Placer::guardsOf(const Point& point) const {
+  return divergence_.try_emplace(point.body, *point.body).first->second.guardsOf(point.block);
+}
+
+Point Placer::deadlineOf(const Conflict& conflict, Deadline deadline) const {
+  const std::vector<const exec::Site*> releases = conflict.releases();
+  if (deadline == Deadline::SecondParty || releases.empty())
+    return code_.pointOf(*conflict.second);
+  return code_.pointOf(deadline == Deadline::FirstRelease ? *releases.front() : *releases.back());
+}
+
+const Route& Placer::routeOf(const Conflict& conflict, Remedy remedy, Deadline deadline) const {
+  const auto [entry, isNew] = routes_.try_emplace({conflict.hazard, remedy, deadline});
+  Route& route = entry->second;
+  if (!isNew)
+    return route;
+  const Point end = deadlineOf(conflict, deadline);
+  route = conflict.first ? routeBetween(code_, code_.pointOf(*conflict.first), end)
+                         : routeFromEntry(end);
+  // Barriers and fences publish an asynchronous access only once it has been waited for.
+  if (conflict.first && (isBarrier(remedy) || remedy == Remedy::ProxyFence))
+    startAfterLast(route, [&](const Instruction& instruction) {
+      return finishes(instruction, conflict.hazard->other->unit);
+    });
+  return route;
+}
+
+std::optional<Point> Placer::bestPoint(const Route& route, const std::vector<const Route*>& others,
+                                       const Style& style) const {
+  using Key = std::tuple<std::size_t, std::ptrdiff_t, unsigned, bool, bool, int>;
+  std::optional<Point> best;
+  Key bestKey;
+  int order = 0;
+  for (const Stretch& stretch : route) {
+    const std::size_t guards = style.converged ? guardsOf({stretch.body, stretch.block}).size() : 0;
+    const unsigned loops = style.thrifty ? stretch.body->loopDepthOf(stretch.block) : 0;
+    for (const InstructionId index : pointsWorthTrying(stretch, others)) {
+      const Point point{stretch.body, stretch.block, index};
+      const auto isServed = [&](const Route* other) { return passes(*other, point); };
+      order += style.lean == Lean::Early ? 1 : -1;
+      const Key key{guards,
+                    style.thrifty ? -llvm::count_if(others, isServed) : 0,
+                    loops,
+                    outsideWgmmaBatch(point) != point,
+                    style.lean == Lean::EndOfBody && stretch.isInNextTrip,
+                    order};
+      if (!best || key < bestKey)
+        std::tie(best, bestKey) = std::tie(point, key);
+    }
+  }
+  return best;
+}
+
+std::vector<Point> Placer::place(std::span<const Conflict> conflicts, Remedy remedy,
+                                 const Style& style) const {
+  std::vector<const Route*> unserved;
+  for (const Conflict& other : conflicts_)
+    if (other.kernel == conflicts.front().kernel && llvm::is_contained(remediesFor(other), remedy))
+      unserved.push_back(&routeOf(other, remedy, style.deadline));
+
+  std::vector<Point> points;
+  for (const Conflict& conflict : conflicts) {
+    const Route& route = routeOf(conflict, remedy, style.deadline);
+    if (llvm::any_of(points, [&](const Point& point) { return passes(route, point); }))
+      continue;
+    const std::optional<Point> point = bestPoint(route, unserved, style);
+    if (!point && points.empty())
+      return {};
+    if (!point)
+      continue;
+    points.push_back(*point);
+    std::erase_if(unserved, [&](const Route* other) { return passes(*other, *point); });
+  }
+  return points;
+}
+
+std::vector<std::vector<Point>> Placer::plans(std::span<const Conflict> conflicts, Remedy remedy,
+                                              std::initializer_list<Style> styles) const {
+  std::vector<std::vector<Point>> plans;
+  for (const Style& style : styles) {
+    const std::vector<Point> points = place(conflicts, remedy, style);
+    if (points.empty())
+      continue;
+    for (const std::vector<Point>& plan : {std::vector{points.front()}, points})
+      if (!llvm::is_contained(plans, plan))
+        plans.push_back(plan);
+  }
+  return plans;
+}
+
+} // namespace warplint::rewriter::ptx

@@ -1,0 +1,136 @@
+#include "rewriter/ptx/values.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::rewriter::ptx {
+namespace {
+
+/// Bounds the walks back through definitions.
+constexpr unsigned longestComputation = 12;
+
+std::string typeName(const Type& type) {
+  return type.kind == Type::Kind::Predicate ? "pred" : "b" + std::to_string(type.bits);
+}
+
+bool isPlainAddress(const Body& body, const Operand& operand, std::set<RegisterId>& visited) {
+  if (operand.kind == Operand::Kind::Variable)
+    return isShared(body.module.variables[operand.id].space);
+  if (operand.kind == Operand::Kind::Address)
+    return isPlainAddress(body, body.function.partsOf(operand).front(), visited);
+  if (operand.kind != Operand::Kind::Register || visited.size() > 4 * longestComputation ||
+      !visited.insert(operand.id).second)
+    return false;
+  return llvm::any_of(body.definitions[operand.id], [&](InstructionId id) {
+    const auto sources = body.function.operandsOf(body[id]).subspan(1);
+    const auto isAddress = [&](const Operand& source) {
+      return isPlainAddress(body, source, visited);
+    };
+    if (body[id].op == Op::Mad)
+      return isAddress(sources.back());
+    return llvm::is_contained({Op::Mov, Op::Add, Op::Cvt, Op::Cvta}, body[id].op) &&
+           llvm::any_of(sources, isAddress);
+  });
+}
+
+bool givesBit(const Body& body, InstructionId id, const std::vector<bool>& bits) {
+  const auto isBit = [&](unsigned index) {
+    const Operand& source = body.operand(id, index);
+    if (source.kind == Operand::Kind::Register)
+      return bool(bits[source.id]);
+    return source.kind == Operand::Kind::Immediate && (source.value == 0 || source.value == 1);
+  };
+  switch (body[id].op) {
+  case Op::Mov:
+  case Op::Cvt: return isBit(1);
+  case Op::And: return isBit(1) || isBit(2);
+  case Op::Or:
+  case Op::Xor:
+  case Op::Selp: return isBit(1) && isBit(2);
+  case Op::Bfe: return isBit(3);
+  default: return false;
+  }
+}
+
+} // namespace
+
+bool Scope::provide(const Operand& operand) {
+  bool provided = true;
+  point_.body->function.forRegistersIn(operand, [&](RegisterId id) { provided &= provide(id); });
+  return provided;
+}
+
+bool Scope::provide(RegisterId id, unsigned depth) {
+  const Body& body = *point_.body;
+  const auto& writers = body.definitions[id];
+  // A register with several writers is a variable, and holds its current value anywhere.
+  if (writers.size() != 1 || point_.comesAfter(writers.front()) || copied_.contains(id))
+    return true;
+  const Instruction& writer = body[writers.front()];
+  if (depth == longestComputation || !isComputation(writer.op) || writer.guard != noIndex ||
+      body.operand(writers.front(), 0).kind != Operand::Kind::Register)
+    return false;
+  bool provided = true;
+  body.function.forSourcesOf(
+      writer, [&](RegisterId source) { provided = provided && provide(source, depth + 1); });
+  copied_.insert(id);
+  declare(typeName(body.function.registers[id].type), body.function.registers[id].name);
+  computations_.emplace_back(body.source.slice(writer.range));
+  return provided;
+}
+
+void Scope::declare(std::string_view type, std::string_view name) {
+  declarations_.push_back(".reg ." + std::string(type) + " " + std::string(name) + ";");
+}
+
+std::vector<std::string> Scope::around(const std::vector<std::string>& lines) const {
+  if (declarations_.empty())
+    return lines;
+  std::vector<std::string> all{"{"};
+  for (const auto* part : {&declarations_, &computations_, &lines})
+    llvm::append_range(all, *part);
+  all.emplace_back("}");
+  return all;
+}
+
+std::vector<bool> findUsefulRegisters(const Body& body) {
+  std::vector<bool> useful(body.function.registers.size());
+  std::vector<InstructionId> pending;
+  for (InstructionId id = 0; id < body.size(); ++id)
+    if (!isComputation(body[id].op))
+      pending.push_back(id);
+  const auto use = [&](RegisterId id) {
+    if (!useful[id])
+      llvm::append_range(pending, body.definitions[id]);
+    useful[id] = true;
+  };
+  while (!pending.empty()) {
+    const Instruction& instruction = body[pending.back()];
+    pending.pop_back();
+    body.function.forSourcesOf(instruction, use);
+    if (instruction.guard != noIndex)
+      use(instruction.guard);
+  }
+  return useful;
+}
+
+std::vector<bool> findBits(const Body& body) {
+  std::vector<bool> bits;
+  for (const auto& writers : body.definitions)
+    bits.push_back(!writers.empty());
+  for (bool changed = true; std::exchange(changed, false);)
+    for (InstructionId id = 0; id < body.size(); ++id)
+      body.function.forResultsOf(body[id], [&](RegisterId result) {
+        if (bits[result] && !givesBit(body, id, bits)) {
+          bits[result] = false;
+          changed = true;
+        }
+      });
+  return bits;
+}
+
+bool isPlainSharedAddress(const Body& body, const Operand& operand) {
+  std::set<RegisterId> visited;
+  return isPlainAddress(body, operand, visited);
+}
+
+} // namespace warplint::rewriter::ptx

@@ -1,0 +1,148 @@
+// The search, on a toy language: a text is a set of letters, and a rule says which faults it has.
+#include "rewriter/search.h"
+
+#include <gtest/gtest.h>
+
+namespace warplint::rewriter {
+namespace {
+
+/// A capital letter is an unsafe candidate.
+struct Toy : Subject {
+  std::function<std::vector<std::string>(const std::string& text)> faultsOf;
+  std::map<std::string, std::string> candidatesFor;
+  /// A text with this letter is only partly checked.
+  char blinding = 0;
+  mutable unsigned analyses = 0;
+
+  static constexpr std::string_view original =
+      "....................................................";
+
+  std::shared_ptr<Version> check(const Patch& patch, const Scope& scope) const override;
+
+  Outcome repair(Safety allowed = Safety::Safe) const {
+    const std::shared_ptr<Version> start = check({}, {});
+    const auto all = [](const Finding&) { return true; };
+    return search(*this, start, {wantedFindings(*start, all), {}, allowed, {4, 6}});
+  }
+};
+
+struct ToyVersion : Version {
+  const Toy* toy = nullptr;
+
+  std::vector<Fix> propose(std::size_t finding) override {
+    std::vector<Fix> fixes;
+    const auto letters = toy->candidatesFor.find(report().findings[finding].rule);
+    for (const char letter : letters == toy->candidatesFor.end() ? "" : letters->second)
+      fixes.push_back({{letter},
+                       letter < 'a' ? Safety::Unsafe : Safety::Safe,
+                       {{"toy", std::size_t{2} * (letter % 32 - 1), 1, {letter}}}});
+    return fixes;
+  }
+};
+
+std::shared_ptr<Version> Toy::check(const Patch& patch, const Scope& /*scope*/) const {
+  ++analyses;
+  const std::string text = patch.apply("toy", original);
+  auto version = std::make_shared<ToyVersion>();
+  version->toy = this;
+  version->patch = patch;
+  Report& report = version->diagnosis.report;
+  report.kernels.emplace_back().status =
+      text.find(blinding) == std::string::npos ? KernelStatus::Checked : KernelStatus::Partial;
+  for (const std::string& fault : faultsOf(text)) {
+    report.findings.emplace_back().rule = fault;
+    version->identities.push_back({fault, {fault}});
+  }
+  return version;
+}
+
+using Faults = std::vector<std::string>;
+
+bool has(const std::string& text, std::string_view anyOf) {
+  return text.find_first_of(anyOf) != std::string::npos;
+}
+
+Faults titles(const Outcome& outcome) {
+  Faults titles;
+  for (const CheckedFix& checked : outcome.fixes)
+    titles.push_back(checked.fix.title);
+  return titles;
+}
+
+TEST(Search, TakesTheFirstCandidateThatHelps) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) { return has(text, "bc") ? Faults{} : Faults{"race"}; };
+  toy.candidatesFor = {{"race", "abc"}};
+  EXPECT_EQ(titles(toy.repair()), Faults{"b"});
+}
+
+TEST(Search, RefusesANewFindingAndALossOfCoverage) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) {
+    return has(text, "a") ? Faults{"other"} : has(text, "bc") ? Faults{} : Faults{"race"};
+  };
+  toy.blinding = 'b';
+  toy.candidatesFor = {{"race", "abc"}};
+  EXPECT_EQ(titles(toy.repair()), Faults{"c"});
+}
+
+TEST(Search, JoinsStepsThatOnlyHelpTogether) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) {
+    return !has(text, "w") ? Faults{"wait"} : !has(text, "b") ? Faults{"race"} : Faults{};
+  };
+  toy.candidatesFor = {{"wait", "w"}, {"race", "b"}};
+  const Outcome outcome = toy.repair();
+  ASSERT_EQ(titles(outcome), Faults{"w; b"});
+  EXPECT_EQ(outcome.fixes[0].fix.edits.size(), 2);
+}
+
+TEST(Search, NeverGoesOnFromADeadlock) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) {
+    return has(text, "d") ? Faults{} : has(text, "a") ? Faults{"barrier-deadlock"} : Faults{"race"};
+  };
+  toy.candidatesFor = {{"race", "a"}, {"barrier-deadlock", "d"}};
+  EXPECT_EQ(titles(toy.repair()), Faults{});
+}
+
+TEST(Search, DropsAFixThatALaterOneCovers) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) {
+    return has(text, "b") ? Faults{} : has(text, "a") ? Faults{"two"} : Faults{"one", "two"};
+  };
+  toy.candidatesFor = {{"one", "a"}, {"two", "b"}};
+  const Outcome outcome = toy.repair();
+  ASSERT_EQ(titles(outcome), Faults{"b"});
+  EXPECT_EQ(outcome.fixes[0].mended, (std::set<std::size_t>{0, 1}));
+}
+
+TEST(Search, ReturnsToAFindingOnceAnotherIsMended) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) {
+    return !has(text, "b") ? Faults{"one", "two"} : !has(text, "a") ? Faults{"one"} : Faults{};
+  };
+  toy.candidatesFor = {{"one", "a"}, {"two", "b"}};
+  EXPECT_EQ(titles(toy.repair()), (Faults{"b", "a"}));
+}
+
+TEST(Search, UsesAnUnsafeFixOnlyIfAllowedAndNeeded) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) { return has(text, "Ua") ? Faults{} : Faults{"count"}; };
+  toy.candidatesFor = {{"count", "U"}};
+  EXPECT_EQ(titles(toy.repair(Safety::Safe)), Faults{});
+  EXPECT_EQ(titles(toy.repair(Safety::Unsafe)), Faults{"U"});
+  toy.candidatesFor = {{"count", "Ua"}};
+  EXPECT_EQ(titles(toy.repair(Safety::Unsafe)), Faults{"a"});
+}
+
+TEST(Search, GivesUpAfterItsEffort) {
+  Toy toy;
+  toy.faultsOf = [](const auto&) { return Faults{"one", "two", "three"}; };
+  toy.candidatesFor = {{"one", "abcdefgh"}, {"two", "abcdefgh"}, {"three", "abcdefgh"}};
+  EXPECT_EQ(titles(toy.repair()), Faults{});
+  EXPECT_EQ(toy.analyses, 1 + 6);
+}
+
+} // namespace
+} // namespace warplint::rewriter
