@@ -1,4 +1,6 @@
-warplint_component(rewriter USES warplint_driver)
+warplint_component(rewriter USES warplint_driver warplint_mlir)
 
 file(GLOB proposers CONFIGURE_DEPENDS cuda/*.cpp mlir/*.cpp ptx/*.cpp)
 target_sources(warplint_rewriter PRIVATE ${proposers})
+
+add_subdirectory(emit)
