@@ -2,6 +2,7 @@
 #include "warplint/repair.h"
 
 #include "rewriter/gluon.h"
+#include "rewriter/mlir/proposer.h"
 #include "rewriter/ptx/proposer.h"
 #include "rewriter/search.h"
 
@@ -20,7 +21,9 @@ constexpr Effort effortOfRepair{.perFinding = 24, .perRound = 64};
 
 /// Null for a language that has no fixes.
 std::unique_ptr<Proposer> makeProposer(const SourceText& source, const driver::Diagnosis& diagnosis,
-                                       const Options& /*options*/) {
+                                       const Options& options) {
+  if (diagnosis.language == Language::Mlir)
+    return mlirfix::makeProposer(source, diagnosis, options);
   if (diagnosis.language == Language::Ptx)
     return ptx::makeProposer(source, diagnosis);
   return nullptr;

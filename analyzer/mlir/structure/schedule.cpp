@@ -6,9 +6,6 @@
 namespace warplint::ir {
 namespace {
 
-/// The lower bound, upper bound and step precede the initial values of an `scf.for`.
-constexpr unsigned boundsCount = 3;
-
 /// What an iteration argument of `loop`, or of a loop in it, holds in the next iteration.
 mlir::Value nextValueOf(mlir::BlockArgument argument, mlir::Operation* loop) {
   mlir::Block* block = argument.getOwner();

@@ -19,6 +19,9 @@ constexpr llvm::StringLiteral partitionOutputsName = "ttg.partition.outputs";
 constexpr llvm::StringLiteral pipelineStageName = "loop.stage";
 constexpr llvm::StringLiteral pipelineClusterName = "loop.cluster";
 
+/// The lower bound, upper bound and step precede the initial values of an `scf.for`.
+constexpr unsigned boundsCount = 3;
+
 /// Empty for the root.
 using PartitionSet = llvm::SmallVector<std::int64_t, 2>;
 

@@ -9,8 +9,6 @@
 namespace warplint::ir {
 namespace {
 
-/// The lanes of tensor memory.
-constexpr std::int64_t fullRows = 128;
 /// `tcgen05.ld` is not worth splitting below this.
 constexpr std::int64_t narrowestHalf = 8;
 constexpr unsigned twoWarpgroups = 8;
@@ -49,7 +47,7 @@ bool loadsAllLanes(mlir::Operation* load) {
   std::int64_t rows = shapeOf(load->getResult(0))[0];
   if (const auto distribution = distributionOf(load->getResult(0).getType()))
     rows >>= llvm::count_if(distribution->ctas, [](const Shape& basis) { return basis[0] != 0; });
-  return rows == fullRows;
+  return rows == tensorMemoryLanes;
 }
 
 std::int64_t registersOf(mlir::Operation* load) {

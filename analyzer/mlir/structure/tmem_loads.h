@@ -5,6 +5,8 @@
 
 namespace warplint::ir {
 
+constexpr std::int64_t tensorMemoryLanes = 128;
+
 /// A load that is only cut into its left and right halves.
 struct SplitLoad {
   /// The load, the reshape, the transpose, any layout conversion, and last the split.

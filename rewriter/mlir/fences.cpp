@@ -1,0 +1,148 @@
+// Proxy fences, tensor-map fences, and the fences round wgmma and tcgen05.
+#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/vocabulary.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace warplint::mlirfix {
+namespace {
+
+using ir::OpKind;
+using sync::Pattern;
+
+std::string proxyFence(const Conflict& conflict) {
+  const sync::Hazard& hazard = conflict.hazard;
+  const bool acrossCtas =
+      hazard.other && hazard.extent && hazard.other->cta != sync::rankOf(hazard.extent->address);
+  if (conflict.isTriton())
+    return tritonName(conflict.module, "ttng.fence_async_shared") +
+           (acrossCtas ? " {bCluster = true}" : " {bCluster = false}");
+  return std::string("nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>, space = ") +
+         (acrossCtas ? "#nvvm.shared_space<cluster>}" : "#nvvm.shared_space<cta>}");
+}
+
+bool endsGenericAccesses(mlir::Operation* op) {
+  return isBarrier(op) || isArrival(op) || isAsyncAccess(op) || ir::kindOf(op) == OpKind::Call ||
+         ir::kindOf(op) == OpKind::WarpSpecialize;
+}
+
+/// The last place after `access` before its thread hands on, or itself uses, what it has touched.
+/// One fence there serves all the accesses before it, and runs in no loop but theirs.
+Place beforeRelease(mlir::Operation* access) {
+  for (mlir::Operation* op = access;; op = controlParent(op)) {
+    for (mlir::Operation* next = op->getNextNode(); next; next = next->getNextNode())
+      if (holds(next, endsGenericAccesses))
+        return next;
+    mlir::Operation* parent = controlParent(op);
+    if (!parent || (isLoop(parent) && holds(parent, endsGenericAccesses)))
+      return &op->getBlock()->back();
+  }
+}
+
+/// A `cp.async` is done only at a wait, so its fence follows the last wait before the reader.
+mlir::Operation* lastCopyWait(const Conflict& conflict) {
+  for (mlir::Operation* op : runBefore(conflict.at)) {
+    const auto wait = groupWaitOf(conflict.module, op);
+    if (wait && wait->unit == sync::Unit::CpAsync)
+      return op;
+  }
+  return nullptr;
+}
+
+/// The pointer that a Triton tensor descriptor was cast from, if it is one.
+mlir::Operation* castOfDescriptor(const Conflict& conflict) {
+  const mlir::Value descriptor = ir::rolesOf(conflict.module, conflict.at).descriptor;
+  mlir::Operation* source = descriptor ? descriptor.getDefiningOp() : nullptr;
+  return source && ir::kindOf(source) == OpKind::TensorMapCast ? source : nullptr;
+}
+
+Candidates tritonTensorMapFences(const Conflict& conflict) {
+  const ir::Module& module = conflict.module;
+  const bool wasWritten = ir::kindOf(conflict.other) == OpKind::TensorMapCreate;
+  mlir::Operation* source = wasWritten ? conflict.other : castOfDescriptor(conflict);
+  if (!source)
+    return {};
+  const bool isExperimental = mentions(module, "tt.experimental_tensormap") ||
+                              mentions(module, "tt.reinterpret_tensor_descriptor");
+  const mlir::Value map = source->getOperand(0);
+  const std::string fence = (isExperimental ? "tt.experimental_" : "ttng.") +
+                            std::string("tensormap_fenceproxy_acquire ") + module.nameOf(map) +
+                            " : " + spell(map.getType());
+  return {insertion(module, after(source), {fence})};
+}
+
+/// The address of the tensor map that an upstream copy uses, as an `!llvm.ptr`.
+mlir::Value mapPointerOf(mlir::Operation* copy) {
+  for (mlir::Value operand : copy->getOperands()) {
+    mlir::Operation* source = operand.getDefiningOp();
+    if (source && hasPrefix(source, {"builtin.unrealized_conversion_cast"}) &&
+        source->getNumOperands() == 1)
+      operand = source->getOperand(0);
+    if (spell(operand.getType()) == "!llvm.ptr")
+      return operand;
+  }
+  return nullptr;
+}
+
+Candidates upstreamTensorMapFences(const Conflict& conflict) {
+  if (conflict.hazard.pattern == Pattern::MapNotReleased)
+    return {insertion(conflict.module, beforeRelease(conflict.other),
+                      {"nvvm.fence.proxy.release #nvvm.mem_scope<gpu>"})};
+  const mlir::Value map = mapPointerOf(conflict.at);
+  if (!map)
+    return {};
+  constexpr std::int64_t mapBytes = 128;
+  mlir::Operation* origin = conflict.hazard.other ? conflict.other : map.getDefiningOp();
+  Editor editor(conflict.module, hoisted(conflict.at, origin ? origin : kernelOf(conflict.at)));
+  const std::string size = editor.constant(mapBytes, mlir::IntegerType::get(map.getContext(), 32));
+  editor.add("nvvm.fence.proxy.acquire #nvvm.mem_scope<gpu> " + conflict.module.nameOf(map) + ", " +
+             size);
+  return {editor.finish("Insert a tensor-map acquire " + describe(editor.place()))};
+}
+
+} // namespace
+
+Candidates proxyFences(const Conflict& conflict) {
+  mlir::Operation* done =
+      conflict.otherUnit() == sync::Unit::CpAsync ? lastCopyWait(conflict) : conflict.other;
+  llvm::SmallSetVector<Place, 4> places;
+  if (done)
+    places.insert(beforeRelease(done));
+  places.insert(hoisted(conflict.at, conflict.other));
+  places.insert(after(conflict.other));
+  places.insert(conflict.at);
+
+  Candidates candidates;
+  for (const Place place : places)
+    candidates.push_back(insertion(conflict.module, place, {proxyFence(conflict)}));
+  return candidates;
+}
+
+Candidates tensorMapFences(const Conflict& conflict) {
+  return conflict.isTriton() ? tritonTensorMapFences(conflict) : upstreamTensorMapFences(conflict);
+}
+
+Candidates explicitFences(const Conflict& conflict, Remedy remedy) {
+  if (conflict.isTriton())
+    return {};
+  const ir::Module& module = conflict.module;
+  switch (remedy) {
+  case Remedy::WgmmaFence: return {insertion(module, conflict.at, {"nvvm.wgmma.fence.aligned"})};
+  case Remedy::InitFence:
+    return {insertion(module, beforeRelease(conflict.other), {"nvvm.fence.mbarrier.init"})};
+  case Remedy::TmemLoadWait:
+    return {insertion(module, after(conflict.other), {"nvvm.tcgen05.wait <load>"})};
+  case Remedy::TmemStoreWait:
+    return {insertion(module, after(conflict.other), {"nvvm.tcgen05.wait <store>"})};
+  case Remedy::Tcgen05Fences: {
+    Editor editor(module, beforeRelease(conflict.other));
+    editor.add("nvvm.tcgen05.fence <before>");
+    editor.goTo(conflict.at);
+    editor.add("nvvm.tcgen05.fence <after>");
+    return {editor.finish("Insert tcgen05 fences round the synchronisation")};
+  }
+  default: return {};
+  }
+}
+
+} // namespace warplint::mlirfix
