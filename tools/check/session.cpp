@@ -74,11 +74,9 @@ Report joinParts(Input input, std::vector<Report> parts) {
 }
 
 void keepText(const SourceText& source, const Report& report, Outcome& outcome) {
-  const auto hasMoreToSay = [](const Kernel& kernel) {
-    return kernel.reason || !kernel.exploration.unreached.empty();
-  };
+  const auto hasReason = [](const Kernel& kernel) { return kernel.reason.has_value(); };
   if (!report.findings.empty() || report.inputs.front().error ||
-      std::ranges::any_of(report.kernels, hasMoreToSay))
+      std::ranges::any_of(report.kernels, hasReason))
     outcome.texts[source.name()] = source.text();
 }
 

@@ -25,7 +25,7 @@ TEST(Diff, ShowsOnlyTheChangeAndItsContext) {
 }
 
 TEST(Diff, GitTurnsRandomTextsIntoEachOther) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const auto randomText = [&] {
     std::string text = "first";
     for (unsigned lines = random() % 40; lines > 0; --lines)
