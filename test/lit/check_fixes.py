@@ -3,9 +3,9 @@
     check_fixes.py FILE [WARPLINT_FLAG]...    also prints the patch, for FileCheck
     check_fixes.py --every-rule FOLDER        all inputs below FOLDER; each rule must get a repair
 
-The patch of `--diff` applies with `git apply` and gives what `--fix` gives. A second `--fix` changes
-nothing, a file with no finding is not touched, no alarm is added, and PTX still assembles. A single
-FILE must also come out with no error or warning, unless `--leaves RULE` names its rule.
+The patch of `--diff` applies with `git apply` and gives what `--fix` gives. A second `--fix`
+changes nothing, a file with no finding is not touched, no alarm is added, and PTX still assembles.
+A single FILE must also come out with no error or warning, unless `--leaves RULE` names its rule.
 """
 
 import argparse
