@@ -2,6 +2,7 @@
 #include "driver/diagnose.h"
 
 #include "analyzer/exec/kernel_selection.h"
+#include "analyzer/mlir/analyze.h"
 #include "analyzer/ptx/analyze.h"
 #include "driver/findings.h"
 #include "driver/fingerprint.h"
@@ -17,7 +18,7 @@ namespace {
 std::vector<exec::KernelAnalysis> analyze(const SourceText& source, const Options& options,
                                           Language language) {
   if (language == Language::Mlir)
-    throw exec::ReadError(0, "this build has no MLIR reader");
+    return ir::analyze(source, options);
   return ptx::analyze(source, options);
 }
 
@@ -29,6 +30,7 @@ Kernel describeKernel(const exec::KernelAnalysis& analysis, const SourceText& so
   Kernel kernel{.name = exec::readableName(analysis.symbol),
                 .symbol = analysis.symbol,
                 .location = source.locate(analysis.range),
+                .stage = analysis.stage,
                 .status = analysis.status,
                 .exploration = {.launch = analysis.launch, .runs = analysis.runs}};
   if (const auto& gap = analysis.gap)
@@ -50,6 +52,13 @@ void fillMissingSites(rules::Draft& draft, const exec::Site& kernelSite) {
     fill(step.site);
 }
 
+/// A fault in a log of dumps is reported for the first dump that has it.
+std::string passClause(const exec::DumpPlace& dump) {
+  if (!dump.afterPass.empty())
+    return "; first seen after pass '" + dump.afterPass + "'";
+  return dump.beforePass.empty() ? "" : "; already there before pass '" + dump.beforePass + "'";
+}
+
 void addFindings(Diagnosis& diagnosis, const SourceText& source) {
   std::vector<exec::Site> kernelSites(diagnosis.kernels.size());
   std::vector<Occurrence> occurrences;
@@ -61,6 +70,8 @@ void addFindings(Diagnosis& diagnosis, const SourceText& source) {
         continue;
       for (rules::Draft& draft : rule.check(kernel)) {
         fillMissingSites(draft, kernelSites[index]);
+        if (kernel.dump)
+          draft.message += passClause(*kernel.dump);
         occurrences.push_back({&rule.info, index, family, std::move(draft)});
       }
     }

@@ -58,12 +58,22 @@ struct CallCycle {
   std::vector<Site> calls;
 };
 
+/// The passes on each side of a dump. Either is empty where the log does not tell.
+struct DumpPlace {
+  std::string afterPass;
+  std::string beforePass;
+};
+
 struct KernelAnalysis {
   std::string symbol;
   /// The kernel's name in the input.
   ByteRange range;
   KernelStatus status = KernelStatus::Checked;
   std::optional<Gap> gap;
+  /// For Triton IR: see `Kernel::stage`.
+  std::optional<std::string> stage;
+  /// For a kernel in a log of dumps.
+  std::optional<DumpPlace> dump;
 
   /// Holds every site that a hazard names.
   std::map<sync::SiteId, Site> sites;

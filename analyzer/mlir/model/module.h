@@ -90,6 +90,8 @@ struct Chunk {
   IrStage stage = IrStage::Auto;
   /// Stands under a dump banner.
   bool isDump = false;
+  /// Counts the compilations that a log holds.
+  unsigned compilation = 0;
 };
 
 /// A chunk, read. It refers to the source text, which must outlive it.

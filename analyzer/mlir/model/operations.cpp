@@ -157,6 +157,12 @@ llvm::StringRef symbolOf(mlir::Operation* function) {
   return name ? name.getValue() : "";
 }
 
+llvm::StringRef kernelName(mlir::Operation* kernel) {
+  while (symbolOf(kernel).empty() && kernel->getParentOp())
+    kernel = kernel->getParentOp();
+  return symbolOf(kernel).empty() ? "gpu.launch" : symbolOf(kernel);
+}
+
 mlir::Operation* calleeOf(mlir::Operation* call) {
   const auto callee = call->getAttrOfType<mlir::SymbolRefAttr>("callee");
   mlir::Operation* table = enclosingTable(call);
@@ -197,6 +203,14 @@ std::optional<llvm::SmallVector<std::int64_t>> integerList(mlir::Attribute attri
     entries.push_back(*value);
   }
   return entries;
+}
+
+std::string enumAttribute(mlir::Operation* op, llvm::StringRef name) {
+  std::string text;
+  if (const mlir::Attribute attribute = op->getAttr(name))
+    llvm::raw_string_ostream(text) << attribute;
+  const llvm::StringRef body = llvm::StringRef(text).rtrim('>');
+  return body.substr(body.find_last_of("< ") + 1).str();
 }
 
 mlir::Attribute moduleAttribute(mlir::Operation* op, llvm::StringRef name) {

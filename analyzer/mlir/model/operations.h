@@ -141,12 +141,16 @@ std::vector<Partition> partitionsOf(mlir::Operation* warpSpecialize);
 
 /// The name of a function.
 llvm::StringRef symbolOf(mlir::Operation* function);
+/// The same, but a `gpu.launch` goes by the function that holds it.
+llvm::StringRef kernelName(mlir::Operation* kernel);
 /// The function that a call names; null if there is none of that name.
 mlir::Operation* calleeOf(mlir::Operation* call);
 
 /// The value of an integer or Boolean attribute.
 std::optional<std::int64_t> integerOf(mlir::Attribute attribute);
 std::optional<std::int64_t> integerAttribute(mlir::Operation* op, llvm::StringRef name);
+/// The word that an enumeration attribute prints, such as "cta" for `#nvvm.shared_space<cta>`.
+std::string enumAttribute(mlir::Operation* op, llvm::StringRef name);
 /// The entries of `[1, 2]` or `array<i32: 1, 2>`; nothing for any other attribute.
 std::optional<llvm::SmallVector<std::int64_t>> integerList(mlir::Attribute attribute);
 /// The attribute of the nearest module round `op` that has it, such as "ttg.num-warps".

@@ -141,6 +141,7 @@ public:
 
     Chunk& chunk = chunks.back();
     chunk.isDump = true;
+    chunk.compilation = compilation_;
     chunk.stage = stage_;
     chunk.afterPass = isAfter ? pass : running_;
     chunk.beforePass = isAfter ? "" : pass;
@@ -153,6 +154,7 @@ public:
   }
 
   void endCompilation(const std::vector<Chunk>& chunks) {
+    ++compilation_;
     running_ = "";
     stage_ = IrStage::Auto;
     undecided_ = chunks.size();
@@ -161,6 +163,7 @@ public:
 private:
   /// The pass of the last "Dump Before".
   StringRef running_;
+  unsigned compilation_ = 0;
   IrStage stage_ = IrStage::Auto;
   /// The first chunk whose stage a later banner may yet settle.
   std::size_t undecided_ = 0;

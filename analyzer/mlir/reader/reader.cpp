@@ -1,8 +1,8 @@
 #include "analyzer/mlir/reader/reader.h"
 
 #include "analyzer/mlir/reader/dialects.h"
-#include "analyzer/mlir/reader/structure.h"
 #include "analyzer/mlir/reader/triton_parser.h"
+#include "analyzer/mlir/reader/well_formed.h"
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
@@ -130,7 +130,7 @@ Module readModule(const SourceText& source, const Chunk& chunk) {
     UpstreamReader(module).read();
   } else {
     TritonParser(tokens, module).parse();
-    checkStructure(module);
+    checkWellFormed(module);
   }
   return module;
 }

@@ -7,6 +7,6 @@ namespace warplint::ir {
 
 /// Throws `exec::ReadError` unless each operation of control flow has the operands, regions,
 /// arguments and terminators that its kind implies, and each access names its buffer.
-void checkStructure(const Module& module);
+void checkWellFormed(const Module& module);
 
 } // namespace warplint::ir

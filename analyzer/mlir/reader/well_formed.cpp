@@ -1,4 +1,4 @@
-#include "analyzer/mlir/reader/structure.h"
+#include "analyzer/mlir/reader/well_formed.h"
 
 #include "analyzer/mlir/model/operations.h"
 
@@ -83,7 +83,7 @@ std::string_view faultOf(mlir::Operation* op) {
 
 } // namespace
 
-void checkStructure(const Module& module) {
+void checkWellFormed(const Module& module) {
   // MLIR is built without exceptions, so none may be thrown from inside its walk.
   mlir::Operation* faulty = nullptr;
   module.root.get()->walk([&](mlir::Operation* op) {

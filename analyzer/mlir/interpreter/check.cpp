@@ -1,0 +1,144 @@
+#include "analyzer/mlir/interpreter/check.h"
+
+#include "analyzer/mlir/interpreter/search.h"
+
+#include <set>
+
+namespace warplint::ir {
+namespace {
+
+bool isAboutHanging(const sync::Hazard& hazard) {
+  return hazard.fault == sync::Fault::Deadlock || hazard.pattern == sync::Pattern::NeverInitialised;
+}
+
+class KernelCheck {
+public:
+  KernelCheck(Semantics& semantics, bool strict, exec::KernelAnalysis& analysis)
+      : semantics_(semantics), analysis_(analysis), program_(compile(semantics)),
+        config_(semantics.machineShape()) {
+    config_.strict = strict;
+    config_.isPinned = [&flow = semantics.flow](sync::SiteId load, sync::SiteId release) {
+      // Triton's arrival has a barrier before it, and the two together outlast any load.
+      return flow.kindOf(flow.operations()[release]) == OpKind::Arrive ||
+             flow.isUsedBefore(load, release);
+    };
+  }
+
+  void run() {
+    semantics_.describe(analysis_);
+    const auto mustRun = [](const Instruction& instruction) {
+      return instruction.behaviour && instruction.behaviour->role != Behaviour::Role::Value;
+    };
+    if (llvm::none_of(program_.instructions, mustRun))
+      return;
+    for (const ChosenRun& chosen : chooseRuns(program_, semantics_, inputs_))
+      check(chosen);
+    judgeCoverage();
+    if (!analysis_.hazards.empty())
+      describeSites();
+  }
+
+private:
+  void check(const ChosenRun& chosen) {
+    inputs_.choose(chosen.choice);
+    Run run(program_, semantics_, inputs_, config_);
+    run.execute({mostSteps});
+    const Trace& trace = run.trace;
+    if (trace.ending == Ending::Rejected)
+      return;
+    addVisits(visits_, trace.visits);
+    if (!analysis_.gap)
+      analysis_.gap = trace.gap;
+    const std::vector<Argument> arguments = inputs_.argumentsOf(chosen.choice, trace.steering);
+    analysis_.runs.push_back(arguments);
+    for (const auto& [offset, use] : run.mbarrierUses)
+      addMbarrierUse(offset, use);
+
+    std::vector<sync::Hazard> hazards = run.machine.log.hazards();
+    for (auto [index, hazard] : llvm::enumerate(hazards)) {
+      if (index >= run.firstDoubtfulHazard)
+        hazard.guesses.emplace_back("that an operation which is not known does not synchronise");
+      if (trace.steering & fromData && isAboutHanging(hazard))
+        hazard.guesses.emplace_back("that the data differs between threads");
+    }
+    semantics_.review(hazards);
+    for (sync::Hazard& hazard : hazards) {
+      if (isAboutHanging(hazard) &&
+          (chosen.isUnusual || (trace.gap && hazard.pattern == sync::Pattern::Hang)))
+        continue;
+      explainsUnreached_ |= isAboutHanging(hazard) && trace.ending == Ending::Hung;
+      const sync::SiteId other = hazard.other ? hazard.other->site : sync::noSite;
+      if (known_.emplace(hazard.fault, hazard.pattern, hazard.at.site, other, hazard.level())
+              .second)
+        analysis_.hazards.push_back({std::move(hazard), arguments});
+    }
+  }
+
+  void addMbarrierUse(std::uint32_t offset, const exec::MbarrierUse& use) {
+    exec::MbarrierUse& total = mbarriers_[offset];
+    total.offset = offset;
+    total.init = std::min(total.init, use.init);
+    for (const auto member : {&exec::MbarrierUse::signals, &exec::MbarrierUse::waits}) {
+      llvm::append_range(total.*member, use.*member);
+      llvm::sort(total.*member);
+      (total.*member).erase(llvm::unique(total.*member), (total.*member).end());
+    }
+  }
+
+  exec::Site siteAt(sync::SiteId site) const {
+    return semantics_.module.siteOf(semantics_.flow.operations()[site]);
+  }
+
+  void judgeCoverage() {
+    visits_.resize(program_.instructions.size());
+    for (const sync::SiteId site : unreachedEvents(program_, visits_)) {
+      const exec::Site unreached = siteAt(site);
+      analysis_.unreached.push_back(unreached.range);
+      if (!analysis_.gap && !explainsUnreached_)
+        analysis_.gap = {"unreached",
+                         "no arguments were found that reach this '" + unreached.operation +
+                             "'; pin them with --param NAME=VALUE",
+                         unreached.range};
+    }
+    if (analysis_.gap)
+      analysis_.status = KernelStatus::Partial;
+  }
+
+  void describeSites() {
+    for (const auto [instruction, visits] : llvm::zip(program_.instructions, visits_)) {
+      const bool acts = instruction.behaviour
+                            ? instruction.behaviour->role != Behaviour::Role::Value
+                            : instruction.kind >= Instruction::Kind::Fork;
+      if (!acts)
+        continue;
+      const auto [entry, isNew] = analysis_.sites.try_emplace(instruction.site);
+      if (isNew)
+        entry->second = siteAt(instruction.site);
+      entry->second.warps |= visits.agents;
+    }
+    for (const Allocation& allocation : semantics_.views.allocations())
+      if (allocation.space == sync::Space::Shared)
+        analysis_.buffers.push_back({allocation.name, allocation.address, allocation.size});
+    for (auto& [offset, use] : mbarriers_)
+      analysis_.mbarriers.push_back(std::move(use));
+  }
+
+  Semantics& semantics_;
+  exec::KernelAnalysis& analysis_;
+  const Program program_;
+  sync::Config config_;
+  Inputs inputs_;
+  std::vector<Visits> visits_;
+  std::map<std::uint32_t, exec::MbarrierUse> mbarriers_;
+  std::set<std::tuple<sync::Fault, sync::Pattern, sync::SiteId, sync::SiteId, sync::Level>> known_;
+  /// A hang has been reported, and what lies behind it cannot be reached.
+  bool explainsUnreached_ = false;
+};
+
+} // namespace
+
+void checkKernel(Semantics& semantics, bool strict, exec::KernelAnalysis& analysis) {
+  KernelCheck(semantics, strict, analysis).run();
+}
+
+} // namespace warplint::ir

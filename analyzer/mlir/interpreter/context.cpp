@@ -1,0 +1,123 @@
+#include "analyzer/mlir/interpreter/context.h"
+
+namespace warplint::ir {
+
+const Register& Context::operator[](mlir::Value value) const {
+  const auto& needs = instruction_.behaviour->needs;
+  return agent.registers[instruction_.operands[llvm::find(needs, value) - needs.begin()]];
+}
+
+std::int64_t Context::control(mlir::Value value, std::int64_t fallback) {
+  if (!value)
+    return fallback;
+  steer(uniform(value));
+  return uniform(value).bits;
+}
+
+Register* Context::resultRegister(unsigned result) const {
+  const bool isNeeded =
+      result < instruction_.results.size() && instruction_.results[result] != noSlot;
+  return isNeeded ? &agent.registers[instruction_.results[result]] : nullptr;
+}
+
+Flow Context::set(unsigned result, const Scalar& value) {
+  if (!hasWholeWarp())
+    return computeEach(result, [value](unsigned) { return value; });
+  if (Register* target = resultRegister(result))
+    target->fill(value);
+  return Flow::Next;
+}
+
+Flow Context::pass(const sync::BarrierTicket& ticket) {
+  if (machine.barriers.pass(actor(), ticket))
+    return Flow::Next;
+  strand_.blocked = {.actor = actor(), .ticket = ticket};
+  return Flow::Blocked;
+}
+
+Flow Context::awaitMbarrier(sync::Address address) {
+  strand_.blocked = {.actor = actor(), .mbarrier = address};
+  strand_.blockedAt = machine.mbarriers.changes();
+  return Flow::Blocked;
+}
+
+Flow Context::awaitWholeWarp() {
+  strand_.awaitsLanes = true;
+  return Flow::Blocked;
+}
+
+Flow Context::passOver(std::string code, std::string message) {
+  run.noteGap(site(), std::move(code), std::move(message));
+  run.firstDoubtfulHazard = std::min(run.firstDoubtfulHazard, machine.log.hazards().size());
+  for (unsigned result = 0; result < instruction_.results.size(); ++result)
+    set(result, {0, fromData});
+  return Flow::Next;
+}
+
+Flow Context::giveUp(std::string code, std::string message) {
+  run.noteGap(site(), std::move(code), std::move(message));
+  run.trace.ending = Ending::Stopped;
+  return Flow::EndRun;
+}
+
+Flow Context::rejectArguments() {
+  run.trace.ending = Ending::Rejected;
+  return Flow::EndRun;
+}
+
+bool Context::isInBounds(const Scalar& place, std::int64_t size) const {
+  const Allocation& allocation = views.allocationOf(place.view);
+  const std::int64_t rank = place.bits >> sync::rankShift;
+  const std::int64_t offset = std::int64_t{sync::offsetOf(place.bits)} - allocation.address;
+  return rank >= 0 && rank < machine.config.ctas && offset >= 0 && offset + size <= allocation.size;
+}
+
+Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Traits& traits,
+                          unsigned lane) {
+  steer(place);
+  if (place.origins & fromInputs)
+    return rejectArguments();
+  if (place.origins & fromData)
+    return passOver("unknown-address", "an address that comes from data is outside its buffer");
+  const Allocation& allocation = views.allocationOf(place.view);
+  const bool isShared = allocation.space == sync::Space::Shared;
+  const sync::Party party =
+      machine.log.party(actor().withLanes(sync::laneBit(lane)), traits.action, traits.unit);
+  const auto pattern =
+      isShared ? sync::Pattern::OutsideSharedMemory : sync::Pattern::OutsideTensorMemory;
+  if (sync::Hazard* hazard = machine.log.report(sync::Fault::OutOfBounds, pattern, party)) {
+    const std::int64_t start = place.bits - sync::inCta(cta(), allocation.address);
+    const std::string units = isShared ? "bytes" : "columns";
+    const std::int64_t wrap = isShared ? std::int64_t{allocation.size} + 1 : sync::tensorColumns;
+    hazard->detail = "it starts at offset " + std::to_string(start) + " of '" + allocation.name +
+                     "' and spans " + std::to_string(isShared ? size : (size - 1) % wrap + 1) +
+                     " " + units + ", but the buffer has " +
+                     std::to_string((std::int64_t{allocation.size} - 1) % wrap + 1);
+  }
+  return Flow::Next;
+}
+
+std::int64_t Context::spanOf(const Scalar& place) const {
+  return llvm::divideCeil(views[place.view].spanBits(),
+                          unitBits(views.allocationOf(place.view).space));
+}
+
+llvm::SmallVector<sync::Range> Context::rangesOf(const Scalar& place) const {
+  llvm::SmallVector<sync::Range> ranges;
+  for (const sync::Range& range : views.footprint(place.view))
+    ranges.push_back({static_cast<sync::Address>(place.bits + range.address), range.size});
+  return ranges;
+}
+
+void Context::noteMbarrier(sync::Address address, MbarrierRole role) {
+  if (!machine.config.checkOrder || role == MbarrierRole::Inval)
+    return;
+  exec::MbarrierUse& use = run.mbarrierUses[sync::offsetOf(address)];
+  std::vector<sync::SiteId>& sites = role == MbarrierRole::Wait ? use.waits : use.signals;
+  if (role == MbarrierRole::Init)
+    use.init = site();
+  else if (!llvm::is_contained(sites, site()))
+    sites.push_back(site());
+}
+
+} // namespace warplint::ir

@@ -1,0 +1,135 @@
+// One execution of a program: schedules its agents, runs control flow, and feeds the sync machine.
+#pragma once
+
+#include "analyzer/mlir/interpreter/inputs.h"
+#include "analyzer/mlir/interpreter/program.h"
+#include "analyzer/sync/machine.h"
+
+namespace warplint::ir {
+
+/// Lanes of one agent that stand at the same instruction.
+struct Strand {
+  Pc pc = 0;
+  sync::LaneMask lanes = sync::allLanes;
+  /// Set once the instruction has had to wait.
+  std::optional<sync::Blocked> blocked;
+  /// The machine's count of changes to mbarriers, when it last had to.
+  std::uint64_t blockedAt = 0;
+  bool awaitsLanes = false;
+  bool awaitsWorkers = false;
+};
+
+/// Which wgmma operations an agent has issued, and which have surely finished.
+struct WgmmaQueue {
+  /// The site and trips of each, in order. A result carries its place here, counted from 1.
+  std::vector<sync::Actor> issued;
+  /// How many had been issued at each commit.
+  std::vector<std::size_t> groups;
+  std::size_t finished = 0;
+  /// A `wgmma.fence` has come since the last wait.
+  bool isFenced = false;
+};
+
+struct Agent {
+  unsigned index = 0;
+  std::vector<Register> registers;
+  llvm::SmallVector<Strand, 2> strands;
+  sync::LaneMask live = 0;
+  /// The current trip of each loop.
+  std::vector<std::uint32_t> trips;
+  WgmmaQueue wgmma;
+};
+
+enum class Ending : std::uint8_t {
+  Finished,
+  Hung,
+  /// It met something that it cannot go past.
+  Stopped,
+  /// No host would pass these arguments.
+  Rejected,
+  TooLong,
+};
+
+/// A comparison that an input steers, and by how much its operands differed.
+struct Comparison {
+  Origins origins = 0;
+  std::int64_t difference = 0;
+};
+
+/// What a run did at one instruction.
+struct Visits {
+  std::uint32_t count = 0;
+  /// For a branch: how often it jumped, and how often it changed direction.
+  std::uint32_t jumps = 0;
+  std::uint32_t turns = 0;
+  bool jumpedLast = false;
+  /// For a branch: with other inputs it might go the other way.
+  bool isOpen = false;
+  /// One bit for each agent of a CTA that came here.
+  std::uint32_t agents = 0;
+};
+
+/// What the search learns from a run.
+struct Trace {
+  Ending ending = Ending::Finished;
+  /// The inputs that steered a branch, a choice or an address.
+  Origins steering = 0;
+  std::uint64_t steps = 0;
+  std::vector<Visits> visits;
+  /// The most trips of each loop.
+  std::vector<std::uint32_t> trips;
+  /// The first at each site.
+  std::map<sync::SiteId, Comparison> comparisons;
+  /// The first reason why the run may have missed something.
+  std::optional<exec::Gap> gap;
+};
+
+struct RunLimits {
+  std::uint64_t steps = 0;
+  /// For each loop; empty for no limit. One with fixed bounds has none.
+  std::vector<std::uint32_t> trips;
+};
+
+class Run {
+public:
+  Run(const Program& program, Semantics& semantics, Inputs& inputs, sync::Config config);
+
+  void execute(const RunLimits& limits);
+
+  const Program& program;
+  Semantics& semantics;
+  Inputs& inputs;
+  const Agents layout;
+  sync::Machine machine;
+  Trace trace;
+  /// Hazards from this one on may be due to an operation that was passed over.
+  std::size_t firstDoubtfulHazard = ~std::size_t{0};
+  std::map<std::uint32_t, exec::MbarrierUse> mbarrierUses;
+
+  sync::Actor actorOf(const Agent& agent, const Strand& strand) const;
+  /// A barrier among `count` neighbouring warps of the machine, from the actor's on, that have all
+  /// come to it.
+  void meet(const sync::Actor& first, unsigned count);
+  void noteGap(sync::SiteId site, std::string code, std::string message);
+
+private:
+  bool canRun(const Agent& agent, const Strand& strand) const;
+  bool comesBefore(const Agent& a, Pc first, const Agent& b, Pc second) const;
+  Strand* nextStrand(Agent& agent) const;
+  Agent* nextAgent();
+  bool runAgent(Agent& agent);
+  Flow step(Agent& agent, Strand& strand);
+  void move(Agent& agent, const Strand& strand, const Instruction& instruction);
+  Flow branch(Agent& agent, Strand& strand, const Instruction& instruction);
+  Flow jump(Agent& agent, Strand& strand, Pc target);
+  void fork(Agent& agent, const Strand& strand, const Instruction& instruction);
+  Flow join(Agent& agent, Strand& strand);
+  void retire(Agent& agent, const Strand& strand);
+  void end();
+
+  std::vector<Agent> agents_;
+  const RunLimits* limits_ = nullptr;
+  llvm::SmallVector<Register, 0> copies_;
+};
+
+} // namespace warplint::ir

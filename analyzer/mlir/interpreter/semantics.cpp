@@ -1,0 +1,39 @@
+#include "analyzer/mlir/interpreter/semantics.h"
+
+#include "analyzer/mlir/interpreter/context.h"
+
+namespace warplint::ir {
+
+Behaviour computation(llvm::ArrayRef<mlir::Value> needs, std::function<Flow(Context&)> run) {
+  Behaviour behaviour{.run = std::move(run)};
+  llvm::copy_if(needs, std::back_inserter(behaviour.needs),
+                [](mlir::Value value) { return static_cast<bool>(value); });
+  return behaviour;
+}
+
+Behaviour event(llvm::ArrayRef<mlir::Value> needs, std::function<Flow(Context&)> run) {
+  Behaviour behaviour = computation(needs, std::move(run));
+  behaviour.role = Behaviour::Role::Event;
+  return behaviour;
+}
+
+Behaviour forwarding(mlir::Operation* op) {
+  const unsigned count = std::min(op->getNumOperands(), op->getNumResults());
+  const llvm::SmallVector<mlir::Value> operands(op->getOperands().take_front(count));
+  return computation(operands, [operands](Context& context) {
+    for (const auto [index, operand] : llvm::enumerate(operands)) {
+      const Register& source = context[operand];
+      context.compute(index, [&](unsigned lane) { return source[lane]; });
+    }
+    return Flow::Next;
+  });
+}
+
+Behaviour notModelled(mlir::Operation* op, std::string code, std::string_view why) {
+  std::string message = "'" + op->getName().getStringRef().str() + "' " + std::string(why);
+  return event({}, [code = std::move(code), message = std::move(message)](Context& context) {
+    return context.passOver(code, message);
+  });
+}
+
+} // namespace warplint::ir

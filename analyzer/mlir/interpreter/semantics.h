@@ -1,0 +1,84 @@
+// What the interpreter asks of a family of dialects: what each operation does when it runs.
+#pragma once
+
+#include "analyzer/mlir/interpreter/data_flow.h"
+#include "analyzer/mlir/interpreter/view.h"
+#include "analyzer/sync/config.h"
+
+namespace warplint::ir {
+
+class Context;
+
+/// What lanes do after an operation.
+enum class Flow : std::uint8_t { Next, Blocked, Exit, EndRun };
+
+struct Behaviour {
+  enum class Role : std::uint8_t {
+    /// Runs only if its result is needed.
+    Value,
+    /// Touches shared memory or synchronises. A kernel is checked only if each of these has run.
+    Event,
+    /// Always runs, but need not be reached.
+    Check,
+  };
+
+  Role role = Role::Value;
+  /// The operands that `run` reads. No others are computed.
+  llvm::SmallVector<mlir::Value, 3> needs;
+  /// Unset, every result is 0.
+  std::function<Flow(Context&)> run;
+  /// Only lanes where this is true run the operation.
+  mlir::Value predicate;
+};
+
+/// An event that runs `run` and needs those of `needs` that are not null.
+Behaviour event(llvm::ArrayRef<mlir::Value> needs, std::function<Flow(Context&)> run);
+/// The same for an operation that only makes values.
+Behaviour computation(llvm::ArrayRef<mlir::Value> needs, std::function<Flow(Context&)> run);
+/// Each result is the operand of the same number.
+Behaviour forwarding(mlir::Operation* op);
+/// An operation that may touch shared memory or synchronise, in a way that is not modelled.
+Behaviour notModelled(mlir::Operation* op, std::string code = "unknown-operation",
+                      std::string_view why = "is not known, and may touch shared memory or "
+                                             "synchronise");
+
+/// The interpreter's agents are warps, or Triton's partitions. Each is `warpsPerAgent` neighbouring
+/// warps of the sync machine.
+struct Agents {
+  unsigned count = 1;
+  /// Those that start at the kernel's entry. The rest wait for a `ttg.warp_specialize`.
+  unsigned launched = 1;
+  unsigned warpsPerAgent = 1;
+  /// The lanes of each warp that take part.
+  sync::LaneMask lanes = sync::allLanes;
+};
+
+class Semantics {
+public:
+  Semantics(const Module& module, mlir::Operation* kernel)
+      : module(module), kernel(kernel), flow(kernel) {}
+  Semantics(const Semantics&) = delete;
+  Semantics& operator=(const Semantics&) = delete;
+  virtual ~Semantics() = default;
+
+  /// For an operation that is no control flow. Asked once for each.
+  virtual Behaviour behaviourOf(mlir::Operation* op) = 0;
+  /// Sets result 0 to a value that the kernel is given: an argument, or one that it captures.
+  virtual Behaviour behaviourOf(mlir::Value argument) = 0;
+  virtual Agents agents() const = 0;
+  /// Only the shape and `warpgroups` count.
+  virtual sync::Config machineShape() const = 0;
+  /// Forgets the last run.
+  virtual void startRun() = 0;
+  /// Drops or reclassifies what the machine found, for what only the dialect knows.
+  virtual void review(std::vector<sync::Hazard>& hazards) const = 0;
+  /// Fills in the launch, and the names of the warps.
+  virtual void describe(exec::KernelAnalysis& analysis) const = 0;
+
+  const Module& module;
+  mlir::Operation* const kernel;
+  const DataFlow flow;
+  Views views;
+};
+
+} // namespace warplint::ir
