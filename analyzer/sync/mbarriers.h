@@ -76,6 +76,7 @@ public:
   /// If `hasEnded`: acquires that phase and returns true.
   bool tryWait(const Actor& actor, Address address, unsigned parity,
                Semantics semantics = Semantics::Ordered);
+  std::uint32_t phaseOf(Address address) const { return barriers_.at(address).phase; }
   /// Grows with each `init` and each phase that ends.
   std::uint64_t changes() const { return changes_; }
 

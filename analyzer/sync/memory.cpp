@@ -82,10 +82,20 @@ AccessId Memory::access(const Actor& actor, const Traits& traits, Range range,
                                                                    .size = range.size});
 }
 
-std::uint32_t Memory::stagedBytes(Address start, std::uint32_t limit) const {
-  return shared_.unreadRun(start, limit, [](const AccessRecord& write) {
-    return write.traits.action == Action::Write && write.traits.unit == Unit::Thread;
+Memory::Staged Memory::stagedBytes(Address start, std::uint32_t limit) const {
+  Staged staged;
+  SiteId first = noSite;
+  shared_.forUnreadWrites(start, limit, [&](const AccessRecord& write, std::uint32_t end) {
+    if (write.traits.action != Action::Write || write.traits.unit != Unit::Thread)
+      return false;
+    if (first == noSite)
+      first = write.actor.site;
+    staged.inAll = end;
+    if (write.actor.site == first)
+      staged.byOneInstruction = end;
+    return true;
   });
+  return staged;
 }
 
 } // namespace warplint::sync

@@ -19,9 +19,13 @@ public:
   AccessId access(const Actor& actor, const Traits& traits, Range range,
                   CompletionId completion = noCompletion);
 
-  /// How many bytes from `start`, up to `limit`, threads have stored and not read back: the likely
-  /// size of a bulk store from there.
-  std::uint32_t stagedBytes(Address start, std::uint32_t limit) const;
+  /// Bytes in a row that threads have stored and not read back: the likely size of a bulk store.
+  struct Staged {
+    std::uint32_t inAll = 0;
+    /// Up to the last that the same instruction stored as the first. Those are one tile.
+    std::uint32_t byOneInstruction = 0;
+  };
+  Staged stagedBytes(Address start, std::uint32_t limit) const;
 
   AccessRecord& record(AccessId access) { return history_.records[access]; }
   std::size_t accessCount() const { return history_.records.size(); }

@@ -153,22 +153,18 @@ Shadow::NodeId Shadow::compact(NodeId list) {
   return result;
 }
 
-std::uint32_t Shadow::unreadRun(Address start, std::uint32_t limit,
-                                llvm::function_ref<bool(const AccessRecord&)> staged) const {
+void Shadow::forUnreadWrites(Address start, std::uint32_t limit, WriteVisitor visit) const {
   const std::vector<Cell>& cells = cellsOfCta_[rankOf(start)];
   const auto newest = [&](NodeId list) -> const AccessRecord& {
     return history_.records[nodes_[list].access];
   };
-  std::uint32_t run = 0;
-  for (std::size_t index = offsetOf(start) / cellSize; run < limit && index < cells.size();
-       ++index, run += cellSize) {
-    const Cell& cell = cells[index];
-    if (cell.writes == emptyList || !staged(newest(cell.writes)))
-      break;
-    if (cell.reads != emptyList && newest(cell.reads).traits.unit == Unit::Thread)
-      break;
+  std::size_t index = offsetOf(start) / cellSize;
+  for (std::uint32_t end = cellSize; end <= limit && index < cells.size(); end += cellSize) {
+    const Cell& cell = cells[index++];
+    const bool wasRead = cell.reads != emptyList && newest(cell.reads).traits.unit == Unit::Thread;
+    if (cell.writes == emptyList || wasRead || !visit(newest(cell.writes), end))
+      return;
   }
-  return std::min(run, limit);
 }
 
 } // namespace warplint::sync

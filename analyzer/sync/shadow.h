@@ -30,10 +30,10 @@ public:
   /// Enters the newest access of the history. The result is valid until the next call.
   Result enter(std::span<const Range> ranges);
 
-  /// How many bytes from `start`, up to `limit`, satisfy `staged` in their last write and have not
-  /// been read by a thread since.
-  std::uint32_t unreadRun(Address start, std::uint32_t limit,
-                          llvm::function_ref<bool(const AccessRecord&)> staged) const;
+  /// Visits the last write of each cell from `start` on, with the distance to the cell's end, until
+  /// one has been read by a thread, `limit` is reached or `visit` returns false.
+  using WriteVisitor = llvm::function_ref<bool(const AccessRecord&, std::uint32_t)>;
+  void forUnreadWrites(Address start, std::uint32_t limit, WriteVisitor visit) const;
 
 private:
   using NodeId = std::uint32_t;

@@ -1,0 +1,124 @@
+#include "analyzer/exec/trial_choice.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <numeric>
+
+namespace warplint::exec {
+namespace {
+
+/// Trials that only add a path stop being chosen at this many; those that add code never do.
+constexpr std::size_t mostForPaths = 8;
+/// With more inputs than this, some must agree with each other in ways that only the host knows.
+constexpr std::size_t independentInputs = 4;
+
+constexpr std::uint8_t codeFeatures = Reached;
+constexpr std::uint8_t pathFeatures =
+    Reached | WentTrue | WentFalse | TurnedTrue | TurnedFalse | Diverged;
+
+bool hasEmptySize(const Trial& trial, const Inputs& inputs) {
+  return llvm::any_of(trial.assignment, [&](const auto& entry) {
+    return entry.second < 0 ||
+           (entry.second == 0 && inputs[entry.first].kind != Input::Kind::Index);
+  });
+}
+
+HangVerdict judgeHang(const Trial& hung, const std::deque<Trial>& trials, const Inputs& inputs) {
+  if (hung.outcome != Outcome::Hung || hasEmptySize(hung, inputs))
+    return HangVerdict::Excused;
+  const bool avoidable = llvm::any_of(trials, [&](const Trial& other) {
+    return other.outcome == Outcome::Finished && other.reached >= hung.reached &&
+           other.depth >= hung.depth;
+  });
+  if (!avoidable)
+    return HangVerdict::Certain;
+  return inputs.freeIn(hung.steering).size() <= independentInputs ? HangVerdict::DependsOnArguments
+                                                                  : HangVerdict::Excused;
+}
+
+class Chooser {
+public:
+  Chooser(const std::deque<Trial>& trials, const Inputs& inputs)
+      : trials_(trials), inputs_(inputs), covered_(trials.front().features.size()),
+        cheapestFirst_(trials.size()) {
+    std::iota(cheapestFirst_.begin(), cheapestFirst_.end(), 0);
+    llvm::sort(cheapestFirst_, [&](std::size_t a, std::size_t b) {
+      return std::pair(trials[a].steps, a) < std::pair(trials[b].steps, b);
+    });
+  }
+
+  std::vector<ChosenTrial> run() {
+    choose(*llvm::max_element(cheapestFirst_, [&](std::size_t a, std::size_t b) {
+      return isDeeper(trials_[b], trials_[a]);
+    }));
+    chooseHang(HangVerdict::Certain) || chooseHang(HangVerdict::DependsOnArguments);
+    for (const std::size_t number : cheapestFirst_)
+      if (trials_[number].outcome == Outcome::Finished && adds(number, codeFeatures))
+        choose(number);
+    for (const std::size_t number : cheapestFirst_)
+      if (chosen_.size() < mostForPaths && isPlausible(number) && adds(number, pathFeatures))
+        choose(number);
+    for (const std::size_t number : cheapestFirst_)
+      if (adds(number, codeFeatures) && (isPlausible(number) || isCutShort(number)))
+        choose(number);
+    return std::move(chosen_);
+  }
+
+private:
+  bool isCutShort(std::size_t number) const { return trials_[number].outcome > Outcome::Hung; }
+
+  /// A race on the way to a hang counts, unless the arguments are in doubt.
+  bool isPlausible(std::size_t number) const {
+    const Trial& trial = trials_[number];
+    return trial.outcome == Outcome::Finished ||
+           (trial.outcome == Outcome::Hung &&
+            (hasEmptySize(trial, inputs_) ||
+             judgeHang(trial, trials_, inputs_) != HangVerdict::Excused));
+  }
+
+  bool chooseHang(HangVerdict verdict) {
+    const auto found = llvm::find_if(cheapestFirst_, [&](std::size_t number) {
+      return judgeHang(trials_[number], trials_, inputs_) == verdict;
+    });
+    if (found != cheapestFirst_.end() && *found != chosen_.front().number)
+      choose(*found);
+    return found != cheapestFirst_.end();
+  }
+
+  bool adds(std::size_t number, std::uint8_t kinds) const {
+    const auto& features = trials_[number].features;
+    for (std::size_t point = 0; point < features.size(); ++point)
+      if (features[point] & ~covered_[point] & kinds)
+        return true;
+    return false;
+  }
+
+  void choose(std::size_t number) {
+    const Trial& trial = trials_[number];
+    for (std::size_t point = 0; point < covered_.size(); ++point)
+      covered_[point] |= trial.features[point];
+    chosen_.push_back({number, trial, judgeHang(trial, trials_, inputs_)});
+  }
+
+  const std::deque<Trial>& trials_;
+  const Inputs& inputs_;
+  std::vector<std::uint8_t> covered_;
+  std::vector<std::size_t> cheapestFirst_;
+  std::vector<ChosenTrial> chosen_;
+};
+
+} // namespace
+
+bool isDeeper(const Trial& a, const Trial& b) {
+  const auto score = [](const Trial& trial) {
+    return std::tuple(trial.outcome == Outcome::Finished, trial.outcome == Outcome::Hung,
+                      trial.reached, trial.depth);
+  };
+  return score(a) > score(b);
+}
+
+std::vector<ChosenTrial> chooseTrials(const std::deque<Trial>& trials, const Inputs& inputs) {
+  return Chooser(trials, inputs).run();
+}
+
+} // namespace warplint::exec

@@ -1,0 +1,170 @@
+#include "analyzer/ptx/check/evidence.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::ptx {
+namespace {
+
+using sync::Hazard;
+using sync::Pattern;
+
+/// Sizes that a host might pass where an argument lays out shared memory. The block size is tried
+/// before them.
+constexpr std::int64_t plausibleSizes[] = {32, 128, 1024, 16};
+constexpr std::size_t mostReruns = 10;
+
+using Key = std::tuple<sync::Fault, Pattern, sync::SiteId, sync::SiteId>;
+
+Key keyOf(const Hazard& hazard) {
+  return {hazard.fault, hazard.pattern, hazard.at.site,
+          hazard.other ? hazard.other->site : sync::noSite};
+}
+
+bool endsRun(const Hazard& hazard) {
+  return hazard.pattern == Pattern::Hang || hazard.pattern == Pattern::NeverInitialised ||
+         (hazard.pattern == Pattern::ByteCount && hazard.guesses.empty()) ||
+         hazard.pattern == Pattern::TooManyArrivals || hazard.pattern == Pattern::BarrierMisuse;
+}
+
+class Weigher {
+public:
+  Weigher(const std::vector<CheckedRun>& runs, const Session& session, const Code& code,
+          Rerun rerun)
+      : runs_(runs), session_(session), rerun_(rerun) {
+    for (Pc pc = 0; pc < code.commands.size(); ++pc)
+      if (code.commands[pc].kind == Command::Kind::Perform)
+        pcOfSite_[code.commands[pc].site] = pc;
+  }
+
+  std::vector<exec::WitnessedHazard> run() {
+    for (const CheckedRun& run : runs_) {
+      std::size_t trusted = run.result.hazards.size();
+      for (const auto& [site, overrun] : run.result.overruns)
+        if (!weighOverrun(run, site, overrun))
+          trusted = std::min(trusted, overrun.hazardsBefore);
+      for (const Hazard& hazard : llvm::ArrayRef(run.result.hazards).take_front(trusted))
+        weigh(run, hazard);
+    }
+    return std::move(standing_);
+  }
+
+private:
+  Point pointOf(const RunResult& result, sync::SiteId site) const {
+    const auto found = pcOfSite_.find(site);
+    return found == pcOfSite_.end() ? Point() : result.points[found->second];
+  }
+
+  /// Returns whether what the run found after the overrun can still be trusted.
+  bool weighOverrun(const CheckedRun& run, InstructionId site, const Overrun& overrun) {
+    // Data is taken to be in range, and the lanes whose data is not were left out.
+    if (overrun.taint & exec::dataTaint)
+      return true;
+    const bool always = llvm::all_of(runs_, [&](const CheckedRun& other) {
+      return !pointOf(other.result, site).executions || other.result.overruns.contains(site);
+    });
+    const bool atFirstChance =
+        run.assignment.empty() ||
+        overrun.hazard.at.trips == sync::Trips{.depth = overrun.hazard.at.trips.depth};
+    if (!overrun.wrapped && (overrun.taint || !always || !atFirstChance))
+      return false;
+    add(run, overrun.hazard);
+    return true;
+  }
+
+  void weigh(const CheckedRun& run, Hazard hazard) {
+    if (known_.contains(keyOf(hazard)) && standing_[known_[keyOf(hazard)]].hazard.guesses.empty())
+      return;
+    if (endsRun(hazard) && run.trialOutcome == exec::Outcome::Hung) {
+      if (run.hang == exec::HangVerdict::Excused)
+        return;
+      if (run.hang == exec::HangVerdict::DependsOnArguments)
+        hazard.guesses.emplace_back(
+            "a host may pass these arguments, though others run to the end");
+    }
+    const bool onlyByData =
+        run.assignment.contains(exec::dataBase) || run.assignment.contains(exec::dataSpread);
+    const exec::Taint taint = addressTaintOf(run.result, hazard);
+    if ((onlyByData && (taint & exec::dataTaint)) ||
+        isRefuted(run, hazard, taint & ~exec::dataTaint))
+      return;
+    add(run, hazard);
+  }
+
+  exec::Taint addressTaintOf(const RunResult& result, const Hazard& hazard) const {
+    const exec::Taint counts = endsRun(hazard) ? result.signalTaint : 0;
+    return counts | pointOf(result, hazard.at.site).addressTaint |
+           (hazard.other ? pointOf(result, hazard.other->site).addressTaint : 0);
+  }
+
+  /// Where arguments place the bytes, two buffers may overlap only because the search chose sizes
+  /// that are too small. Such a hazard falls if plausible sizes run both accesses as often without
+  /// it.
+  bool isRefuted(const CheckedRun& run, const Hazard& hazard, exec::Taint taint) {
+    std::vector<exec::InputId> sizes = session_.inputs.freeIn(taint);
+    llvm::erase_if(sizes, [&](exec::InputId input) {
+      return session_.inputs[input].kind != exec::Input::Kind::Size;
+    });
+    if (sizes.empty())
+      return false;
+    const auto refutedAt = [&](std::int64_t size) {
+      exec::Assignment assignment = run.assignment;
+      for (const exec::InputId input : sizes)
+        assignment[input] = size;
+      const RunResult* other = resultFor(assignment);
+      return other && refutes(*other, run.result, hazard);
+    };
+    return refutedAt(session_.shapes.threads.count()) || llvm::any_of(plausibleSizes, refutedAt);
+  }
+
+  bool refutes(const RunResult& other, const RunResult& original, const Hazard& hazard) const {
+    const auto isAlike = [&](const Hazard& found) {
+      const auto names = [&](sync::SiteId site) {
+        return found.at.site == site || (found.other && found.other->site == site);
+      };
+      return found.fault == hazard.fault || names(hazard.at.site) ||
+             (hazard.other && names(hazard.other->site));
+    };
+    const auto ranAsOften = [&](const sync::Party& party) {
+      return !other.overruns.contains(party.site) &&
+             pointOf(other, party.site).executions >= pointOf(original, party.site).executions;
+    };
+    return other.outcome != exec::Outcome::Hung && llvm::none_of(other.hazards, isAlike) &&
+           ranAsOften(hazard.at) && (!hazard.other || ranAsOften(*hazard.other));
+  }
+
+  const RunResult* resultFor(const exec::Assignment& assignment) {
+    if (!reruns_.contains(assignment) && reruns_.size() < mostReruns)
+      reruns_.emplace(assignment, rerun_(assignment));
+    const auto found = reruns_.find(assignment);
+    return found == reruns_.end() ? nullptr : &found->second;
+  }
+
+  void add(const CheckedRun& run, const Hazard& hazard) {
+    const exec::Taint relevant = run.steering | addressTaintOf(run.result, hazard);
+    exec::WitnessedHazard witnessed{hazard, session_.inputs.describe(relevant, run.assignment)};
+    const auto [entry, isNew] = known_.try_emplace(keyOf(hazard), standing_.size());
+    if (isNew)
+      standing_.push_back(std::move(witnessed));
+    else if (hazard.guesses.empty() && !standing_[entry->second].hazard.guesses.empty())
+      standing_[entry->second] = std::move(witnessed);
+  }
+
+  const std::vector<CheckedRun>& runs_;
+  const Session& session_;
+  Rerun rerun_;
+  llvm::DenseMap<InstructionId, Pc> pcOfSite_;
+  std::map<exec::Assignment, RunResult> reruns_;
+  std::map<Key, std::size_t> known_;
+  std::vector<exec::WitnessedHazard> standing_;
+};
+
+} // namespace
+
+std::vector<exec::WitnessedHazard> weighEvidence(const std::vector<CheckedRun>& runs,
+                                                 const Session& session, const Code& code,
+                                                 Rerun rerun) {
+  return Weigher(runs, session, code, rerun).run();
+}
+
+} // namespace warplint::ptx

@@ -1,0 +1,23 @@
+// Decides which hazards are the kernel's, and which come from arguments that no host would pass.
+#pragma once
+
+#include "analyzer/ptx/run/run.h"
+
+namespace warplint::ptx {
+
+struct CheckedRun {
+  exec::Assignment assignment;
+  exec::Taint steering = 0;
+  exec::Outcome trialOutcome = exec::Outcome::Finished;
+  exec::HangVerdict hang = exec::HangVerdict::Excused;
+  RunResult result;
+};
+
+using Rerun = llvm::function_ref<RunResult(const exec::Assignment&)>;
+
+/// The hazards that stand, one for each pattern and pair of sites. `rerun` checks other arguments.
+std::vector<exec::WitnessedHazard> weighEvidence(const std::vector<CheckedRun>& runs,
+                                                 const Session& session, const Code& code,
+                                                 Rerun rerun);
+
+} // namespace warplint::ptx

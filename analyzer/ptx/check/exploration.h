@@ -1,0 +1,40 @@
+// Checks a kernel at one launch shape: searches for arguments, runs the chosen ones with the race
+// check on, and weighs what they find.
+#pragma once
+
+#include "analyzer/ptx/run/run.h"
+
+namespace warplint::ptx {
+
+/// The slices of a kernel, built when first needed and kept from shape to shape.
+class CodeCache {
+public:
+  explicit CodeCache(const Kernel& kernel) : kernel_(kernel) {}
+  const Code& get(Purpose purpose, Tracking tracking);
+
+  /// The least that has proved enough to steer a run.
+  Tracking tracking = Tracking::Constants;
+
+private:
+  const Kernel& kernel_;
+  std::map<std::pair<Purpose, Tracking>, Code> codes_;
+};
+
+struct Explored {
+  std::vector<exec::WitnessedHazard> hazards;
+  std::vector<std::vector<warplint::Argument>> runs;
+  std::vector<InstructionId> unreached;
+  unsigned reached = 0;
+  std::optional<BlindSpot> blindSpot;
+  /// Of the deepest run.
+  exec::Outcome outcome = exec::Outcome::Finished;
+  InstructionId lastSite = 0;
+  /// An instruction names a CTA that the cluster lacks.
+  std::optional<InstructionId> missingCta;
+  std::map<InstructionId, std::uint32_t> warpsOfSites;
+  std::vector<exec::MbarrierUse> mbarriers;
+};
+
+Explored explore(Session& session, CodeCache& codes);
+
+} // namespace warplint::ptx

@@ -1,0 +1,357 @@
+#include "analyzer/ptx/lower/code.h"
+
+#include "analyzer/ptx/lower/wgmma_uses.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::ptx {
+namespace {
+
+using Kind = Command::Kind;
+
+/// A ring that the code indexes by itself has two or three stages, or as many as its deepest wait
+/// allows. One that has mbarriers is measured by their phases.
+constexpr unsigned leastInnerTrips = 7;
+constexpr unsigned outerTrips = 3;
+constexpr unsigned mostWantedTrips = 24;
+
+class CodeBuilder {
+public:
+  CodeBuilder(const Kernel& kernel, Purpose purpose, Tracking tracking)
+      : kernel_(kernel), flow_(kernel.flow), slice_(kernel, purpose, tracking), wgmma_(kernel),
+        slots_(kernel.function.registers.size(), zeroSlot), starts_(flow_.blocks().size(), noIndex),
+        reached_(flow_.blocks().size()) {
+    code_.purpose = purpose;
+    code_.tracking = tracking;
+    code_.leavesIntegersUntracked = slice_.leavesIntegersUntracked();
+    code_.loops.resize(flow_.loops().size());
+  }
+
+  Code run() {
+    findReachedBlocks();
+    for (const BlockId block : flow_.order())
+      if (reached_[block] && block != flow_.exit())
+        emitBlock(block);
+    block_ = flow_.exit();
+    starts_[block_] = code_.commands.size();
+    add(Kind::Leave, lastExit());
+    for (const PendingJump& jump : jumps_)
+      resolve(jump);
+    setWantedTrips();
+    return std::move(code_);
+  }
+
+private:
+  struct PendingJump {
+    Pc at;
+    BlockId from;
+    BlockId to;
+  };
+
+  bool checks() const { return code_.purpose == Purpose::Check; }
+
+  bool isFollowed(BlockId block) const {
+    const Block& info = flow_.blocks()[block];
+    return info.successors.size() < 2 || (slice_.dutiesOf(info.end - 1) & Computes) ||
+           info.postDominator == noIndex;
+  }
+
+  /// A branch outside the slice goes straight to its post-dominator.
+  std::span<const BlockId> successorsOf(BlockId block) const {
+    const Block& info = flow_.blocks()[block];
+    if (isFollowed(block))
+      return info.successors;
+    return {&info.postDominator, 1};
+  }
+
+  void findReachedBlocks() {
+    std::vector<BlockId> work{0};
+    reached_[0] = true;
+    while (!work.empty()) {
+      const BlockId block = work.back();
+      work.pop_back();
+      for (const BlockId target : successorsOf(block))
+        if (!reached_[target]) {
+          reached_[target] = true;
+          work.push_back(target);
+        }
+    }
+  }
+
+  InstructionId lastExit() const {
+    const auto& sources = flow_.blocks()[flow_.exit()].predecessors;
+    return sources.empty() ? 0 : flow_.blocks()[sources.back()].end - 1;
+  }
+
+  Command& add(Kind kind, InstructionId site) {
+    const LoopId loop = flow_.blocks()[block_].loop;
+    const auto depth =
+        static_cast<std::uint8_t>(loop == noIndex ? 0 : flow_.loops()[loop].depth + 1);
+    return code_.commands.emplace_back(
+        Command{.kind = kind, .depth = depth, .site = site, .loop = loop});
+  }
+
+  Command& addGuarded(Kind kind, InstructionId site) {
+    const Instruction& instruction = kernel_.at(site);
+    Command& command = add(kind, site);
+    command.guard = instruction.guard == noIndex ? zeroSlot : slotOf(instruction.guard);
+    command.guardNegated = instruction.guardNegated;
+    return command;
+  }
+
+  void emitBlock(BlockId block) {
+    const Block& info = flow_.blocks()[block];
+    dropJumpTo(block);
+    block_ = block;
+    starts_[block] = code_.commands.size();
+    if (info.loop != noIndex && flow_.loops()[info.loop].header == block) {
+      code_.loops[info.loop].entry = code_.commands.size();
+      add(Kind::EnterLoop, info.begin);
+    }
+    lastEvent_.reset();
+    hasMet_ = false;
+    countedGuards_.clear();
+    for (InstructionId id = info.begin; id < info.end; ++id)
+      emitInstruction(id);
+    if (checks() && !isFollowed(block))
+      wgmma_.addTouchesAfter(block, code_.touches);
+    flushTouches();
+    emitBranch(block);
+  }
+
+  /// A plain jump to the block that comes next is not needed.
+  void dropJumpTo(BlockId block) {
+    if (jumps_.empty() || jumps_.back().to != block || !lastJumpIsPlain_)
+      return;
+    jumps_.pop_back();
+    code_.commands.pop_back();
+    lastJumpIsPlain_ = false;
+  }
+
+  void emitInstruction(InstructionId id) {
+    const Instruction& instruction = kernel_.at(id);
+    std::uint8_t duties = slice_.dutiesOf(id);
+    if (checks())
+      duties |= emitCheckingAids(id);
+    if (instruction.op >= Op::Bra && instruction.op <= Op::Nop)
+      return;
+    if (slice_.isSpeculative(id))
+      duties &= ~Acts;
+    if (duties == Counts)
+      emitCount(id);
+    else if (duties)
+      emitCommand(id, duties);
+  }
+
+  /// Returns the duties that the instruction gains.
+  std::uint8_t emitCheckingAids(InstructionId id) {
+    const Instruction& instruction = kernel_.at(id);
+    wgmma_.addTouchesOf(id, code_.touches);
+    for (const Speculation& speculation : slice_.speculationsAt(id)) {
+      Command& load = emitCommand(speculation.load, Acts);
+      load.guard = slotOf(kernel_.operandsAt(id)[3].id);
+      load.guardNegated = !speculation.keptWhen;
+      load.isGoal = false;
+    }
+    if (instruction.op == Op::Fence &&
+        (instruction.guard == noIndex || slice_.needs(instruction.guard)))
+      return Acts;
+    if (!slice_.dutiesOf(id) && instruction.opcode->has(Qualifier::Sync) &&
+        !std::exchange(hasMet_, true))
+      add(Kind::Meet, id);
+    return 0;
+  }
+
+  void emitCount(InstructionId id) {
+    const Instruction& instruction = kernel_.at(id);
+    const std::pair guard{instruction.guard, instruction.guardNegated};
+    if (llvm::is_contained(countedGuards_, guard))
+      return;
+    countedGuards_.push_back(guard);
+    addGuarded(Kind::Count, id).isGoal = true;
+    ++code_.goals;
+  }
+
+  Command& emitCommand(InstructionId id, std::uint8_t duties) {
+    const Instruction& instruction = kernel_.at(id);
+    if ((duties & Acts) && checks()) {
+      flushTouches();
+      hasMet_ = false;
+      const bool blocksAnyway = instruction.op == Op::BarSync || instruction.op == Op::MbarrierWait;
+      if (std::exchange(lastEvent_, instruction.op) != instruction.op && !blocksAnyway)
+        add(Kind::Yield, id);
+    }
+    Command& command =
+        addGuarded(isComputation(instruction.op) ? Kind::Compute : Kind::Perform, id);
+    command.op = instruction.op;
+    command.opcode = instruction.opcode;
+    command.duties = duties;
+    command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id);
+    code_.goals += command.isGoal;
+    command.polls = instruction.op == Op::MbarrierWait
+                        ? kernel_.isSpinWait(id)
+                        : isPlainMemory(instruction.op) && kernel_.isPolled(id);
+    command.firstArgument = code_.arguments.size();
+    command.argumentCount = instruction.operandCount;
+    for (const auto [index, operand] : llvm::enumerate(kernel_.operandsAt(id)))
+      code_.arguments.push_back(argumentOf(operand, index == 0 && instruction.hasResult, duties));
+    noteByteCounts(id);
+    return command;
+  }
+
+  void noteByteCounts(InstructionId id) {
+    const Instruction& instruction = kernel_.at(id);
+    const std::span<const Operand> operands = kernel_.operandsAt(id);
+    const bool expects =
+        instruction.op == Op::MbarrierExpect || instruction.opcode->has(Qualifier::ExpectTx);
+    const Operand* bytes = expects                          ? &operands.back()
+                           : instruction.op == Op::BulkCopy ? &operands[2]
+                                                            : nullptr;
+    if (bytes && (kernel_.facts.originOf(*bytes) & (FromArgument | FromMemory)))
+      code_.countsBytes = false;
+  }
+
+  void flushTouches() {
+    if (code_.touches.size() == flushedTouches_)
+      return;
+    Command& command = add(Kind::Touch, code_.touches.back().site);
+    command.firstArgument = flushedTouches_;
+    command.argumentCount = code_.touches.size() - flushedTouches_;
+    flushedTouches_ = code_.touches.size();
+  }
+
+  void emitBranch(BlockId block) {
+    const InstructionId site = flow_.blocks()[block].end - 1;
+    std::span<const BlockId> targets = successorsOf(block);
+    const bool isGuarded = targets.size() > 1 && kernel_.at(site).guard != noIndex;
+    if (targets.size() > 1 && kernel_.at(site).op == Op::Brx) {
+      if (isGuarded) {
+        emitJump(site, targets.back(), true).guardNegated ^= true;
+        targets = targets.first(targets.size() - 1);
+      }
+      Command& table = add(Kind::Switch, site);
+      table.firstArgument = code_.arguments.size();
+      table.argumentCount = targets.size();
+      code_.arguments.push_back(argumentOf(kernel_.operandsAt(site)[0], false, Computes));
+      for (const BlockId target : targets)
+        emitJump(site, target, false);
+      lastJumpIsPlain_ = false;
+      return;
+    }
+    if (isGuarded)
+      emitJump(site, targets.front(), true);
+    emitJump(site, targets.back(), false);
+    lastJumpIsPlain_ = true;
+  }
+
+  Command& emitJump(InstructionId site, BlockId target, bool guarded) {
+    jumps_.push_back({static_cast<Pc>(code_.commands.size()), block_, target});
+    const auto leaves = [&](LoopId loop) {
+      return llvm::any_of(successorsOf(block_),
+                          [&](BlockId to) { return !flow_.isInLoop(to, loop); });
+    };
+    for (LoopId loop = flow_.blocks()[block_].loop; guarded && loop != noIndex && leaves(loop);
+         loop = flow_.loops()[loop].parent)
+      code_.loops[loop].exits.push_back(code_.commands.size());
+    return guarded ? addGuarded(Kind::Jump, site) : add(Kind::Jump, site);
+  }
+
+  void resolve(const PendingJump& jump) {
+    const LoopId loop = flow_.blocks()[jump.to].loop;
+    const bool isBackEdge =
+        loop != noIndex && flow_.loops()[loop].header == jump.to && flow_.isInLoop(jump.from, loop);
+    code_.commands[jump.at].target = starts_[jump.to] + isBackEdge;
+  }
+
+  Slot slotOf(RegisterId id) {
+    if (slots_[id] == zeroSlot)
+      slots_[id] = code_.slotCount++;
+    return slots_[id];
+  }
+
+  Slot slotOf(const Operand& operand, bool isResult) {
+    if (operand.kind == Operand::Kind::Register && slice_.needs(operand.id))
+      return slotOf(operand.id);
+    if (isResult)
+      return discardSlot;
+    const bool isPreset = operand.kind == Operand::Kind::Variable ||
+                          operand.kind == Operand::Kind::Special ||
+                          (operand.kind == Operand::Kind::Immediate && operand.value != 0);
+    if (!isPreset)
+      return zeroSlot;
+    const auto [entry, isNew] =
+        presets_.try_emplace({operand.kind, operand.id, operand.value}, code_.slotCount);
+    if (isNew)
+      code_.presets.push_back({code_.slotCount++, operand});
+    return entry->second;
+  }
+
+  Argument argumentOf(const Operand& operand, bool isResult, std::uint8_t duties) {
+    const std::span<const Operand> parts = kernel_.function.partsOf(operand);
+    Argument argument{.kind = operand.kind, .negated = operand.negated};
+    if (operand.kind == Operand::Kind::Address) {
+      argument.slot = slotOf(parts[0], false);
+      argument.offset = operand.value;
+      // A variable's name in a generic access stands for its generic address.
+      if (parts[0].kind == Operand::Kind::Variable)
+        argument.offset += windowOf(kernel_.module.variables[parts[0].id].space);
+    } else if (operand.kind != Operand::Kind::Group) {
+      argument.slot = slotOf(operand, isResult);
+    } else if (duties & (Computes | Stores) || parts.size() <= 8) {
+      argument.slot = code_.groups.size();
+      argument.count = parts.size();
+      for (const Operand& part : parts)
+        code_.groups.push_back(slotOf(part, isResult));
+    }
+    return argument;
+  }
+
+  void setWantedTrips() {
+    unsigned innerTrips = leastInnerTrips;
+    for (const InstructionId id : kernel_.checked()) {
+      const Op op = kernel_.at(id).op;
+      if (op == Op::CpAsyncWait || op == Op::BulkWait) {
+        const auto stages =
+            std::clamp<std::int64_t>(kernel_.operandsAt(id)[0].value, 0, mostWantedTrips) + 2;
+        innerTrips = std::clamp<unsigned>(2 * stages + 1, innerTrips, mostWantedTrips);
+      }
+    }
+    // Inner loops come after their parents.
+    for (LoopId loop = 0; loop < code_.loops.size(); ++loop)
+      code_.loops[loop].wantedTrips = kernel_.checkedIn(loop) ? innerTrips : 0;
+    for (const Command& command : code_.commands)
+      if (command.polls && kernel_.checkedIn(command.loop) == 1)
+        code_.loops[command.loop].wantedTrips = 0;
+    for (LoopId loop = 0; loop < code_.loops.size(); ++loop)
+      if (const LoopId parent = flow_.loops()[loop].parent;
+          parent != noIndex && code_.loops[loop].wantedTrips)
+        code_.loops[parent].wantedTrips = outerTrips;
+  }
+
+  const Kernel& kernel_;
+  const FlowGraph& flow_;
+  const Slice slice_;
+  const WgmmaUses wgmma_;
+  Code code_;
+  std::vector<Slot> slots_;
+  std::map<std::tuple<Operand::Kind, std::uint32_t, std::int64_t>, Slot> presets_;
+  std::vector<Pc> starts_;
+  std::vector<bool> reached_;
+  std::vector<PendingJump> jumps_;
+  bool lastJumpIsPlain_ = false;
+  std::size_t flushedTouches_ = 0;
+
+  // Of the block being emitted.
+  BlockId block_ = 0;
+  std::optional<Op> lastEvent_;
+  bool hasMet_ = false;
+  llvm::SmallVector<std::pair<RegisterId, bool>, 8> countedGuards_;
+};
+
+} // namespace
+
+Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking) {
+  return CodeBuilder(kernel, purpose, tracking).run();
+}
+
+} // namespace warplint::ptx

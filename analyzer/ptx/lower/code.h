@@ -1,0 +1,109 @@
+// A slice in the form that the interpreter runs: flat, in control order, with operands as slots.
+#pragma once
+
+#include "analyzer/exec/registers.h"
+#include "analyzer/ptx/lower/slice.h"
+
+namespace warplint::ptx {
+
+using exec::Slot;
+/// A place in `Code::commands`.
+using Pc = std::uint32_t;
+
+/// Reads as 0.
+constexpr Slot zeroSlot = 0;
+/// Takes results that nothing needs.
+constexpr Slot discardSlot = 1;
+
+struct Argument {
+  Operand::Kind kind = Operand::Kind::Immediate;
+  bool negated = false;
+  /// For a group: `count` slots start at `Code::groups[slot]`. For an address: its base.
+  Slot slot = zeroSlot;
+  std::uint32_t count = 0;
+  std::int64_t offset = 0;
+};
+
+struct Command {
+  enum class Kind : std::uint8_t {
+    Compute,   ///< An instruction that only computes.
+    Perform,   ///< Any other instruction.
+    Jump,      ///< The lanes of the guard go to `target`.
+    Switch,    ///< Each lane goes to the `Jump` at its index after this command.
+    EnterLoop, ///< Back edges go to the command after it.
+    Leave,     ///< The lanes exit.
+    Count,     ///< Stands for instructions that a trial only notes as reached.
+    Yield,     ///< Lets warps that are behind catch up.
+    Meet,      ///< Stands for an instruction outside the slice at which lanes meet.
+    Touch,     ///< `argumentCount` uses of wgmma registers, from `Code::touches[firstArgument]`.
+  };
+
+  Kind kind = Kind::Compute;
+  Op op = Op::Nop;
+  /// A set of `Duty`s.
+  std::uint8_t duties = 0;
+  bool guardNegated = false;
+  /// It is one of the points that a verdict of `checked` needs reached.
+  bool isGoal = false;
+  /// It reads in a loop that waits on the result.
+  bool polls = false;
+  /// How many loops hold it.
+  std::uint8_t depth = 0;
+  /// `zeroSlot` if there is none.
+  Slot guard = zeroSlot;
+  InstructionId site = 0;
+  LoopId loop = noIndex;
+  Pc target = 0;
+  std::uint32_t firstArgument = 0;
+  std::uint32_t argumentCount = 0;
+  const Opcode* opcode = nullptr;
+};
+
+/// A slot that has its value before the first command.
+struct Preset {
+  Slot slot = 0;
+  /// An immediate, a variable's address, or a special register.
+  Operand operand;
+};
+
+/// A use of a register that a wgmma may hold.
+struct Touch {
+  enum class Kind : std::uint8_t { Read, Write, Copy };
+
+  Kind kind = Kind::Read;
+  RegisterId id = 0;
+  /// For a copy: where from.
+  RegisterId source = 0;
+  InstructionId site = 0;
+};
+
+struct LoopCode {
+  /// Its `EnterLoop`; `noIndex` if the slice never gets there.
+  Pc entry = noIndex;
+  /// The branches that leave it.
+  std::vector<Pc> exits;
+  /// How many trips make a run deep enough; 0 for a loop that only waits.
+  unsigned wantedTrips = 0;
+};
+
+struct Code {
+  Purpose purpose = Purpose::Check;
+  Tracking tracking = Tracking::Constants;
+  bool leavesIntegersUntracked = false;
+  /// Off if an `expect_tx` or the size of a bulk copy comes from an argument, since the search does
+  /// not know which arguments must agree.
+  bool countsBytes = true;
+  unsigned goals = 0;
+  std::uint32_t slotCount = 2;
+
+  std::vector<Command> commands;
+  std::vector<Argument> arguments;
+  std::vector<Slot> groups;
+  std::vector<Preset> presets;
+  std::vector<Touch> touches;
+  std::vector<LoopCode> loops;
+};
+
+Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking);
+
+} // namespace warplint::ptx

@@ -1,0 +1,164 @@
+#include "analyzer/ptx/run/addresses.h"
+
+#include "analyzer/exec/kernel_selection.h"
+
+namespace warplint::ptx {
+namespace {
+
+/// Whether the bytes lie in the array, in a CTA that exists.
+bool holds(const Step& step, const Placement* array, sync::Range range) {
+  const std::uint64_t offset = sync::offsetOf(range.address);
+  return array && offset >= array->begin && offset + range.size <= array->end &&
+         sync::rankOf(range.address) < step.world.ctas.size();
+}
+
+const Placement* arrayAt(const Step& step, sync::Address address) {
+  return step.world.kernel.layout.find(Space::Shared, sync::offsetOf(address));
+}
+
+std::string describeOverrun(const Step& step, sync::Address address) {
+  const std::size_t ctas = step.world.ctas.size();
+  const Kernel& kernel = step.world.kernel;
+  if (sync::rankOf(address) >= ctas && arrayAt(step, address))
+    return "it names CTA " + std::to_string(sync::rankOf(address)) + " in a cluster of " +
+           std::to_string(ctas);
+  const Placement* nearest = nullptr;
+  const auto distance = [offset = std::int64_t{sync::offsetOf(address)}](const Placement& array) {
+    return std::max<std::int64_t>(array.begin - offset, offset - array.end);
+  };
+  for (const Placement& array : kernel.layout.placements(Space::Shared))
+    if (!nearest || distance(array) < distance(*nearest))
+      nearest = &array;
+  if (!nearest)
+    return "the kernel has no shared variable";
+  return "the nearest array, '" +
+         exec::readableName(kernel.module.variables[nearest->variable].name) + "', has " +
+         std::to_string(nearest->end - nearest->begin) + " bytes";
+}
+
+/// An index that comes back inside on a later trip belongs to a ring.
+void noteReturnToBounds(const Step& step) {
+  const auto found = step.world.result.overruns.find(step.command.site);
+  if (found == step.world.result.overruns.end())
+    return;
+  const sync::Party& first = found->second.hazard.at;
+  const sync::Trips now = step.actor().trips;
+  found->second.wrapped |= now.depth > 0 && first.warp == step.warp.index &&
+                           now.counts[now.depth - 1] > first.trips.counts[now.depth - 1];
+}
+
+} // namespace
+
+LaneArray genericAddresses(const Step& step, unsigned index, Space space) {
+  const Lanes base = step.read(index);
+  const std::uint64_t offset = step.argument(index).offset;
+  const std::uint64_t window = windowOf(space);
+  const std::uint64_t mask = window ? 0xffffffff : ~std::uint64_t{0};
+  LaneArray addresses;
+  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+    addresses[lane] = window + ((base[lane] + offset) & mask);
+  return addresses;
+}
+
+void noteOverrun(const Step& step, sync::Extent extent, Taint taint, unsigned lane,
+                 std::string detail) {
+  const sync::Machine& machine = step.machine();
+  const bool isShared = extent.space == sync::Space::Shared;
+  const auto action = step.hasResult() ? sync::Action::Read : sync::Action::Write;
+  Overrun overrun{{.fault = sync::Fault::OutOfBounds,
+                   .pattern = isShared ? sync::Pattern::OutsideSharedMemory
+                                       : sync::Pattern::OutsideTensorMemory,
+                   .at = machine.log.party(step.actor(sync::laneBit(lane)), action),
+                   .extent = extent,
+                   .detail = std::move(detail)},
+                  taint,
+                  machine.log.hazards().size()};
+  overrun.missingCta = isShared && sync::rankOf(extent.address) >= step.world.ctas.size() &&
+                       arrayAt(step, extent.address);
+  step.world.result.overruns.try_emplace(step.command.site, std::move(overrun));
+}
+
+bool isInBounds(const Step& step, sync::Range range, Taint taint, unsigned lane) {
+  if (holds(step, arrayAt(step, range.address), range))
+    return true;
+  if (!step.world.result.overruns.contains(step.command.site))
+    noteOverrun(step, {sync::Space::Shared, range.address, range.size}, taint, lane,
+                describeOverrun(step, range.address));
+  return false;
+}
+
+SharedOperand sharedOperand(const Step& step, unsigned index, Space space, std::uint32_t size,
+                            LaneMask lanes) {
+  const Lanes base = step.read(index);
+  const auto offset = static_cast<sync::Address>(step.argument(index).offset);
+  SharedOperand operand;
+  operand.lanes = lanes;
+  operand.taint = base.taint();
+  step.point().addressTaint |= base.taint();
+  if (!lanes)
+    return operand;
+
+  // An address of CTA scope may have lost its rank, as one that has been through a descriptor has.
+  const sync::Address ownRank = space == Space::Shared ? sync::inCta(step.warp.cta, 0) : 0;
+  const auto resolve = [&](std::uint64_t value) {
+    const sync::Address address = value + offset;
+    return sync::rankOf(address) == 0 ? address | ownRank : address;
+  };
+  const sync::Address first = resolve(base[sync::firstLane(lanes)]);
+  sync::Address lowest = first;
+  sync::Address highest = first;
+  operand.addresses.fill(first);
+  if (!base.isUniform()) {
+    for (const unsigned lane : sync::LanesOf(lanes)) {
+      const sync::Address address = operand.addresses[lane] = resolve(base[lane]);
+      lowest = std::min(lowest, address);
+      highest = std::max(highest, address);
+    }
+  }
+  const bool together = sync::rankOf(lowest) == sync::rankOf(highest);
+  if (together && holds(step, arrayAt(step, lowest), {lowest, highest - lowest + size})) {
+    if (!step.world.result.overruns.empty())
+      noteReturnToBounds(step);
+  } else {
+    for (const unsigned lane : sync::LanesOf(lanes))
+      if (!isInBounds(step, {operand.addresses[lane], size}, operand.taint, lane))
+        operand.lanes &= ~sync::laneBit(lane);
+  }
+  if (operand.lanes)
+    step.point().features |= exec::Reached;
+  return operand;
+}
+
+std::uint32_t endOfArray(const Step& step, sync::Address address) {
+  const Placement* array = arrayAt(step, address);
+  return array ? array->end : sync::offsetOf(address);
+}
+
+void forEachCta(const Step& step, std::uint32_t mask, llvm::function_ref<void(unsigned)> visit) {
+  for (const unsigned rank : sync::LanesOf(mask & 0xffff)) {
+    const auto& arrays = step.world.kernel.layout.placements(Space::Shared);
+    if (rank < step.world.ctas.size())
+      visit(rank);
+    else if (!arrays.empty())
+      isInBounds(step, {sync::inCta(rank, arrays[0].begin), 1}, 0, step.firstLane());
+  }
+}
+
+bool awaitInit(Step& step, sync::Address barrier) {
+  if (step.machine().mbarriers.exists(barrier))
+    return true;
+  step.block(step.lanes, {.kind = Wait::Kind::Mbarrier, .address = barrier});
+  return false;
+}
+
+void noteUse(const Step& step, sync::Address barrier,
+             std::vector<sync::SiteId> exec::MbarrierUse::* role) {
+  if (!step.world.checks())
+    return;
+  std::vector<sync::SiteId>& sites = step.world.session.mbarriers[sync::offsetOf(barrier)].*role;
+  const auto place = std::lower_bound(sites.begin(), sites.end(), step.command.site);
+  if (place == sites.end() || *place != step.command.site)
+    sites.insert(place, step.command.site);
+}
+
+} // namespace warplint::ptx

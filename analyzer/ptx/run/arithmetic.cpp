@@ -1,0 +1,275 @@
+// Integer, predicate and address arithmetic. Bits above an instruction's width are undefined in its
+// operands, and cleared in its result.
+#include "analyzer/ptx/run/bits.h"
+#include "analyzer/ptx/run/effects.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace warplint::ptx {
+namespace {
+
+using Bits = std::uint64_t;
+
+/// Registers of 128 bits keep only their low half.
+void move(const Step& step) {
+  const unsigned total = step.opcode.type.bits;
+  if (const unsigned parts = step.partCount(0); parts > 1) {
+    const unsigned each = total / parts;
+    for (unsigned part = parts; part-- > 0;)
+      applyToLanes(
+          step, part,
+          [&](Bits whole) { return part * each < 64 ? whole >> part * each & lowBits(each) : 0; },
+          step.read(1));
+    return;
+  }
+  const unsigned parts = step.partCount(1);
+  if (parts <= 1) {
+    const Bits flip = step.argument(1).negated;
+    const Width width(step.opcode.type);
+    return lanewise<1>(step, [&](Bits a) { return width.cut(a ^ flip); });
+  }
+  const unsigned each = total / parts;
+  const auto pack = [&](Bits a, Bits b, Bits c, Bits d) {
+    Bits whole = 0;
+    unsigned position = 0;
+    for (const Bits part : {a, b, c, d})
+      whole = insertField(part, whole, std::exchange(position, position + each), each);
+    return whole;
+  };
+  applyToLanes(step, 0, pack, step.read(1, 0), step.read(1, 1), step.read(1, 2), step.read(1, 3));
+}
+
+void multiplyAdd(const Step& step, Width width) {
+  if (step.has(Qualifier::Wide)) {
+    const Bits mask = lowBits(2 * width.bits());
+    lanewise<3>(step, [&](Bits a, Bits b, Bits c) {
+      return (width.extend(a) * width.extend(b) + c) & mask;
+    });
+  } else if (step.has(Qualifier::Hi)) {
+    lanewise<3>(step,
+                [&](Bits a, Bits b, Bits c) { return width.cut(highProduct(width, a, b) + c); });
+  } else {
+    lanewise<3>(step, [&](Bits a, Bits b, Bits c) { return width.cut(a * b + c); });
+  }
+}
+
+void pickExtreme(const Step& step, Width width) {
+  const bool wantsLeast = step.command.op == Op::Min;
+  const bool clipsAtZero = step.has(Qualifier::Relu);
+  lanewise<2>(step, [&](Bits a, Bits b) {
+    const Bits picked = width.less(a, b) == wantsLeast ? a : b;
+    return clipsAtZero && width.less(picked, 0) ? 0 : width.cut(picked);
+  });
+}
+
+template <typename Combine> void combineBits(const Step& step, Width width, Combine combine) {
+  const Bits flipFirst = step.argument(1).negated;
+  const Bits flipSecond = step.argument(2).negated;
+  lanewise<2>(step,
+              [&](Bits a, Bits b) { return width.cut(combine(a ^ flipFirst, b ^ flipSecond)); });
+}
+
+/// Bit 0, 1, 2 or 3: whether the comparison holds for less, equal, greater or unordered operands.
+unsigned outcomesOf(const Opcode& opcode) {
+  constexpr std::pair<Qualifier, unsigned> table[] = {
+      {Qualifier::Eq, 0b0010}, {Qualifier::Ne, 0b1101},  {Qualifier::Lt, 0b0001},
+      {Qualifier::Le, 0b0011}, {Qualifier::Gt, 0b0100},  {Qualifier::Hi, 0b0100},
+      {Qualifier::Ge, 0b0110}, {Qualifier::Num, 0b0111}, {Qualifier::Nan, 0b1000}};
+  for (const auto& [qualifier, outcomes] : table)
+    if (opcode.has(qualifier))
+      return outcomes;
+  return 0;
+}
+
+/// Leaves the search a hint on how to turn a comparison of inputs.
+void noteComparison(const Step& step, const Lanes& a, const Lanes& b, bool holds) {
+  const Taint taint = a.taint() | b.taint();
+  const Width width(step.opcode.source);
+  const unsigned lane = step.firstLane();
+  Point& point = step.point();
+  point.taint |= taint;
+  point.features |= holds ? exec::ComparedTrue : exec::ComparedFalse;
+  point.difference = static_cast<Bits>(width.signExtend(a[lane])) - width.signExtend(b[lane]);
+  const Taint grid = step.world.environment.gridTaint();
+  if ((a.taint() & grid) && !(b.taint() & grid))
+    step.world.result.gridBounds |= b.taint();
+  else if ((b.taint() & grid) && !(a.taint() & grid))
+    step.world.result.gridBounds |= a.taint();
+}
+
+void compare(const Step& step) {
+  const Opcode& opcode = step.opcode;
+  const Width width(opcode.source);
+  const Lanes left = step.read(1);
+  const Lanes right = step.read(2);
+  const Taint taint = left.taint() | right.taint();
+  const unsigned outcomes = outcomesOf(opcode);
+  const auto holds = [&](Bits a, Bits b) -> Bits {
+    if (!opcode.source.isInexact())
+      return outcomes >> (width.less(a, b) ? 0 : width.less(b, a) ? 2 : 1) & 1;
+    const auto order = compareInexact(step, a, b, taint);
+    return outcomes >> (order ? *order + 1 : 3) & 1;
+  };
+  if (taint && !step.world.checks())
+    noteComparison(step, left, right, holds(left[step.firstLane()], right[step.firstLane()]));
+  if (step.argumentCount() == 3 && step.partCount(0) == 1 && step.command.op == Op::Setp)
+    return applyToLanes(step, 0, holds, left, right);
+
+  const Bits truth = step.command.op == Op::Setp ? 1 : lowBits(opcode.type.bits);
+  const Bits flip = step.argument(3).negated;
+  for (unsigned part = step.partCount(0); part-- > 0;) {
+    const auto combined = [&](Bits a, Bits b, Bits c) {
+      const Bits own = holds(a, b) ^ part;
+      const Bits other = (c ^ flip) & 1;
+      return truth * (opcode.has(Qualifier::And)  ? own & other
+                      : opcode.has(Qualifier::Or) ? own | other
+                                                  : own ^ other);
+    };
+    applyToLanes(step, part, combined, step.read(1), step.read(2), step.read(3));
+  }
+}
+
+void convert(const Step& step) {
+  const Width from(step.opcode.source);
+  const Width to(step.opcode.type);
+  if (step.has(Qualifier::Sat))
+    lanewise<1>(step, [&](Bits a) { return saturate(from, to, a); });
+  else
+    lanewise<1>(step, [&](Bits a) { return to.extend(from.extend(a)); });
+}
+
+void computeAddress(const Step& step, Width width) {
+  const Space space = step.opcode.space;
+  const Bits window = windowOf(space);
+  constexpr Bits rankBits = Bits{0xff} << sync::rankShift;
+  const unsigned ownRank = step.warp.cta;
+  switch (step.command.op) {
+  case Op::Cvta:
+    if (window == 0)
+      return lanewise<1>(step, [](Bits a) { return a; });
+    if (step.has(Qualifier::To))
+      return lanewise<1>(step, [&](Bits a) { return a & lowBits(32); });
+    return lanewise<1>(step, [&](Bits a) { return window + (a & lowBits(32)); });
+  case Op::Isspacep:
+    return lanewise<1>(step, [&](Bits a) -> Bits {
+      return windowOf(spaceOfGeneric(a)) == window &&
+             (space != Space::Shared || sync::rankOf(a) == ownRank);
+    });
+  case Op::Mapa:
+    return lanewise<2>(step, [&](Bits a, Bits rank) {
+      return width.cut((a & ~rankBits) | (rank << sync::rankShift & rankBits));
+    });
+  default: return lanewise<1>(step, [](Bits a) -> Bits { return sync::rankOf(a); });
+  }
+}
+
+void computeField(const Step& step, Width width) {
+  const bool clamps = step.has(Qualifier::Clamp);
+  const auto amount = [&](Bits count) -> unsigned {
+    return clamps ? std::min<std::uint32_t>(count, 32) : count & 31;
+  };
+  switch (step.command.op) {
+  case Op::Bfe:
+    return lanewise<3>(step, [&](Bits a, Bits position, Bits length) {
+      return width.cut(extractField(width, a, position & 0xff, length & 0xff));
+    });
+  case Op::Bfi:
+    return lanewise<4>(step, [&](Bits field, Bits into, Bits position, Bits length) {
+      return width.cut(insertField(field, into, position & 0xff, length & 0xff));
+    });
+  case Op::Bmsk:
+    return lanewise<2>(step,
+                       [&](Bits a, Bits b) { return width.cut(lowBits(amount(b)) << amount(a)); });
+  case Op::Szext:
+    return lanewise<2>(
+        step, [&](Bits a, Bits b) { return width.cut(extractField(width, a, 0, amount(b))); });
+  case Op::Shf:
+    return lanewise<3>(
+        step, [&, left = step.has(Qualifier::Left)](Bits low, Bits high, Bits count) {
+          const Bits both = high << 32 | width.cut(low);
+          return width.cut(left ? both << amount(count) >> 32 : both >> amount(count));
+        });
+  case Op::Prmt: return lanewise<3>(step, permuteBytes);
+  case Op::Lop3: return lanewise<4>(step, applyTruthTable);
+  case Op::Popc:
+    return lanewise<1>(step, [&](Bits a) -> Bits { return std::popcount(width.cut(a)); });
+  case Op::Clz:
+    return lanewise<1>(step,
+                       [&](Bits a) -> Bits { return width.bits() - std::bit_width(width.cut(a)); });
+  case Op::Brev:
+    return lanewise<1>(step, [&](Bits a) { return llvm::reverseBits(a) >> (64 - width.bits()); });
+  default:
+    return lanewise<1>(step, [&, asShift = step.has(Qualifier::Shiftamt)](Bits a) -> Bits {
+      const unsigned length = std::bit_width(width.cut(width.less(a, 0) ? ~a : a));
+      return length == 0 ? lowBits(32) : asShift ? width.bits() - length : length - 1;
+    });
+  }
+}
+
+void computeInteger(const Step& step, Width width) {
+  const auto shiftCount = [](Bits count) { return std::min<std::uint32_t>(count, 64); };
+  switch (step.command.op) {
+  case Op::Add: return lanewise<2>(step, [&](Bits a, Bits b) { return width.cut(a + b); });
+  case Op::Sub: return lanewise<2>(step, [&](Bits a, Bits b) { return width.cut(a - b); });
+  case Op::Mul:
+  case Op::Mad: return multiplyAdd(step, width);
+  case Op::Div:
+    return lanewise<2>(step, [&](Bits a, Bits b) { return width.cut(quotient(width, a, b)); });
+  case Op::Rem:
+    return lanewise<2>(step,
+                       [&](Bits a, Bits b) { return width.cut(a - quotient(width, a, b) * b); });
+  case Op::Min:
+  case Op::Max: return pickExtreme(step, width);
+  case Op::Abs:
+    return lanewise<1>(step, [&](Bits a) { return width.cut(width.less(a, 0) ? -a : a); });
+  case Op::Neg: return lanewise<1>(step, [&](Bits a) { return width.cut(-a); });
+  case Op::Not: return lanewise<1>(step, [&](Bits a) { return width.cut(~a); });
+  case Op::Cnot: return lanewise<1>(step, [&](Bits a) -> Bits { return width.cut(a) == 0; });
+  case Op::And: return combineBits(step, width, std::bit_and<>());
+  case Op::Or: return combineBits(step, width, std::bit_or<>());
+  case Op::Xor: return combineBits(step, width, std::bit_xor<>());
+  case Op::Shl:
+    return lanewise<2>(step, [&](Bits a, Bits b) {
+      return shiftCount(b) == 64 ? 0 : width.cut(a << shiftCount(b));
+    });
+  case Op::Shr:
+    return lanewise<2>(step, [&](Bits a, Bits b) {
+      if (width.isSigned())
+        return width.cut(width.signExtend(a) >> std::min(shiftCount(b), 63U));
+      return shiftCount(b) == 64 ? 0 : width.cut(a) >> shiftCount(b);
+    });
+  case Op::Cvt: return convert(step);
+  case Op::Cvta:
+  case Op::Isspacep:
+  case Op::Mapa:
+  case Op::Getctarank: return computeAddress(step, width);
+  case Op::Sqrt:
+  case Op::Rcp: return computeOpaque(step);
+  default: return computeField(step, width);
+  }
+}
+
+} // namespace
+
+void compute(const Step& step) {
+  const Opcode& opcode = step.opcode;
+  const Width width(opcode.type);
+  switch (step.command.op) {
+  case Op::Mov: return move(step);
+  case Op::Setp:
+  case Op::Set: return compare(step);
+  case Op::Selp:
+    return lanewise<3>(step,
+                       [&, flip = Bits{step.argument(3).negated}](Bits a, Bits b, Bits choice) {
+                         return width.cut((choice ^ flip) & 1 ? a : b);
+                       });
+  case Op::QueryCancel: return queryCancel(step);
+  case Op::Opaque: return computeOpaque(step);
+  default:
+    if (opcode.type.isInexact() || opcode.source.isInexact())
+      return computeInexact(step);
+    return computeInteger(step, width);
+  }
+}
+
+} // namespace warplint::ptx

@@ -1,0 +1,85 @@
+// Numbered barriers, the cluster barrier, and fences.
+#include "analyzer/ptx/run/effects.h"
+
+namespace warplint::ptx {
+namespace {
+
+sync::BarrierArrival arrivalOf(const Step& step) {
+  using Kind = sync::BarrierArrival::Kind;
+  const Op op = step.command.op;
+  const bool reduces = op == Op::BarRed;
+  const unsigned first = reduces ? 1 : 0;
+  sync::BarrierArrival arrival{.kind = reduces             ? Kind::Reduce
+                                       : op == Op::BarSync ? Kind::Sync
+                                                           : Kind::Arrive,
+                               .id = step.scalar(first),
+                               .aligned = step.has(Qualifier::Aligned)};
+  if (step.argumentCount() > first + 1 + reduces)
+    arrival.threads = step.scalar(first + 1);
+  if (reduces)
+    arrival.votes = step.truthOf(step.argumentCount() - 1);
+  return arrival;
+}
+
+void writeReduction(const Step& step, const sync::BarrierRound& round) {
+  const std::uint64_t value = step.has(Qualifier::Popc)  ? round.votes
+                              : step.has(Qualifier::And) ? round.votes == round.voters
+                                                         : round.votes > 0;
+  step.write(0, value, step.read(step.argumentCount() - 1).taint());
+}
+
+bool passOrBlock(Step& step, const sync::BarrierTicket& ticket) {
+  if (step.machine().barriers.pass(step.actor(), ticket))
+    return true;
+  step.block(step.lanes, {.kind = Wait::Kind::Barrier, .ticket = ticket});
+  return false;
+}
+
+} // namespace
+
+void useBarrier(Step& step) {
+  sync::Barriers& barriers = step.machine().barriers;
+  if (step.command.op == Op::ClusterArrive) {
+    step.world.mayWake = true;
+    const bool relaxed = step.has(Qualifier::Relaxed);
+    return barriers.arriveAtCluster(step.actor(),
+                                    relaxed ? sync::Semantics::Relaxed : sync::Semantics::Ordered);
+  }
+  // Lanes that were blocked here have arrived already, and kept their ticket.
+  sync::BarrierTicket ticket = std::move(step.strand.wait.ticket);
+  if (!ticket) {
+    ticket = barriers.arrive(step.actor(), arrivalOf(step));
+    step.world.mayWake |= ticket->released;
+  }
+  if (step.command.op != Op::BarArrive && passOrBlock(step, ticket) && step.hasResult())
+    writeReduction(step, *ticket);
+}
+
+void waitAtCluster(Step& step) {
+  step.strand.wait.ticket.reset();
+  passOrBlock(step, step.machine().barriers.clusterTicket(step.actor()));
+}
+
+void fence(const Step& step) {
+  sync::Threads& threads = step.machine().threads;
+  const sync::Actor actor = step.actor();
+  switch (step.command.op) {
+  case Op::InitFence: return step.machine().mbarriers.fenceInits(actor);
+  case Op::Tcgen05FenceBefore: return threads.releaseFence(actor);
+  case Op::Tcgen05FenceAfter: return threads.tensorAcquireFence(actor);
+  case Op::ProxyFence: {
+    // The acquiring half of a split fence does nothing alone.
+    if (step.opcode.space == Space::Global || step.has(Qualifier::Acquire))
+      return;
+    const bool isNarrow = step.opcode.space == Space::Shared || step.has(Qualifier::SyncRestrict);
+    return threads.proxyFence(actor, isNarrow ? sync::FenceScope::Cta : sync::FenceScope::Cluster);
+  }
+  default:
+    if (!step.has(Qualifier::Release))
+      threads.acquireFence(actor);
+    if (!step.has(Qualifier::Acquire))
+      threads.releaseFence(actor);
+  }
+}
+
+} // namespace warplint::ptx

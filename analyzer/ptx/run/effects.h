@@ -1,0 +1,76 @@
+// The effect of each kind of instruction. Each group is in the file that its comment names.
+#pragma once
+
+#include "analyzer/ptx/run/step.h"
+
+namespace warplint::ptx {
+
+/// Any instruction that does more than compute from its own lane's registers.
+void perform(Step& step);
+
+// arithmetic.cpp, floats.cpp
+void compute(const Step& step);
+void computeInexact(const Step& step);
+/// Gives the results values that depend on the operands, and on nothing else.
+void computeOpaque(const Step& step);
+/// Negative, zero or positive; unset if the values are unordered.
+std::optional<int> compareInexact(const Step& step, std::uint64_t a, std::uint64_t b, Taint taint);
+
+// lane_ops.cpp
+void exchangeLanes(Step& step);
+/// Waits for the live lanes of `mask` to reach this command. False if the step blocks.
+bool gatherLanes(Step& step, LaneMask mask);
+void syncWarp(Step& step);
+
+// load_store.cpp
+void loadOrStore(Step& step);
+/// The value that an atomic or a reduction leaves; `replacement` is for `cas`.
+std::uint64_t combineAtomically(const Opcode& opcode, std::uint64_t old, std::uint64_t operand,
+                                std::uint64_t replacement);
+/// Tracks, or forgets, the value of a store whose data is argument 1.
+void storeSharedValues(const Step& step, const std::array<sync::Address, sync::warpSize>& addresses,
+                       LaneMask lanes);
+
+// matrix_access.cpp
+void accessMatrixRows(const Step& step);
+void accessWmmaTile(const Step& step);
+/// Gives each thread results of its own, which count as data.
+void writeThreadData(const Step& step);
+
+// barrier_ops.cpp
+void useBarrier(Step& step);
+void waitAtCluster(Step& step);
+void fence(const Step& step);
+
+// mbarrier_ops.cpp
+void useMbarrier(Step& step);
+void waitOnMbarrier(Step& step);
+/// `cp.async.mbarrier.arrive` and `tcgen05.commit`.
+void arriveWhenDone(Step& step);
+
+// copy_ops.cpp
+void copyAsync(const Step& step);
+void storeAsync(Step& step);
+void storeBulk(const Step& step);
+void copyBulk(Step& step);
+void tryCancel(Step& step);
+void queryCancel(const Step& step);
+
+// tensor_map_ops.cpp
+void replaceMapField(const Step& step);
+void publishMap(const Step& step);
+void fenceMap(const Step& step);
+/// An ordinary store to global memory, which may be to a tensor map.
+void noteGlobalStore(const Step& step, const LaneArray& addresses, LaneMask lanes);
+/// How many bytes a copy through this map moves, if the kernel or the user says so.
+std::optional<std::uint32_t> statedCopySize(const Step& step, std::uint64_t map);
+bool isMapInGlobalMemory(std::uint64_t map);
+
+// mma_ops.cpp
+void issueWgmma(const Step& step);
+void issueTensorCoreOp(const Step& step);
+void accessTensorMemory(const Step& step);
+void allocateTensorMemory(const Step& step);
+void freeTensorMemory(const Step& step);
+
+} // namespace warplint::ptx

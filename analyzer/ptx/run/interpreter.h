@@ -1,0 +1,39 @@
+// Runs the commands of one strand.
+#pragma once
+
+#include "analyzer/ptx/run/step.h"
+
+namespace warplint::ptx {
+
+class Interpreter {
+public:
+  Interpreter(World& world, std::span<const std::uint32_t> knownTrips)
+      : world_(world), commands_(world.code.commands), knownTrips_(knownTrips) {}
+
+  /// Runs until the strand blocks, splits, exits, or could meet another; then `strand` may no
+  /// longer be valid. Returns true if instead it has just passed a `Yield`.
+  bool run(Warp& warp, Strand& strand);
+  /// The run must end; `RunResult::outcome` says why.
+  bool hasStopped() const { return stopped_; }
+
+private:
+  /// Each returns whether the strand can simply go on.
+  bool perform(Warp& warp, Strand& strand, const Command& command, LaneMask lanes);
+  bool branch(Warp& warp, Strand& strand, const Command& command, LaneMask lanes);
+  void dispatch(Warp& warp, Strand& strand, const Command& command);
+  void leave(Warp& warp, Strand& strand, const Command& command);
+
+  LaneMask guardedLanes(Warp& warp, const Strand& strand, const Command& command);
+  void noteExecution(const Warp& warp, const Strand& strand, const Command& command);
+  void jump(Strand& strand, Pc target);
+  void startTrip(Strand& strand, const Command& entry);
+  void stop(exec::Outcome outcome, InstructionId site);
+
+  World& world_;
+  std::span<const Command> commands_;
+  std::span<const std::uint32_t> knownTrips_;
+  std::uint64_t performed_ = 0;
+  bool stopped_ = false;
+};
+
+} // namespace warplint::ptx

@@ -1,0 +1,160 @@
+// The instructions that work on an mbarrier alone.
+#include "analyzer/ptx/run/addresses.h"
+#include "analyzer/ptx/run/effects.h"
+
+namespace warplint::ptx {
+namespace {
+
+sync::Semantics semanticsOf(const Step& step) {
+  return step.has(Qualifier::Relaxed) ? sync::Semantics::Relaxed : sync::Semantics::Ordered;
+}
+
+SharedOperand barrierOperand(const Step& step) {
+  const unsigned index = step.hasResult() ? 1 : 0;
+  step.world.result.signalTaint |= step.read(index).taint();
+  return sharedOperand(step, index, step.opcode.space, mbarrierBytes, step.lanes);
+}
+
+bool awaitAll(Step& step, const SharedOperand& barriers) {
+  bool ready = true;
+  forEachDistinct(barriers.addresses, barriers.lanes, [&](LaneMask, sync::Address address) {
+    ready = ready && awaitInit(step, address);
+  });
+  return ready;
+}
+
+std::uint32_t sumOver(const Step& step, unsigned index, LaneMask lanes) {
+  const Lanes values = step.read(index);
+  std::uint32_t sum = 0;
+  for (const unsigned lane : sync::LanesOf(lanes))
+    sum += values[lane];
+  return sum;
+}
+
+std::uint32_t expectedBytes(const Step& step, LaneMask lanes) {
+  const unsigned index = step.argumentCount() - 1;
+  if (step.read(index).taint())
+    step.world.openExpectations.insert(step.command.site);
+  return sumOver(step, index, lanes);
+}
+
+std::uint32_t arrive(const Step& step, LaneMask lanes, sync::Address address) {
+  sync::MbarrierArrival arrival{.count = static_cast<std::uint32_t>(std::popcount(lanes)),
+                                .semantics = semanticsOf(step),
+                                .clusterScope = step.has(Qualifier::WideScope),
+                                .drop = step.command.op == Op::MbarrierArriveDrop};
+  if (step.has(Qualifier::ExpectTx)) {
+    arrival.expectedBytes = expectedBytes(step, lanes);
+  } else if (step.argumentCount() > 2) {
+    arrival.count = sumOver(step, 2, lanes);
+    step.world.result.signalTaint |= step.read(2).taint();
+  }
+  noteUse(step, address, &exec::MbarrierUse::signals);
+  return step.machine().mbarriers.arrive(step.actor(lanes), address, arrival);
+}
+
+void initialise(const Step& step, LaneMask lanes, sync::Address address) {
+  const Lanes counts = step.read(1);
+  step.world.result.signalTaint |= counts.taint();
+  step.machine().mbarriers.init(step.actor(lanes), address, counts[sync::firstLane(lanes)]);
+  step.world.shared.forget(address, mbarrierBytes);
+  step.world.barrierOffsets.insert(sync::offsetOf(address));
+  exec::MbarrierUse& use = step.world.session.mbarriers[sync::offsetOf(address)];
+  use.offset = sync::offsetOf(address);
+  use.init = step.command.site;
+}
+
+} // namespace
+
+void useMbarrier(Step& step) {
+  const Op op = step.command.op;
+  const SharedOperand barriers = barrierOperand(step);
+  if (op != Op::MbarrierInit && op != Op::MbarrierInval && !awaitAll(step, barriers))
+    return;
+  sync::Mbarriers& mbarriers = step.machine().mbarriers;
+  const std::uint64_t changesBefore = mbarriers.changes();
+  LaneArray tokens{};
+  forEachDistinct(barriers.addresses, barriers.lanes, [&](LaneMask lanes, sync::Address address) {
+    switch (op) {
+    case Op::MbarrierInit: return initialise(step, lanes, address);
+    case Op::MbarrierInval:
+      step.world.barrierOffsets.erase(sync::offsetOf(address));
+      return mbarriers.inval(step.actor(lanes), address);
+    case Op::MbarrierExpect:
+      return mbarriers.expectBytes(step.actor(lanes), address, expectedBytes(step, lanes));
+    case Op::MbarrierComplete:
+      return mbarriers.expectBytes(step.actor(lanes), address,
+                                   -std::int64_t{sumOver(step, 1, lanes)});
+    default:
+      const std::uint32_t phase = arrive(step, lanes, address);
+      for (const unsigned lane : sync::LanesOf(lanes))
+        tokens[lane] = phase;
+    }
+  });
+  if (step.hasDuty(Computes))
+    step.write(0, tokens, 0);
+  step.world.mayWake |= mbarriers.changes() != changesBefore;
+}
+
+// A token is the number of its phase, so both forms of the wait go by parity.
+void waitOnMbarrier(Step& step) {
+  const SharedOperand barriers = barrierOperand(step);
+  // A lone wait may time out, so one whose answer is ignored orders nothing.
+  if (!step.hasDuty(Computes) || !awaitAll(step, barriers))
+    return;
+  const Lanes parities = step.read(2);
+  step.world.result.signalTaint |= parities.taint();
+  LaneArray subjects{};
+  for (const unsigned lane : sync::LanesOf(barriers.lanes))
+    subjects[lane] = std::uint64_t{barriers.addresses[lane]} << 1 | (parities[lane] & 1);
+  const bool spins = step.command.polls;
+  if (!spins && !step.mayPoll(subjects[step.firstLane()], false))
+    return;
+
+  LaneArray passed;
+  passed.fill(1);
+  forEachDistinct(subjects, barriers.lanes, [&](LaneMask lanes, std::uint64_t subject) {
+    const auto address = static_cast<sync::Address>(subject >> 1);
+    const unsigned parity = subject & 1;
+    noteUse(step, address, &exec::MbarrierUse::waits);
+    if (step.machine().mbarriers.tryWait(step.actor(lanes), address, parity, semanticsOf(step))) {
+      step.world.result.phases[address] = step.machine().mbarriers.phaseOf(address);
+      ++step.warp.effects;
+      return;
+    }
+    if (spins)
+      step.block(lanes, {.kind = Wait::Kind::Mbarrier, .address = address, .parity = parity});
+    for (const unsigned lane : sync::LanesOf(lanes))
+      passed[lane] = 0;
+  });
+  step.write(0, passed, 0);
+}
+
+void arriveWhenDone(Step& step) {
+  const bool commits = step.command.op == Op::Tcgen05Commit;
+  const SharedOperand barriers = barrierOperand(step);
+  llvm::SmallVector<std::pair<LaneMask, sync::Address>, 2> targets;
+  forEachDistinct(barriers.addresses, barriers.lanes, [&](LaneMask lanes, sync::Address address) {
+    if (!step.has(Qualifier::Multicast))
+      targets.emplace_back(lanes, address);
+    else
+      forEachCta(step, step.scalar(1),
+                 [&](unsigned rank) { targets.emplace_back(lanes, sync::inCta(rank, address)); });
+  });
+  for (const auto& [lanes, address] : targets)
+    if (!awaitInit(step, address))
+      return;
+  for (const auto& [lanes, address] : targets) {
+    const sync::Actor actor = step.actor(lanes);
+    const sync::Unit unit = commits ? sync::Unit::TensorCore : sync::Unit::CpAsync;
+    step.machine().mbarriers.signalLater(
+        actor, {.barrier = address,
+                .completion = step.machine().queues.everythingIssued(actor, unit),
+                .arrivals = static_cast<std::uint32_t>(std::popcount(lanes)),
+                .holdsPhase = !commits && !step.has(Qualifier::NoInc),
+                .releases = commits});
+    noteUse(step, address, &exec::MbarrierUse::signals);
+  }
+}
+
+} // namespace warplint::ptx

@@ -1,0 +1,255 @@
+// wgmma, and the tcgen05 instructions with their tensor memory.
+#include "analyzer/ptx/run/addresses.h"
+#include "analyzer/ptx/run/effects.h"
+#include "analyzer/ptx/run/footprint.h"
+
+namespace warplint::ptx {
+namespace {
+
+using sync::Action;
+using sync::Unit;
+
+/// One bit for each band of 16 lanes.
+using Bands = std::uint8_t;
+constexpr Bands allBands = 0xff;
+constexpr Bands lowerBandOfEachWarp = 0x55;
+constexpr unsigned columnsOfOperandA = 8;
+
+/// An operation that has been issued, and the CTAs whose memory it works on.
+struct Issue {
+  const Step& step;
+  sync::Actor actor;
+  sync::Traits traits;
+  sync::CompletionId completion = sync::noCompletion;
+  std::uint32_t ctas = 0;
+};
+
+Issue issueTo(const Step& step, Unit unit) {
+  const bool byOneThread = unit == Unit::TensorCore;
+  const sync::Actor actor = step.actor(byOneThread ? sync::laneBit(step.firstLane()) : step.lanes);
+  const unsigned rank = step.warp.cta;
+  Issue issue{step,
+              actor,
+              {.unit = unit, .tensorCopy = step.command.op == Op::Tcgen05Cp},
+              step.machine().queues.issue(actor, unit)};
+  const bool inPair = byOneThread && step.has(Qualifier::PairOfCtas);
+  forEachCta(step, inPair ? 3U << (rank & ~1U) : 1U << rank,
+             [&](unsigned cta) { issue.ctas |= 1U << cta; });
+  step.point().features |= exec::Reached;
+  return issue;
+}
+
+const std::vector<sync::Range>& cachedFootprint(const Step& step, std::uint64_t descriptor,
+                                                const MatrixTile& tile, unsigned cta) {
+  const std::uint64_t shape = std::uint64_t{tile.firstRow} << 48 | std::uint64_t{tile.rows} << 32 |
+                              tile.rowBytes << 16 | tile.elementBytes << 8 | cta << 1 |
+                              tile.transposed;
+  const auto [entry, isNew] = step.world.session.footprints.try_emplace({descriptor, shape});
+  std::vector<sync::Range>& ranges = entry->second;
+  if (isNew) {
+    const auto format =
+        step.command.op == Op::Wgmma ? DescriptorFormat::Wgmma : DescriptorFormat::Tcgen05;
+    ranges = footprintOf(descriptor, format, tile).value_or(ranges);
+    for (sync::Range& range : ranges)
+      range.address = sync::inCta(cta, range.address);
+  }
+  return ranges;
+}
+
+void readMatrix(const Issue& issue, unsigned index, const MatrixTile& tile) {
+  const Step& step = issue.step;
+  if (!step.recordsAccesses() || tile.rows == 0)
+    return;
+  const Lanes descriptor = step.read(index);
+  step.point().addressTaint |= descriptor.taint();
+  for (const unsigned cta : sync::LanesOf(issue.ctas)) {
+    const auto& ranges = cachedFootprint(step, descriptor[step.firstLane()], tile, cta);
+    if (ranges.empty())
+      return step.world.noteBlindSpot(step.command.site, "unknown-layout",
+                                      "this matrix descriptor has a layout that is not modelled");
+    const sync::Address end = ranges.back().address + ranges.back().size;
+    const sync::Range whole{ranges.front().address, end - ranges.front().address};
+    if (isInBounds(step, whole, descriptor.taint(), step.firstLane()))
+      step.machine().memory.access(
+          issue.actor, {.traits = issue.traits, .completion = issue.completion, .ranges = ranges});
+  }
+}
+
+bool areAllocated(const Step& step, unsigned first, unsigned count, Taint taint) {
+  const auto& allocated = step.world.ctas[step.warp.cta].allocatedColumns;
+  for (unsigned column = first; column < first + count; ++column) {
+    if (column < allocated.size() && allocated[column])
+      continue;
+    noteOverrun(
+        step, {sync::Space::Tensor, sync::inCta(step.warp.cta, column), first + count - column},
+        taint, step.firstLane(), std::to_string(allocated.count()) + " columns are allocated");
+    return false;
+  }
+  return true;
+}
+
+/// An address in tensor memory.
+struct TensorPlace {
+  unsigned column = 0;
+  /// 0 or 1: the band within each warp's 32 lanes.
+  unsigned half = 0;
+  Taint taint = 0;
+};
+
+TensorPlace tensorPlace(const Step& step, unsigned index) {
+  const Lanes base = step.read(index);
+  const std::uint32_t address = base[step.firstLane()] + step.argument(index).offset;
+  step.point().addressTaint |= base.taint();
+  return {address & 0xffff, (address >> 16) / sync::tensorBandLanes % 2, base.taint()};
+}
+
+void accessColumns(const Issue& issue, Action action, const TensorPlace& place, unsigned columns,
+                   Bands bands) {
+  const Step& step = issue.step;
+  if (columns == 0 || !areAllocated(step, place.column, columns, place.taint) ||
+      !step.recordsAccesses())
+    return;
+  llvm::SmallVector<sync::Range, 2 * sync::tensorBands> ranges;
+  for (const unsigned cta : sync::LanesOf(issue.ctas))
+    for (const unsigned band : sync::LanesOf(bands))
+      ranges.push_back(sync::tensorRange(cta, band, place.column, columns));
+  sync::Traits traits = issue.traits;
+  traits.space = sync::Space::Tensor;
+  traits.action = action;
+  step.machine().memory.access(
+      issue.actor, {.traits = traits, .completion = issue.completion, .ranges = ranges});
+}
+
+// Of sparse operands, scale factors and metadata, only the part that is certainly read is entered.
+void multiplyInTensorCore(const Issue& issue) {
+  const Step& step = issue.step;
+  const unsigned descriptorIndex = step.has(Qualifier::Sparse) ? 4 : 3;
+  const std::uint32_t descriptor = step.read(descriptorIndex)[step.firstLane()];
+  const unsigned ctas = step.has(Qualifier::PairOfCtas) ? 2 : 1;
+  const unsigned n = (descriptor >> 17 & 0x3f) * 8;
+  const unsigned rows = (descriptor >> 24 & 0x1f) * 16 / ctas;
+  const unsigned elementBytes = step.has(Qualifier::KindF16)    ? 2
+                                : step.has(Qualifier::KindTf32) ? 4
+                                                                : 1;
+
+  // Fewer than 128 rows either use half the lanes, or are folded into fewer columns.
+  const TensorPlace accumulator = tensorPlace(step, 0);
+  const bool folds = ctas == 2 || step.has(Qualifier::WeightStationary);
+  const Bands bands = rows >= 128 || folds ? allBands : lowerBandOfEachWarp << accumulator.half;
+  if (step.argument(1).kind == Operand::Kind::Address)
+    accessColumns(issue, Action::Read, tensorPlace(step, 1), columnsOfOperandA, bands);
+  else
+    readMatrix(
+        issue, 1,
+        {.rows = rows, .elementBytes = elementBytes, .transposed = (descriptor >> 15 & 1) != 0});
+  readMatrix(
+      issue, 2,
+      {.rows = n / ctas, .elementBytes = elementBytes, .transposed = (descriptor >> 16 & 1) != 0});
+  for (unsigned index = 3; index < step.argumentCount(); ++index)
+    if (step.argument(index).kind == Operand::Kind::Address)
+      accessColumns(issue, Action::Read, tensorPlace(step, index), 1, 1);
+  accessColumns(issue, Action::Write, accumulator, folds ? n * std::min(rows, 128U) / 128 : n,
+                bands);
+}
+
+} // namespace
+
+void issueWgmma(const Step& step) {
+  const Opcode& opcode = step.opcode;
+  if (step.warp.wgmma)
+    step.warp.wgmma->issue(step.actor());
+  const Issue issue = issueTo(step, Unit::Wgmma);
+  const bool canTranspose = opcode.source.bits == 16;
+  const auto flag = [&](unsigned fromEnd) {
+    return canTranspose && step.read(step.argumentCount() - fromEnd)[step.firstLane()] == 1;
+  };
+  constexpr unsigned rowsOfWarp = 16;
+  const unsigned elementBytes = std::max(opcode.source.bytes(), 1U);
+  if (step.argument(1).kind != Operand::Kind::Group)
+    readMatrix(issue, 1,
+               {.firstRow = step.warp.index % sync::warpsPerWarpgroup * rowsOfWarp,
+                .rows = rowsOfWarp,
+                .elementBytes = elementBytes,
+                .transposed = flag(2)});
+  readMatrix(issue, 2,
+             {.rows = std::min<unsigned>(opcode.shape.n, 256),
+              .elementBytes = elementBytes,
+              .transposed = flag(1)});
+  if (step.hasDuty(Computes))
+    writeThreadData(step);
+}
+
+void issueTensorCoreOp(const Step& step) {
+  const Issue issue = issueTo(step, Unit::TensorCore);
+  const Shape shape = step.opcode.shape;
+  if (step.command.op == Op::Tcgen05Mma)
+    return multiplyInTensorCore(issue);
+  if (step.command.op == Op::Tcgen05Shift)
+    return accessColumns(issue, Action::Write, tensorPlace(step, 0), columnsOfOperandA, allBands);
+  readMatrix(issue, 1,
+             {.rows = std::min<unsigned>(shape.m, 128), .rowBytes = std::min(shape.n / 8U, 32U)});
+  accessColumns(issue, Action::Write, tensorPlace(step, 0), shape.n / 32,
+                shape.m < 32 ? 1 : allBands);
+}
+
+// A warp reaches only its own quarter of the lanes, whatever the address says.
+void accessTensorMemory(const Step& step) {
+  const bool loads = step.command.op == Op::Tcgen05Ld;
+  const Issue issue = issueTo(step, loads ? Unit::TmemLoad : Unit::TmemStore);
+  const Shape shape = step.opcode.shape;
+  const unsigned index = loads ? 1 : 0;
+  const Action action = loads ? Action::Read : Action::Write;
+  TensorPlace place = tensorPlace(step, index);
+  const unsigned columns =
+      shape.n / 32 * step.opcode.count * (step.has(Qualifier::Packed16) ? 2 : 1);
+  const Bands bands = (shape.m == 32 ? 3 : 1 << place.half)
+                      << 2 * (step.warp.index % sync::warpsPerWarpgroup);
+  accessColumns(issue, action, place, columns, bands);
+  if (const unsigned distance = step.read(index + 1)[step.firstLane()] & 0xffff;
+      shape.k == 2 && distance) {
+    place.column += distance;
+    accessColumns(issue, action, place, columns, bands);
+  }
+  if (step.hasDuty(Computes))
+    writeThreadData(step);
+}
+
+void allocateTensorMemory(const Step& step) {
+  Cta& cta = step.world.ctas[step.warp.cta];
+  Cta::Columns& allocated = cta.allocatedColumns;
+  allocated &= ~std::exchange(cta.freedColumns, {});
+  const unsigned columns = std::clamp<unsigned>(step.scalar(1), 1, sync::tensorColumns);
+  const auto wanted = ~Cta::Columns() >> (sync::tensorColumns - columns);
+  unsigned first = 0;
+  while (first + columns <= sync::tensorColumns && (allocated & wanted << first).any())
+    first += columns;
+  if (first + columns > sync::tensorColumns) {
+    noteOverrun(step, {sync::Space::Tensor, sync::inCta(step.warp.cta, first), columns}, 0,
+                step.firstLane(),
+                std::to_string(allocated.count()) + " of the 512 columns are already allocated");
+    first = 0;
+  }
+  allocated |= wanted << first;
+
+  const SharedOperand slot = sharedOperand(step, 0, step.opcode.space, sizeof first, step.lanes);
+  if (!slot.lanes)
+    return;
+  step.world.shared.write(slot.first(), sizeof first, {first});
+  const sync::Range bytes{slot.first(), sizeof first};
+  if (step.recordsAccesses())
+    step.machine().memory.access(
+        step.actor(),
+        {.traits = {.action = Action::Write, .allocResult = true}, .ranges = {&bytes, 1}});
+}
+
+void freeTensorMemory(const Step& step) {
+  const TensorPlace place = tensorPlace(step, 0);
+  const unsigned columns = std::min<unsigned>(step.scalar(1), sync::tensorColumns);
+  step.point().features |= exec::Reached;
+  accessColumns({step, step.actor(), {}, sync::noCompletion, 1U << step.warp.cta}, Action::Write,
+                place, columns, allBands);
+  step.world.ctas[step.warp.cta].freedColumns |= ~Cta::Columns() >> (sync::tensorColumns - columns)
+                                                                        << place.column;
+}
+
+} // namespace warplint::ptx

@@ -1,0 +1,162 @@
+// The scheduler. The warp that is earliest in the program runs first, so warps of one role keep in
+// step and races get their natural names. Asynchronous work finishes only when no warp can run.
+#include "analyzer/ptx/run/run.h"
+
+#include "analyzer/ptx/run/interpreter.h"
+#include "analyzer/ptx/run/strands.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <queue>
+
+namespace warplint::ptx {
+namespace {
+
+/// A loop that polls may also count its tries, so it gets some more before it is called a hang.
+constexpr unsigned extraPolls = 2048;
+
+class Scheduler {
+public:
+  Scheduler(World& world, std::span<const std::uint32_t> knownTrips)
+      : world_(world), interpreter_(world, knownTrips) {}
+
+  void run() {
+    for (Warp& warp : world_.warps)
+      enqueue(warp);
+    do {
+      while (!ready_.empty() && !interpreter_.hasStopped()) {
+        Warp& warp = world_.warps[ready_.top().second];
+        ready_.pop();
+        runWarp(warp);
+      }
+    } while (!interpreter_.hasStopped() && unstick());
+    if (!interpreter_.hasStopped())
+      conclude();
+  }
+
+private:
+  using Entry = std::pair<Position, sync::WarpId>;
+
+  void enqueue(Warp& warp) {
+    if (warp.isQueued)
+      return;
+    if (const Strand* strand = pickStrand(world_, warp)) {
+      ready_.emplace(positionOf(world_, *strand), warp.id);
+      warp.isQueued = true;
+    }
+  }
+
+  void wake() {
+    if (!std::exchange(world_.mayWake, false))
+      return;
+    for (Warp& warp : world_.warps)
+      if (wakeStrands(world_, warp))
+        enqueue(warp);
+  }
+
+  void runWarp(Warp& warp) {
+    while (Strand* strand = pickStrand(world_, warp)) {
+      const bool yields = interpreter_.run(warp, *strand);
+      wake();
+      if (interpreter_.hasStopped() ||
+          (yields && !ready_.empty() && ready_.top().first < positionOf(world_, *strand)))
+        break;
+    }
+    warp.isQueued = false;
+    enqueue(warp);
+  }
+
+  /// Lets the strands that `condition` names go on as `release` says. False if there are none.
+  template <typename Condition, typename Release>
+  bool releaseStrands(Condition condition, Release release) {
+    for (Warp& warp : world_.warps) {
+      auto* strand = llvm::find_if(warp.strands, condition);
+      if (strand != warp.strands.end()) {
+        release(*strand);
+        enqueue(warp);
+      }
+    }
+    return !ready_.empty();
+  }
+
+  /// With no warp ready, takes the safest step that could change that.
+  bool unstick() {
+    const auto isHeld = [](const Strand& strand) { return !strand.isBlocked(); };
+    const auto waitsForLanes = [&](const Strand& strand) {
+      return strand.wait.kind == Wait::Kind::Lanes &&
+             world_.code.commands[strand.pc].op != Op::BarWarp;
+    };
+    const auto polls = [](const Strand& strand) {
+      return strand.wait.kind == Wait::Kind::Poll && !strand.wait.isExternal;
+    };
+    const auto force = [](Strand& strand) {
+      strand.wait = {};
+      strand.forced = true;
+    };
+    const std::uint64_t changesBefore = world_.changes();
+    if (world_.machine.mbarriers.landOldest()) {
+      world_.mayWake = world_.changes() != changesBefore;
+    } else if (releaseStrands(isHeld, [](Strand& strand) { strand.detached = true; })) {
+      return true;
+    } else if (world_.machine.advance()) {
+      world_.mayWake = true;
+    } else {
+      return releaseStrands(waitsForLanes, force) ||
+             (forcedPolls_++ < extraPolls && releaseStrands(polls, force));
+    }
+    wake();
+    return true;
+  }
+
+  sync::Blocked describe(const Warp& warp, const Strand& strand) const {
+    const Wait& wait = strand.wait;
+    sync::Blocked blocked{actorOf(warp, strand, world_.code.commands[strand.pc]), wait.ticket};
+    if (wait.kind == Wait::Kind::Mbarrier)
+      blocked.mbarrier = wait.address;
+    blocked.other = wait.kind == Wait::Kind::Lanes
+                        ? "a warp barrier that some of its lanes never reach"
+                        : "a loop that polls shared memory";
+    return blocked;
+  }
+
+  void conclude() {
+    std::vector<sync::Blocked> blocked;
+    for (const Warp& warp : world_.warps) {
+      for (const Strand& strand : warp.strands) {
+        blocked.push_back(describe(warp, strand));
+        if (strand.wait.isExternal) {
+          world_.result.outcome = exec::Outcome::CutShort;
+          world_.result.lastSite = blocked.back().actor.site;
+          return;
+        }
+      }
+    }
+    if (blocked.empty())
+      return world_.machine.finish();
+    world_.result.outcome = exec::Outcome::Hung;
+    world_.result.lastSite = blocked.front().actor.site;
+    if (world_.checks())
+      world_.machine.reportDeadlock(blocked);
+  }
+
+  World& world_;
+  Interpreter interpreter_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready_;
+  unsigned forcedPolls_ = 0;
+};
+
+} // namespace
+
+RunResult run(Session& session, const Code& code, const exec::Assignment& assignment,
+              std::span<const std::uint32_t> knownTrips) {
+  World world(session, code, assignment);
+  Scheduler(world, knownTrips).run();
+  RunResult& result = world.result;
+  result.hazards = world.machine.log.hazards();
+  for (const sync::PhaseLedger& ledger : world.machine.mbarriers.ledgers())
+    if (!world.checks() && !world.openExpectations.contains(ledger.expecter.site))
+      session.copySizes.notePhase(ledger);
+  return std::move(result);
+}
+
+} // namespace warplint::ptx

@@ -1,0 +1,72 @@
+#include "analyzer/ptx/run/world.h"
+
+namespace warplint::ptx {
+namespace {
+
+sync::Config configFor(const Session& session, const Code& code) {
+  return {.ctas = static_cast<unsigned>(session.shapes.cluster.count()),
+          .threadsPerCta = static_cast<unsigned>(session.shapes.threads.count()),
+          .checkOrder = code.purpose == Purpose::Check,
+          .strict = session.strict,
+          .isPinned = session.isPinned};
+}
+
+void presetSpecial(World& world, Warp& warp, const Preset& preset) {
+  const std::string_view name = world.kernel.module.specials[preset.operand.id];
+  const unsigned firstThread = warp.index * sync::warpSize;
+  if (!Environment::variesInWarp(name)) {
+    const exec::Value value = world.environment.special(name, warp.cta, firstThread);
+    return warp.registers.write(preset.slot, warp.live, warp.live, value.bits, value.taint);
+  }
+  exec::LaneArray values{};
+  for (const unsigned lane : sync::LanesOf(warp.live))
+    values[lane] = world.environment.special(name, warp.cta, firstThread + lane).bits;
+  warp.registers.write(preset.slot, warp.live, warp.live, values, 0);
+}
+
+void presetRegisters(World& world, Warp& warp) {
+  warp.registers.reset(world.code.slotCount, world.session.arena);
+  for (const Preset& preset : world.code.presets) {
+    const Operand& operand = preset.operand;
+    if (operand.kind == Operand::Kind::Special) {
+      presetSpecial(world, warp, preset);
+      continue;
+    }
+    std::uint64_t value = operand.value;
+    if (operand.kind == Operand::Kind::Variable) {
+      value += world.kernel.layout.addressOf(operand.id);
+      if (world.kernel.module.variables[operand.id].space == Space::Shared)
+        value = sync::inCta(warp.cta, value);
+    }
+    warp.registers.write(preset.slot, warp.live, warp.live, value, 0);
+  }
+}
+
+} // namespace
+
+World::World(Session& owner, const Code& program, const exec::Assignment& assignment)
+    : session(owner), code(program), machine(configFor(owner, program)),
+      environment(owner, assignment), warps(machine.config.warps()), ctas(machine.config.ctas) {
+  session.arena.reset();
+  result.points.resize(code.commands.size());
+  result.trips.resize(code.loops.size());
+  for (sync::WarpId id = 0; id < warps.size(); ++id) {
+    Warp& warp = warps[id];
+    warp.id = id;
+    warp.cta = machine.config.ctaOf(id);
+    warp.index = id % machine.config.warpsPerCta();
+    warp.live = machine.threads.live(id);
+    warp.strands.push_back({.lanes = warp.live});
+    presetRegisters(*this, warp);
+    if (checks() && kernel.uses(Op::Wgmma) && warp.cta == 0 &&
+        warp.index % sync::warpsPerWarpgroup == 0)
+      warp.wgmma.emplace(kernel, machine.log);
+  }
+}
+
+void World::noteBlindSpot(InstructionId site, std::string reason, std::string message) {
+  if (!result.blindSpot)
+    result.blindSpot = {site, std::move(reason), std::move(message)};
+}
+
+} // namespace warplint::ptx

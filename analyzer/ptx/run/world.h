@@ -1,0 +1,59 @@
+// The state of one run.
+#pragma once
+
+#include "analyzer/ptx/run/environment.h"
+#include "analyzer/ptx/run/warp.h"
+#include "analyzer/sync/machine.h"
+
+namespace warplint::ptx {
+
+/// The fields of a tensor map that the kernel has set to constants.
+struct TensorBox {
+  std::array<std::optional<std::uint32_t>, 5> extents;
+  std::optional<std::uint32_t> rankLessOne;
+  std::optional<std::uint32_t> elementType;
+};
+
+/// What each CTA has to itself, besides its shared memory.
+struct Cta {
+  using Columns = std::bitset<sync::tensorColumns>;
+  /// Freed columns stay here, so that a late access is a race with the `dealloc` and no overrun.
+  Columns allocatedColumns;
+  Columns freedColumns;
+  /// How often `try_cancel` has been called.
+  std::uint64_t cancellations = 0;
+};
+
+struct World {
+  World(Session& owner, const Code& program, const exec::Assignment& assignment);
+
+  bool checks() const { return code.purpose == Purpose::Check; }
+  /// Grows whenever a poll could get another answer.
+  std::uint64_t changes() const { return valueChanges + machine.mbarriers.changes(); }
+  /// Notes the first thing that the run cannot judge.
+  void noteBlindSpot(InstructionId site, std::string reason, std::string message);
+
+  Session& session;
+  const Kernel& kernel = session.kernel;
+  const Code& code;
+  sync::Machine machine;
+  Environment environment;
+  std::vector<Warp> warps;
+  std::vector<Cta> ctas;
+
+  exec::ValueMemory shared;
+  /// Thread by thread.
+  exec::ValueMemory local;
+  std::uint64_t valueChanges = 0;
+  /// By the map's generic address.
+  std::map<std::uint64_t, TensorBox> boxes;
+  /// The sites whose expected bytes come from an input, and so say nothing of sizes.
+  std::set<InstructionId> openExpectations;
+  /// Of the mbarriers that are initialised. No copy reaches over one.
+  std::set<std::uint32_t> barrierOffsets;
+  /// Something has happened that a blocked warp may be waiting for.
+  bool mayWake = false;
+  RunResult result;
+};
+
+} // namespace warplint::ptx
