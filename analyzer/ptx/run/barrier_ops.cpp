@@ -4,6 +4,19 @@
 namespace warplint::ptx {
 namespace {
 
+/// Made-up data never lets a whole block agree, so a loop that runs until it does would not end.
+/// Every so many trips, votes that come from data are unanimous.
+LaneMask votesOf(const Step& step) {
+  constexpr std::uint32_t period = 4;
+  const unsigned predicate = step.argumentCount() - 1;
+  const bool agrees = step.command.depth > 0 &&
+                      step.strand.trips[step.command.depth - 1] % period == period - 1 &&
+                      (step.read(predicate).taint() & exec::dataTaint);
+  if (!agrees)
+    return step.truthOf(predicate);
+  return step.has(Qualifier::And) ? step.lanes : 0;
+}
+
 sync::BarrierArrival arrivalOf(const Step& step) {
   using Kind = sync::BarrierArrival::Kind;
   const Op op = step.command.op;
@@ -17,7 +30,7 @@ sync::BarrierArrival arrivalOf(const Step& step) {
   if (step.argumentCount() > first + 1 + reduces)
     arrival.threads = step.scalar(first + 1);
   if (reduces)
-    arrival.votes = step.truthOf(step.argumentCount() - 1);
+    arrival.votes = votesOf(step);
   return arrival;
 }
 
