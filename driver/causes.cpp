@@ -78,12 +78,17 @@ std::string spell(Place::const_iterator begin, Place::const_iterator end) {
   return text;
 }
 
+/// Two writes race in either order, and that is one fault.
+std::string eitherOrder(const std::string& first, const std::string& second) {
+  return std::min(first, second) + " | " + std::max(first, second);
+}
+
 /// The callers that both accesses share are left out: a fault inside a function is the same
 /// wherever the function is inlined.
 std::string sourceLines(const Ends& ends) {
   const auto [at, other] =
       std::mismatch(ends.at.begin(), ends.at.end() - 1, ends.other.begin(), ends.other.end() - 1);
-  return spell(at, ends.at.end()) + "| " + spell(other, ends.other.end());
+  return eitherOrder(spell(at, ends.at.end()), spell(other, ends.other.end()));
 }
 
 bool isHazard(const Occurrence& occurrence) {
@@ -148,8 +153,9 @@ private:
   std::vector<std::string> copyKeys(unsigned index) {
     const Occurrence& occurrence = occurrences_[index];
     const Ends& ends = ends_[index];
-    std::vector<std::string> keys{"sites " + std::to_string(ends.atSite->range.begin) + " " +
-                                  std::to_string(ends.otherSite->range.begin)};
+    std::vector<std::string> keys{"sites " +
+                                  eitherOrder(std::to_string(ends.atSite->range.begin),
+                                              std::to_string(ends.otherSite->range.begin))};
     if (hasOwnLine(*ends.atSite) && hasOwnLine(*ends.otherSite)) {
       std::string key = "lines " + occurrence.family + " " + sourceLines(ends);
       // One source line can give several operations, and a schedule can misplace each of them.

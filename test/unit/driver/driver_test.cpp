@@ -191,6 +191,10 @@ TEST(Causes, FaultsThatNeedTwoBarriersStayApart) {
   EXPECT_EQ(chained.race({5, in(12)}, {6, in(13)}, 600).count(), 2U);
 }
 
+TEST(Causes, APairThatRacesInBothOrdersIsOneFinding) {
+  EXPECT_EQ(Builder().race({3}, {4}).race({4}, {3}, 128).count(), 1U);
+}
+
 TEST(Causes, AFaultInsideAFunctionIsOneButOneBetweenItsCallsIsEach) {
   Builder inside;
   inside.race({3, inlined(6, 17)}, {4, inlined(8, 17)});
