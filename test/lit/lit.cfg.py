@@ -33,6 +33,4 @@ config.substitutions += [
 ]
 if lit_config.params.get("sanitize") == "ON":
     config.available_features.add("sanitizers")
-config.available_features.update(
-    tool for tool in ("nvcc", "ptxas") if shutil.which(tool)
-)
+config.available_features.update(tool for tool in ("nvcc", "ptxas") if shutil.which(tool))

@@ -50,7 +50,9 @@ def expected_marks(file: Path, prefixes: list[str]) -> Iterator[Mark]:
     comment = re.compile(rf"(?<![\w-])(?:{'|'.join(prefixes)})-({kinds})\b(?:: ([\w/-]+))?")
     for number, text in enumerate(file.read_text(errors="replace").split("\n"), 1):
         for kind, name in comment.findall(text.partition("//")[2]):
-            yield Mark(number, kind, name)
+            # A kernel's reason has no source line.
+            anywhere = file.suffix == ".cu" and kind in ("partial", "skipped")
+            yield Mark(0 if anywhere else number, kind, name)
 
 
 def reported_marks(report: Json, in_source: bool) -> Iterator[Mark]:
@@ -65,7 +67,12 @@ def reported_marks(report: Json, in_source: bool) -> Iterator[Mark]:
     for kernel in report["kernels"]:
         if kernel["status"] != "checked":
             reason = kernel["reason"]
-            yield Mark(line(reason), kernel["status"], reason["code"], reason["message"])
+            yield Mark(
+                0 if in_source else line(reason),
+                kernel["status"],
+                reason["code"],
+                reason["message"],
+            )
 
 
 def differences(expected: list[Mark], reported: list[Mark]) -> Iterator[str]:
