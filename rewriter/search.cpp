@@ -1,5 +1,8 @@
 #include "rewriter/search.h"
 
+#include "rewriter/conflict.h"
+#include "rewriter/ranking.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
@@ -10,27 +13,43 @@ namespace {
 
 constexpr unsigned maxRounds = 4;
 constexpr std::size_t longestChain = 12;
-/// How many more candidates may try to mend a finding alone, once one has mended it in part.
-constexpr unsigned lookahead = 1;
+/// Once a candidate has done half the job, this share of the effort goes to looking for a better
+/// one.
+constexpr unsigned effortPerLookahead = 4;
 /// Looking for needless fixes costs an analysis for each.
 constexpr std::size_t mostFixesToPrune = 8;
 
+constexpr std::string_view waitRule = "missing-async-wait";
 constexpr std::string_view deadlockRule = "barrier-deadlock";
 
 /// A missing wait shows as races and hangs too, and a fence helps only where order already holds.
 int turnOf(const Finding& finding) {
-  if (finding.rule == "mbarrier-init" || finding.rule == "missing-async-wait")
+  if (finding.rule == "mbarrier-init" || finding.rule == waitRule)
     return 0;
   if (finding.rule == "missing-proxy-fence")
     return 2;
   return finding.rule == deadlockRule ? 3 : 1;
 }
 
+/// Within one turn, first the finding whose repair is the more likely to mend the others: a wide
+/// barrier serves for a narrow one, and a wait before a read for the overwrite that comes later.
 void sortByTurn(std::vector<std::size_t>& findings, const Version& version) {
-  std::ranges::stable_sort(findings, {}, [&](std::size_t index) {
+  sortByKey(findings, [&](std::size_t index) {
     const Finding& finding = version.report().findings[index];
-    return std::pair(finding.severity != Severity::Error, turnOf(finding));
+    std::pair<int, int> narrowness(2, 2);
+    for (const Conflict& conflict : conflictsOf(version.diagnosis, index)) {
+      const sync::Hazard& hazard = *conflict.hazard;
+      const int kind = !hazard.extent ? 2 : hazard.at.action != sync::Action::Read;
+      narrowness = std::min(narrowness, {conflict.withinCta() + conflict.withinWarp(), kind});
+    }
+    const bool isWait = finding.rule == waitRule;
+    return std::tuple(finding.severity != Severity::Error, turnOf(finding),
+                      isWait ? narrowness.second : narrowness.first);
   });
+}
+
+std::size_t countErrors(const Version& version) {
+  return std::ranges::count(version.report().findings, Severity::Error, &Finding::severity);
 }
 
 bool isDeadlock(const Finding& finding) {
@@ -77,7 +96,8 @@ private:
   std::optional<Chain> extend(const Chain& chain) {
     if (chain.titles.size() == longestChain)
       return std::nullopt;
-    std::vector<Chain> unfinished;
+    const unsigned lookahead = patience_ / effortPerLookahead;
+    std::vector<Chain> promising;
     unsigned triesLeft = lookahead;
     for (const Fix& candidate : chain.version->propose(chain.open.front())) {
       if (!admits(chain, candidate))
@@ -85,24 +105,26 @@ private:
       if (analyses_ >= patience_ + chain.titles.size())
         break;
       std::optional<Chain> longer = tryStep(chain, candidate);
-      if (longer && longer->open.empty())
+      if (longer && longer->open.empty() && countErrors(*longer->version) == 0)
         return longer;
       if (longer)
-        unfinished.push_back(std::move(*longer));
-      if (!unfinished.empty() && triesLeft-- == 0) {
-        if (auto finished = finishBest(unfinished))
+        promising.push_back(std::move(*longer));
+      if (!promising.empty() && triesLeft-- == 0) {
+        if (auto finished = finishBest(promising))
           return finished;
         triesLeft = lookahead;
       }
     }
-    return finishBest(unfinished);
+    return finishBest(promising);
   }
 
-  std::optional<Chain> finishBest(std::vector<Chain>& unfinished) {
-    std::vector<Chain> chains = std::exchange(unfinished, {});
-    std::ranges::stable_sort(chains, {}, [](const Chain& chain) { return chain.open.size(); });
+  std::optional<Chain> finishBest(std::vector<Chain>& promising) {
+    std::vector<Chain> chains = std::exchange(promising, {});
+    sortByKey(chains, [](const Chain& chain) {
+      return std::pair(chain.open.size(), countErrors(*chain.version));
+    });
     for (const Chain& chain : chains)
-      if (auto finished = extend(chain))
+      if (auto finished = chain.open.empty() ? chain : extend(chain))
         return finished;
     return std::nullopt;
   }

@@ -84,7 +84,7 @@ Code::Code(const SourceText& source) : source_(source), module_(parse(source.tex
 
 Point Code::pointOf(const exec::Site& site) const {
   const Function& function = *llvm::find_if(module_.functions, [&](const Function& candidate) {
-    return candidate.isDefined() && site.range.begin < candidate.body.end;
+    return candidate.body.begin <= site.range.begin && site.range.begin < candidate.body.end;
   });
   // A kernel may end with no `ret`; its last instruction then stands for its exit.
   const auto instruction =

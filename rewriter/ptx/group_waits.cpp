@@ -36,7 +36,7 @@ public:
     std::vector<std::vector<Fix>> lists{lowerCounts(), newWaits()};
     const Point end = placer_.deadlineOf(conflicts_.front(), deadline_);
     const std::vector<Point> waits = waitsBefore(conflicts_.front());
-    if (!waits.empty() && isInLoopWithout(waits.front(), end)) {
+    if (!waits.empty() && runsMoreOften(waits.front(), end)) {
       llvm::append_range(lists[1], lists[0]);
       return lists[1];
     }
@@ -44,9 +44,15 @@ public:
   }
 
 private:
-  static bool isInLoopWithout(const Point& inner, const Point& outer) {
-    const LoopId loop = inner.body->block(inner.block).loop;
-    return loop != noIndex && !inner.body->flow.isInLoop(outer.block, loop);
+  /// A release is often left to one lane, so only a use of registers is known to be rarer for being
+  /// in a branch.
+  bool runsMoreOften(const Point& wait, const Point& end) const {
+    const FlowGraph& flow = wait.body->flow;
+    const LoopId loop = wait.body->block(wait.block).loop;
+    if (loop == noIndex || wait.body != end.body)
+      return false;
+    return !flow.isInLoop(end.block, loop) ||
+           (deadline_ == Deadline::SecondParty && !flow.postDominates(end.block, wait.block));
   }
 
   /// The waits with a count that can go down, after the first party and nearest the deadline first.

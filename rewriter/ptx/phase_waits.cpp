@@ -2,24 +2,18 @@
 
 #include "rewriter/lines.h"
 #include "rewriter/ptx/insertion.h"
+#include "rewriter/ptx/leftovers.h"
 #include "rewriter/ptx/rings.h"
 #include "rewriter/ptx/values.h"
 #include "rewriter/ranking.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::rewriter::ptx {
 namespace {
 
-/// How many addresses, parities or waits near a conflict are tried.
-constexpr std::size_t neighboursToTry = 3;
-
-constexpr std::string_view title = "Wait for the mbarrier's phase";
-
-template <typename T> std::vector<T> firstFew(std::vector<T> items) {
-  items.resize(std::min(items.size(), neighboursToTry));
-  return items;
-}
+constexpr std::size_t skippedWaitsToTry = 3;
 
 /// `try_wait` came with sm_90.
 std::string waitOpcode(const Module& module) {
@@ -66,15 +60,29 @@ bool isSameStep(const Point& earlier, const Point& later) {
   return true;
 }
 
+/// A consumer's wait also orders the refill that follows it, so a read is the better guide.
+const Conflict& guideOf(std::span<const Conflict> conflicts) {
+  return *llvm::min_element(conflicts, [](const Conflict& left, const Conflict& right) {
+    return left.hazard->at.action == sync::Action::Read &&
+           right.hazard->at.action != sync::Action::Read;
+  });
+}
+
+Fix waitFix(std::vector<Edit> edits) {
+  return {"Wait for the mbarrier's phase", Safety::Safe, std::move(edits)};
+}
+
 class PhaseProposer {
 public:
   PhaseProposer(const Code& code, std::span<const Conflict> conflicts)
-      : code_(code), conflict_(conflicts.front()), use_(code.pointOf(*conflict_.second)),
-        body_(*use_.body) {
+      : code_(code), conflict_(guideOf(conflicts)), use_(code.pointOf(*conflict_.second)),
+        body_(*use_.body), rings_(ringsFor(conflict_)) {
     // Each unrolled copy of the step needs its wait.
     std::vector<Point> uses;
     for (const Conflict& conflict : conflicts)
-      if (const Point use = code.pointOf(*conflict.second); use.body == &body_)
+      if (const Point use = code.pointOf(*conflict.second);
+          use.body == &body_ && use.instruction().op == use_.instruction().op &&
+          conflict.second->warps == conflict_.second->warps)
         uses.push_back(use);
     std::ranges::sort(uses, {}, &Point::index);
     for (const auto [index, use] : llvm::enumerate(uses))
@@ -83,12 +91,77 @@ public:
   }
 
   std::vector<Fix> propose() const {
+    const LeftoverFinder leftovers(body_, signalsHere());
+    std::vector<Fix> leftoverWaits;
+    for (const Leftover& leftover : leftovers.before(steps_.front()))
+      leftoverWaits.push_back(waitFix({waitOn(leftover)}));
     if (conflict_.hazard->fault == sync::Fault::Deadlock)
-      return interleave({leftoverWaits(), countedWaits()});
-    return interleave({copiedWaits(), leftoverWaits(), countedWaits()});
+      return interleave({unskippedWaits(), leftoverWaits, countedWaits()});
+    return interleave({unskippedWaits(), leftoverWaits, copiedWaits(), countedWaits()});
   }
 
 private:
+  std::vector<InstructionId> instructionsHere(const std::vector<const exec::Site*>& sites) const {
+    std::vector<InstructionId> found;
+    for (const exec::Site* site : sites)
+      if (const Point point = code_.pointOf(*site); point.body == &body_)
+        found.push_back(point.index);
+    return found;
+  }
+
+  std::vector<InstructionId> signalsHere() const {
+    std::vector<InstructionId> signals;
+    for (const Ring& ring : rings_)
+      llvm::append_range(signals, instructionsHere(ring.signals));
+    return signals;
+  }
+
+  /// Waits that never ran, then those on the rings in question.
+  std::vector<InstructionId> suspectWaits() const {
+    std::vector<const exec::Site*> sites;
+    for (const exec::MbarrierUse& use : conflict_.kernel->mbarriers)
+      for (const sync::SiteId site : use.waits)
+        sites.push_back(&conflict_.kernel->sites.at(site));
+    const std::vector<InstructionId> ran = instructionsHere(sites);
+    std::vector<InstructionId> waits;
+    for (InstructionId id = 0; id < body_.size(); ++id)
+      if (body_[id].op == Op::MbarrierWait && !llvm::is_contained(ran, id))
+        waits.push_back(id);
+    for (const Ring& ring : rings_)
+      llvm::append_range(waits, instructionsHere(ring.waits));
+    return waits;
+  }
+
+  /// Where the threads that a branch takes round a waiting loop meet those that ran it.
+  std::optional<Point> joinAfter(InstructionId wait) const {
+    const BlockId spin = body_.flow.blockOf(wait);
+    BlockId branch = spin;
+    while (branch != noIndex && body_.flow.postDominates(spin, branch))
+      branch = body_.block(branch).dominator;
+    if (branch == noIndex || body_.loopDepthOf(branch) + 1 != body_.loopDepthOf(spin))
+      return std::nullopt;
+    const BlockId join = body_.block(branch).postDominator;
+    if (join == noIndex || join == body_.flow.exit() ||
+        body_.block(join).loop != body_.block(branch).loop)
+      return std::nullopt;
+    return Point::before(body_, body_.block(join).begin);
+  }
+
+  /// Each alone, then all together, as unrolled copies need.
+  std::vector<Fix> unskippedWaits() const {
+    std::vector<Edit> edits;
+    for (const InstructionId wait : suspectWaits())
+      if (const std::optional<Point> join = joinAfter(wait))
+        if (const std::optional<Edit> edit = copyWait(wait, *join))
+          edits.push_back(*edit);
+    std::vector<Fix> fixes;
+    for (const Edit& edit : llvm::ArrayRef(edits).take_front(skippedWaitsToTry))
+      fixes.push_back(waitFix({edit}));
+    if (edits.size() > 1)
+      fixes.push_back(waitFix(edits));
+    return fixes;
+  }
+
   /// The waits round a point that may be the missing one, which all threads would have to pass on
   /// their way there.
   std::vector<InstructionId> waitsNear(const Point& point, Direction direction) const {
@@ -112,7 +185,7 @@ private:
       return {};
     std::vector<Fix> fixes;
     for (const Direction direction : {Direction::Backward, Direction::Forward}) {
-      Fix fix{std::string(title)};
+      Fix fix = waitFix({});
       for (const Point& step : steps_) {
         const std::vector<InstructionId> waits = waitsNear(step, direction);
         if (const auto edit = waits.empty() ? std::nullopt : copyWait(waits.front(), step))
@@ -120,53 +193,22 @@ private:
         if (fix.edits.size() == 1)
           fixes.push_back(fix);
       }
-      fixes.push_back(fix);
+      if (!fix.edits.empty())
+        fixes.push_back(fix);
     }
     return fixes;
   }
 
-  RegisterId resultOf(InstructionId id) const {
-    const bool writesOne =
-        body_[id].hasResult && body_.operand(id, 0).kind == Operand::Kind::Register;
-    return writesOne ? body_.operand(id, 0).id : noIndex;
-  }
-
-  std::vector<RegisterId> paritiesAt(const Point& point, const std::vector<bool>& useful) const {
-    const std::vector<bool> bits = findBits(body_);
-    std::vector<RegisterId> parities;
-    for (const InstructionId id : nearest(point, Direction::Backward, [&](InstructionId writer) {
-           const RegisterId result = resultOf(writer);
-           return result != noIndex && bits[result] && point.comesAfter(writer) &&
-                  body_.function.registers[result].type.bits == 32;
-         }))
-      if (!llvm::is_contained(parities, resultOf(id)))
-        parities.push_back(resultOf(id));
-    sortByKey(parities, [&](RegisterId id) { return bool(useful[id]); });
-    return parities;
-  }
-
-  std::vector<Fix> leftoverWaits() const {
-    const std::vector<bool> useful = findUsefulRegisters(body_);
-    const Point& step = steps_.front();
-    std::vector<std::vector<Fix>> byAddress;
-    for (const InstructionId writer : firstFew(nearest(step, Direction::Backward, [&](auto id) {
-           return resultOf(id) != noIndex && !useful[resultOf(id)] &&
-                  isPlainSharedAddress(body_, body_.operand(id, 0));
-         }))) {
-      const std::string address = "[" + body_.operandText(writer, 0) + "]";
-      const Point early = Point::after(body_, writer);
-      for (const Point& point : {step.comesAfter(writer) ? step : early, early}) {
-        std::vector<Fix>& fixes = byAddress.emplace_back();
-        for (const RegisterId parity : firstFew(paritiesAt(point, useful))) {
-          Scope scope(point);
-          const auto lines = spin(scope, waitOpcode(body_.module), address,
-                                  std::string(body_.function.registers[parity].name));
-          fixes.push_back(
-              {std::string(title), Safety::Safe, {insertAt(point, scope.around(lines))}});
-        }
-      }
+  Edit waitOn(const Leftover& leftover) const {
+    const auto name = [&](RegisterId id) { return std::string(body_.function.registers[id].name); };
+    Scope scope(leftover.point);
+    std::vector<std::string> lines = spin(
+        scope, waitOpcode(body_.module), "[" + name(leftover.address) + "]", name(leftover.parity));
+    if (leftover.isConditional) {
+      lines.insert(lines.begin(), body_.guardText(leftover.point.index) + "bra phase_skip;");
+      lines.emplace_back("phase_skip:");
     }
-    return interleave(std::move(byAddress));
+    return insertAt(leftover.point, scope.around(lines));
   }
 
   bool hasPlainAddress(const Ring& ring) const {
@@ -210,8 +252,7 @@ private:
       const std::vector<std::string> start{indent + ".reg .b32 " + counter + ";",
                                            indent + "mov.u32 " + counter + ", " +
                                                std::to_string(wait.firstStep()) + ";"};
-      Fix fix{
-          std::string(title), Safety::Safe, {insertAfter(source, {opening, opening + 1}, start)}};
+      Fix fix = waitFix({insertAfter(source, {opening, opening + 1}, start)});
       for (const Point& step : steps_) {
         fix.edits.push_back(countedWait(wait.ring, counter, step));
         if (&step == &steps_.front() || &step == &steps_.back())
@@ -225,6 +266,7 @@ private:
   const Conflict& conflict_;
   Point use_;
   const Body& body_;
+  std::vector<Ring> rings_;
   /// Where a wait would go, in the order of the text.
   std::vector<Point> steps_;
 };

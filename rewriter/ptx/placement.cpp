@@ -26,6 +26,23 @@ bool finishes(const Instruction& instruction, sync::Unit unit) {
   }
 }
 
+/// Whether a thread's own access meets the second party only in a later trip of their loop.
+bool isInLaterTrip(const Conflict& conflict) {
+  if (!conflict.first || conflict.hazard->other->unit != sync::Unit::Thread)
+    return false;
+  const sync::Trips& first = conflict.hazard->other->trips;
+  const sync::Trips& second = conflict.hazard->at.trips;
+  return first.depth > 0 && first.depth == second.depth &&
+         first.counts[first.depth - 1] < second.counts[first.depth - 1];
+}
+
+void addWholeTrip(Route& route, const Code& code, const Point& start) {
+  for (Stretch& stretch : route)
+    stretch.isInNextTrip = true;
+  const Route trip = routeBetween(code, start, start);
+  route.insert(route.begin(), trip.begin(), trip.end());
+}
+
 /// Before the `wgmma.fence` or first wgmma of the batch that `point` would interrupt; else `point`.
 /// ptxas keeps the MMAs of a batch in flight together only if little else comes between them.
 Point outsideWgmmaBatch(Point point) {
@@ -83,6 +100,8 @@ const Route& Placer::routeOf(const Conflict& conflict, Remedy remedy, Deadline d
   const Point end = deadlineOf(conflict, deadline);
   route = conflict.first ? routeBetween(code_, code_.pointOf(*conflict.first), end)
                          : routeFromEntry(end);
+  if (isBarrier(remedy) && isInLaterTrip(conflict) && !route.empty() && !route.back().isInNextTrip)
+    addWholeTrip(route, code_, code_.pointOf(*conflict.first));
   // Barriers and fences publish an asynchronous access only once it has been waited for.
   if (conflict.first && (isBarrier(remedy) || remedy == Remedy::ProxyFence))
     startAfterLast(route, [&](const Instruction& instruction) {
