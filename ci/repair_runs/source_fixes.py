@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import random
 import re
 import shutil
 import subprocess
@@ -69,13 +70,15 @@ def try_file(arguments: argparse.Namespace, source: Path) -> list[str]:
         if warplint(arguments, file) != 0:
             print(f"{source.name}: not clean to begin with")
             return []
-        for index, line in enumerate(lines):
-            if SYNCHRONISING_LINE.match(line):
-                outcome, added = try_deletion(arguments, file, lines[:index] + lines[index + 1 :])
-                print(
-                    f"{source.name}:{index + 1}: {outcome}: {line.strip()} => {added}", flush=True
-                )
-                outcomes.append(outcome)
+        indices = [index for index, line in enumerate(lines) if SYNCHRONISING_LINE.match(line)]
+        random.Random(f"{arguments.seed} {source.name}").shuffle(indices)
+        for index in indices:
+            outcome, added = try_deletion(arguments, file, lines[:index] + lines[index + 1 :])
+            deleted = lines[index].strip()
+            print(f"{source.name}:{index + 1}: {outcome}: {deleted} => {added}", flush=True)
+            outcomes.append(outcome)
+            if sum(outcome.endswith("repaired") for outcome in outcomes) == arguments.per_file:
+                break
     return outcomes
 
 
@@ -85,6 +88,8 @@ def main() -> None:
     parser.add_argument("--warplint", default="build/bin/warplint")
     parser.add_argument("--threads", default="256", help="for kernels with no launch bounds")
     parser.add_argument("--nvcc-flag", action="append", default=[])
+    parser.add_argument("--per-file", type=int, help="stop after this many reported deletions")
+    parser.add_argument("--seed", default="0", help="for the order of the deletions")
     arguments = parser.parse_args()
     outcomes = Counter(outcome for file in arguments.files for outcome in try_file(arguments, file))
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
