@@ -179,7 +179,7 @@ void Slice::trackStoresTo(Space space) {
     const bool isInteger = !(origin & FromArithmetic) && !store.opcode->type.isInexact();
     const bool wanted =
         space == Space::Local || tracking_ == Tracking::Integers || !(origin & FromMemory);
-    leavesIntegers_ |= isInteger && !wanted;
+    leavesIntegers_ |= isInteger && !wanted && !everything;
     // Wide stores of data are the bulk of a kernel, and never hold what steers it.
     const bool isWide = store.opcode->count * store.opcode->type.bytes() >= 16;
     if (everything || (isInteger && wanted))
