@@ -4,6 +4,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -34,3 +35,6 @@ config.substitutions += [
 if lit_config.params.get("sanitize") == "ON":
     config.available_features.add("sanitizers")
 config.available_features.update(tool for tool in ("nvcc", "ptxas") if shutil.which(tool))
+find_triton = "import importlib.util as u, sys; sys.exit(not u.find_spec('triton'))"
+if subprocess.run([*shlex.split(python), "-c", find_triton], check=False).returncode == 0:
+    config.available_features.add("triton")
