@@ -33,6 +33,19 @@ Fix withCount(const ir::Module& module, llvm::ArrayRef<BarrierUse> uses, std::ui
                        Safety::Unsafe);
 }
 
+/// Only a producer may pass its first wait at once. A consumer that did would also end a hang, but
+/// by reading a buffer that nobody has filled.
+bool precedesRefill(mlir::Operation* wait) {
+  mlir::Operation* next = wait->getNextNode();
+  while (next && hasNoEffect(next))
+    next = next->getNextNode();
+  return next && holds(next, [](mlir::Operation* op) {
+           return isExpect(op) ||
+                  hasPrefix(op, {"ttg.local_store", "ttg.async_copy", "ttng.tmem_store",
+                                 "memref.store", "vector.store", "nvgpu.device_async_copy"});
+         });
+}
+
 } // namespace
 
 Candidates fittingCounts(const Conflict& conflict) {
@@ -64,7 +77,7 @@ Candidates otherParity(const Conflict& conflict) {
   Candidates candidates;
   llvm::SmallPtrSet<mlir::Operation*, 4> tried;
   for (mlir::Operation* wait : waits) {
-    if (!wait || !isMbarrierWait(wait) || !tried.insert(wait).second)
+    if (!wait || !isMbarrierWait(wait) || !precedesRefill(wait) || !tried.insert(wait).second)
       continue;
     Editor editor(conflict.module, wait);
     Arithmetic arithmetic(editor);

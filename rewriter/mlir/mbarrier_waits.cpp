@@ -78,9 +78,11 @@ bool isUnused(mlir::Value value) {
 }
 
 /// The wait must precede the start of a refill, and the end of its barrier's life.
-Place waitPlace(const Conflict& conflict) {
-  const bool repeatsApart = llvm::any_of(apartFrom(conflict.other, conflict.at), isLoop);
-  Place place = repeatsApart ? conflict.at : hoisted(conflict.at, conflict.other);
+Place waitPlace(const Conflict& conflict, llvm::ArrayRef<BarrierUse> signals) {
+  // Signals that repeat need a wait that repeats, which then serves those of the prologue too.
+  const bool repeats =
+      llvm::any_of(signals, [](const BarrierUse& use) { return enclosingLoop(use.op); });
+  Place place = repeats ? conflict.at : hoisted(conflict.at, conflict.other);
   const bool refills = conflict.hazard.at.unit == sync::Unit::Bulk;
   for (mlir::Operation* op = place->getPrevNode(); op && !op->isAncestor(conflict.other);
        op = op->getPrevNode()) {
@@ -97,18 +99,21 @@ Place waitPlace(const Conflict& conflict) {
 class WaitProposer {
 public:
   WaitProposer(const Conflict& conflict, const BarrierUse& signal)
-      : conflict_(conflict), module_(conflict.module), signal_(signal), place_(waitPlace(conflict)),
-        visible_(visibleValues(place_)), signals_(usesOfRing(module_, signal, isSignal)) {
+      : conflict_(conflict), module_(conflict.module), signal_(signal),
+        signals_(usesOfRing(module_, signal, isSignal)), place_(waitPlace(conflict, signals_)),
+        visible_(visibleValues(place_)) {
     const bool rotates = llvm::any_of(
         signals_, [](const BarrierUse& use) { return use.slot && !constantOf(use.slot); });
     slots_ = rotates ? slotCountOf(signal) : 1;
   }
 
   Candidates run() && {
-    proposeFirstPhases();
+    if (!lastLoop())
+      proposeFirstPhases();
     proposeComputedPairs();
     proposeFromBufferSlot();
     proposeFromTrips();
+    proposeFirstPhases();
     return std::move(candidates_);
   }
 
@@ -135,7 +140,7 @@ private:
 
   /// Outside loops, a phase comes only if the first signal was given.
   mlir::Value guard() const {
-    const bool follows = signal_.op->getBlock() == place_->getBlock() && !enclosingLoop(place_);
+    const bool follows = signal_.op->getBlock() == place_->getBlock() && !lastLoop();
     const mlir::Value predicate = follows ? signal_.predicate : signals_.front().predicate;
     if (!predicate || enclosingLoop(place_) || !llvm::is_contained(visible_, predicate))
       return nullptr;
@@ -146,6 +151,14 @@ private:
   bool waitsForRelease() const {
     return conflict_.hazard.at.action != sync::Action::Read &&
            conflict_.hazard.other->action == sync::Action::Read;
+  }
+
+  /// The last loop that signals before the wait; null if there is none.
+  mlir::Operation* lastLoop() const {
+    for (mlir::Operation* op : runBefore(place_))
+      if (enclosingLoop(op) && std::ranges::count(signals_, op, &BarrierUse::op) > 0)
+        return enclosingLoop(op);
+    return nullptr;
   }
 
   void proposeFirstPhases() {
@@ -265,7 +278,7 @@ private:
 
   void proposeFromTrips() {
     mlir::Operation* around = enclosingLoop(place_);
-    mlir::Operation* loop = around ? around : enclosingLoop(signal_.op);
+    mlir::Operation* loop = around ? around : lastLoop();
     if (!loop || ir::kindOf(loop) != OpKind::For ||
         (!around && !llvm::all_of(loop->getOperands().take_front(3), [&](mlir::Value bound) {
           return llvm::is_contained(visible_, bound);
@@ -288,10 +301,10 @@ private:
   const Conflict& conflict_;
   const ir::Module& module_;
   const BarrierUse& signal_;
-  Place place_;
-  std::vector<mlir::Value> visible_;
   /// Holds `signal_`.
   std::vector<BarrierUse> signals_;
+  Place place_;
+  std::vector<mlir::Value> visible_;
   /// 1 if every signal goes to a fixed barrier.
   std::int64_t slots_ = 1;
   Candidates candidates_;

@@ -276,6 +276,29 @@ std::optional<std::string> WaitWriter::barrierAt(const std::string& slot) {
   return editor_.define("barrier", copy.append(module.source->slice({copied, text.types.end})));
 }
 
+/// Triton reuses a buffer that has no `local_dealloc` after its last use. So the operands of an MMA
+/// in flight must be `deps` of the wait.
+std::string WaitWriter::withLiveOperands(const std::string& barrierType) const {
+  const ir::Module& module = editor_.module();
+  const auto isDeallocation = [](mlir::Operation* op) {
+    return ir::kindOf(op) == OpKind::LocalDealloc;
+  };
+  std::string names;
+  std::string types = barrierType;
+  // `deps` came in one release with the predicates of an MMA's barriers.
+  if (ir::kindOf(signal_.op) == OpKind::Mma &&
+      mentions(module, module.nameOf(signal_.barrier) + "[")) {
+    for (const mlir::Value source : ir::rolesOf(module, signal_.op).sources) {
+      if (!isVisible(source, editor_.place()) ||
+          llvm::any_of(allocationOf(source).getUsers(), isDeallocation))
+        continue;
+      names += (names.empty() ? " deps " : ", ") + module.nameOf(source);
+      types += ", " + spell(source.getType());
+    }
+  }
+  return names + " : " + types;
+}
+
 void WaitWriter::wait(const std::string& barrier, const std::string& parity,
                       mlir::Value predicate) {
   const ir::Module& module = editor_.module();
@@ -292,7 +315,7 @@ void WaitWriter::wait(const std::string& barrier, const std::string& parity,
   switch (dialect()) {
   case Dialect::Triton:
     return editor_.add(tritonName(module, "ttng.wait_barrier") + operands +
-                       (predicate ? ", " + module.nameOf(predicate) : "") + " : " + type);
+                       (predicate ? ", " + module.nameOf(predicate) : "") + withLiveOperands(type));
   case Dialect::Nvgpu:
     return editor_.add("nvgpu.mbarrier.try_wait.parity" + operands + ", " +
                        editor_.constant(waitTicks, slotType()) + " : " + type);

@@ -61,6 +61,7 @@ private:
   Dialect dialect() const;
   std::optional<std::string> ringName();
   std::optional<std::string> captureRing();
+  std::string withLiveOperands(const std::string& barrierType) const;
 
   Editor& editor_;
   const BarrierUse& signal_;

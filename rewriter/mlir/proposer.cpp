@@ -60,8 +60,29 @@ private:
     return *module;
   }
 
+  /// Two copies into one buffer are ordered through whoever reads it in between. So what is missing
+  /// is the reader's wait for the first, or else the second one's wait for the reader.
+  rewriter::Conflict rootOf(const rewriter::Conflict& conflict) const {
+    const auto reads = [](const sync::Party& party) { return party.action == sync::Action::Read; };
+    const sync::Hazard& hazard = *conflict.hazard;
+    if (!conflict.first || hazard.other->unit != sync::Unit::Bulk || reads(*hazard.other) ||
+        reads(hazard.at))
+      return conflict;
+    std::vector<rewriter::Conflict> alike = rewriter::allConflicts(diagnosis_);
+    std::erase_if(alike, [&](const rewriter::Conflict& each) {
+      return !each.first || each.hazard->fault == sync::Fault::ProxyFence;
+    });
+    for (const rewriter::Conflict& each : alike)
+      if (each.first == conflict.first && reads(each.hazard->at))
+        return each;
+    for (const rewriter::Conflict& each : alike)
+      if (each.second == conflict.second && reads(*each.hazard->other))
+        return each;
+    return conflict;
+  }
+
   Candidates forConflicts(const std::vector<rewriter::Conflict>& occurrences) {
-    const rewriter::Conflict& sites = occurrences.front();
+    const rewriter::Conflict sites = rootOf(occurrences.front());
     const ir::Module& module = moduleAt(*sites.second);
     mlir::Operation* at = operationAt(module, *sites.second);
     mlir::Operation* other = sites.first ? operationAt(module, *sites.first) : at;

@@ -26,10 +26,10 @@ void setNumber(Editor& editor, llvm::StringRef entry, std::int64_t number) {
 }
 
 /// No stages satisfy a cycle, so its edges are left to the fix that breaks it.
-std::vector<Constraint> partitionConstraints(mlir::Operation* loop,
+std::vector<Constraint> partitionConstraints(const ir::Module& module, mlir::Operation* loop,
                                              const std::vector<ir::Slot>& stages) {
   const auto exists = [&](std::int64_t p) { return p >= 0 && std::cmp_less(p, stages.size()); };
-  const std::vector<ir::Crossing> crossings = ir::crossingsIn(loop);
+  const std::vector<ir::Crossing> crossings = ir::crossingsIn(module, loop);
   const ir::PartitionGraph graph(crossings);
   std::vector<Constraint> constraints;
   for (const ir::Crossing& crossing : crossings) {
@@ -39,8 +39,7 @@ std::vector<Constraint> partitionConstraints(mlir::Operation* loop,
     const auto producer =
         std::ranges::min_element(crossing.producers, {}, [&](std::int64_t p) { return stages[p]; });
     constraints.push_back({static_cast<std::size_t>(*producer),
-                           static_cast<std::size_t>(*crossing.consumer),
-                           std::int64_t{crossing.flow.distance} - 1});
+                           static_cast<std::size_t>(*crossing.consumer), crossing.slack});
   }
   return constraints;
 }
@@ -55,7 +54,7 @@ std::vector<Fix> partitionStageChanges(const ir::Module& module, mlir::Operation
   std::vector<ir::Slot> stages;
   for (const std::int64_t stage : *listed)
     stages.push_back({std::max<std::int64_t>(stage, 0)});
-  const auto changed = leastChange(stages, partitionConstraints(loop, stages));
+  const auto changed = leastChange(stages, partitionConstraints(module, loop, stages));
   if (!changed)
     return {};
 

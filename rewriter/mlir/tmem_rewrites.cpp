@@ -75,12 +75,14 @@ std::vector<Fix> splitLoad(const ir::Module& module, mlir::Operation* load,
   mlir::Operation* split = match->chain.back();
   const ir::OpText& splitText = *module.textOf(split);
   const llvm::StringRef whole = signatureOf(module, load).operands;
-  if (splitText.results.size() != 2 || ir::splitParameters(whole.split('<').second).size() < 3)
+  if (splitText.results.size() != 2 ||
+      ir::splitParameters(definitionOf(module, whole).split('<').second).size() < 3)
     return {};
 
   const std::int64_t half = buffer->shape[1] / 2;
   const std::string attribute = offsetName(module, options);
-  const std::string sliceType = subsliceType(module, whole, *buffer, half, attribute == "offset");
+  const std::string sliceType =
+      subsliceType(module, definitionOf(module, whole), *buffer, half, attribute == "offset");
   const std::string wanted = signatureOf(module, split).result.str();
   const std::string loaded = "tensor<" + shapeText({buffer->shape[0], half}) + "x" +
                              spell(buffer->element) + ", " +

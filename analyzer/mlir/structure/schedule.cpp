@@ -3,6 +3,8 @@
 #include "analyzer/mlir/model/operations.h"
 #include "analyzer/mlir/model/types.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace warplint::ir {
 namespace {
 
@@ -59,6 +61,20 @@ std::optional<PartitionSet> partitionsUsing(mlir::OpOperand& use, mlir::Operatio
   return partitionsRunning(op, loop);
 }
 
+/// A tile that TMA loads gets a ring of buffers of its own, whatever the stages are.
+bool loadsTile(mlir::Operation* op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  return name == "tt.descriptor_load" || name == "tt.descriptor_gather";
+}
+
+/// Recent releases put all partitions but the MMA's into stage 0. Their text gives them away: a
+/// specialised loop loads through descriptors, whose type they spell without `tensor<>`.
+bool mayShareStages(const Module& module) {
+  const llvm::StringRef descriptor =
+      llvm::StringRef(module.source->slice(module.chunk.range)).split("!tt.tensordesc<").second;
+  return !descriptor.empty() && llvm::isDigit(descriptor.front());
+}
+
 } // namespace
 
 mlir::Block& bodyOf(mlir::Operation* loop) {
@@ -89,18 +105,21 @@ std::vector<Flow> flowsIn(mlir::Operation* loop) {
   return flows;
 }
 
-std::vector<Crossing> crossingsIn(mlir::Operation* loop) {
+std::vector<Crossing> crossingsIn(const Module& module, mlir::Operation* loop) {
+  const bool allMayTie = mayShareStages(module);
   std::vector<Crossing> crossings;
   for (const Flow& flow : flowsIn(loop)) {
     const auto producers = partitionsHolding(flow.producer(), flow.value.getResultNumber(), loop);
     const auto consumers = partitionsUsing(*flow.use, loop);
     if (!producers || !consumers || producers->empty())
       continue;
+    const bool mayTie = allMayTie || loadsTile(flow.producer());
+    const std::int64_t slack = std::int64_t{flow.distance} - (mayTie ? 0 : 1);
     if (consumers->empty())
       crossings.push_back({flow, *producers, std::nullopt});
     for (const std::int64_t consumer : *consumers)
       if (!llvm::is_contained(*producers, consumer))
-        crossings.push_back({flow, *producers, consumer});
+        crossings.push_back({flow, *producers, consumer, slack});
   }
   return crossings;
 }

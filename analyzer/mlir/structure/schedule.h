@@ -50,9 +50,11 @@ struct Crossing {
   PartitionSet producers;
   /// Nothing for the root.
   std::optional<std::int64_t> consumer;
+  /// By how much the producer's stage may exceed the consumer's; -1 if it must be lower.
+  std::int64_t slack = 0;
 };
 
-std::vector<Crossing> crossingsIn(mlir::Operation* loop);
+std::vector<Crossing> crossingsIn(const Module& module, mlir::Operation* loop);
 
 /// When an operation directly in a pipelined loop runs.
 struct Slot {

@@ -42,6 +42,21 @@ bool lacksStages(mlir::Operation* loop) {
   return true;
 }
 
+/// Whether the loop's slots are leftovers, which Triton has used already or will give out anew.
+bool hasStaleSlots(mlir::Operation* loop) {
+  // Each partition's copy of a specialised loop is scheduled once more.
+  if (loop->hasAttr("ttg.warp_specialize.tag") ||
+      llvm::isa_and_present<mlir::DenseI32ArrayAttr>(loop->getAttr(partitionName)) ||
+      (loop->hasAttr("tt.warp_specialize") && isSplit(loop)))
+    return true;
+  // Expanding a loop peels a prologue that keeps its slots, and adds predicates that have none.
+  const auto hasSlot = [](mlir::Operation& op) { return op.hasAttr(pipelineStageName); };
+  const auto prologue = llvm::make_range(loop->getBlock()->begin(), loop->getIterator());
+  const auto body = llvm::drop_end(bodyOf(loop));
+  return !hasSlot(*loop) && llvm::any_of(prologue, hasSlot) &&
+         (!loop->hasAttr("tt.scheduled_max_stage") || !llvm::all_of(body, hasSlot));
+}
+
 class LoopChecker {
 public:
   LoopChecker(const Module& module, mlir::Operation* loop) : module_(module), loop_(loop) {}
@@ -121,7 +136,7 @@ private:
   void checkPartitions() {
     loop_->walk<mlir::WalkOrder::PreOrder>(
         [&](mlir::Operation* op) { checkPartitionAttribute(op); });
-    std::vector<Crossing> crossings = crossingsIn(loop_);
+    std::vector<Crossing> crossings = crossingsIn(module_, loop_);
     llvm::erase_if(crossings, [&](const Crossing& crossing) {
       return !llvm::all_of(crossing.producers, [&](std::int64_t p) { return exists(p); }) ||
              (crossing.consumer && !exists(*crossing.consumer));
@@ -155,7 +170,7 @@ private:
       const auto made = stageOf(producer);
       const auto used = stageOf(*crossing.consumer);
       const unsigned distance = crossing.flow.distance;
-      if (made && used && *made >= *used + distance &&
+      if (made && used && *made > *used + crossing.slack &&
           reported.emplace(producer, *crossing.consumer, distance).second)
         add(Kind::PartitionStage, crossing.flow.consumer()).edges = {describe(crossing, producer)};
     }
@@ -173,8 +188,7 @@ private:
 
   void checkPipeline() {
     checkPipelineAttributes();
-    // The Triton that spells partitions as sets gives out the slots anew after it splits the loop.
-    if (llvm::isa_and_present<mlir::DenseI32ArrayAttr>(loop_->getAttr(partitionName)))
+    if (hasStaleSlots(loop_))
       return;
     llvm::SmallPtrSet<mlir::Operation*, 4> reported;
     for (const TimedFlow& flow : timedFlowsIn(loop_)) {
@@ -201,7 +215,7 @@ private:
 } // namespace
 
 std::vector<exec::ScheduleFault> scheduleFaultsOf(const Module& module, mlir::Operation* loop) {
-  if (loop->getNumRegions() == 0 || loop->getRegion(0).empty())
+  if (loop->getNumRegions() == 0 || loop->getRegion(0).empty() || bodyOf(loop).empty())
     return {};
   return LoopChecker(module, loop).run();
 }

@@ -76,4 +76,29 @@ tt.func @pointer_increment(%lb: i32, %ub: i32, %step: i32) {
   tt.return
 }
 
+tt.func @loaded_tile_has_its_own_ring(%lb: i32, %ub: i32, %step: i32, %map: !tt.tensordesc<tensor<64xf16>>) {
+  scf.for %i = %lb to %ub step %step : i32 {
+    %0 = tt.descriptor_load %map[%i] {ttg.partition = array<i32: 1>} : !tt.tensordesc<tensor<64xf16>> -> tensor<64xf16>
+    "compute"(%0) {ttg.partition = array<i32: 0>} : (tensor<64xf16>) -> ()
+  } {ttg.partition.stages = [0, 0]}
+  tt.return
+}
+
+tt.func @expanded_already(%lb: i32, %ub: i32, %step: i32) {
+  "load"(%lb) {loop.cluster = 0 : i32, loop.stage = 0 : i32} : (i32) -> ()
+  scf.for %i = %lb to %ub step %step : i32 {
+    %0 = arith.addi %i, %step {loop.cluster = 0 : i32, loop.stage = 1 : i32} : i32
+    "load"(%0) {loop.cluster = 0 : i32, loop.stage = 0 : i32} : (i32) -> ()
+  }
+  tt.return
+}
+
+tt.func @to_be_scheduled_again(%lb: i32, %ub: i32, %step: i32) {
+  scf.for %i = %lb to %ub step %step : i32 {
+    %0 = arith.addi %i, %step {loop.cluster = 0 : i32, loop.stage = 1 : i32} : i32
+    "load"(%0) {loop.cluster = 0 : i32, loop.stage = 0 : i32} : (i32) -> ()
+  } {tt.scheduled_max_stage = 1 : i32, ttg.warp_specialize.tag = 0 : i32}
+  tt.return
+}
+
 }
