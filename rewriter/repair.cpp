@@ -18,6 +18,7 @@ namespace {
 /// Every report pays for this, so it gives up early; `--fix` was asked to try hard.
 constexpr Effort effortOfReport{.perFinding = 6, .perRound = 10};
 constexpr Effort effortOfRepair{.perFinding = 24, .perRound = 64};
+constexpr std::size_t mostPassesOverNotes = 8;
 
 /// Null for a language that has no fixes.
 std::unique_ptr<Proposer> makeProposer(const SourceText& source, const driver::Diagnosis& diagnosis,
@@ -141,6 +142,14 @@ Searched searchText(const SourceText& source, const Options& options, Safety all
   return {original, searchByKernel(TextSubject(source, options), original, goal)};
 }
 
+/// `outcome` is of a search in `repaired.text`.
+void takeOutcome(const Outcome& outcome, const std::string& file, Repair& repaired) {
+  repaired.text = outcome.result->patch.apply(file, repaired.text);
+  repaired.remaining = outcome.result->report();
+  for (const CheckedFix& checked : outcome.fixes)
+    repaired.applied.push_back(checked.fix.title);
+}
+
 } // namespace
 } // namespace rewriter
 
@@ -155,12 +164,29 @@ Report lintWithFixes(const SourceText& source, const Options& options,
 
 Repair repair(const SourceText& source, const Options& options, Safety allowed,
               const FindingFilter& wanted) {
-  const rewriter::Outcome outcome =
-      rewriter::searchText(source, options, allowed, wanted, rewriter::effortOfRepair).outcome;
-  Repair repaired{
-      outcome.result->patch.apply(source.name(), source.text()), {}, outcome.result->report()};
-  for (const rewriter::CheckedFix& checked : outcome.fixes)
-    repaired.applied.push_back(checked.fix.title);
+  const auto [original, outcome] =
+      rewriter::searchText(source, options, allowed, wanted, rewriter::effortOfRepair);
+  Repair repaired{std::string(source.text())};
+  rewriter::takeOutcome(outcome, source.name(), repaired);
+
+  // Acting on advice can bring more: the halves of a split load may then sink.
+  const FindingFilter isWantedNote = [&, &before = original->report()](const Finding& finding) {
+    return finding.severity == Severity::Note && wanted(finding) &&
+           llvm::none_of(before.findings, [&](const Finding& old) {
+             return old.fingerprint == finding.fingerprint && !wanted(old);
+           });
+  };
+  for (std::size_t pass = 0, known = 0;
+       pass < rewriter::mostPassesOverNotes && known < repaired.applied.size() &&
+       llvm::any_of(repaired.remaining.findings, isWantedNote);
+       ++pass) {
+    known = repaired.applied.size();
+    const SourceText text(source.name(), repaired.text);
+    rewriter::takeOutcome(
+        rewriter::searchText(text, options, allowed, isWantedNote, rewriter::effortOfRepair)
+            .outcome,
+        source.name(), repaired);
+  }
   return repaired;
 }
 
