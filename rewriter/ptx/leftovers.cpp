@@ -37,11 +37,12 @@ RegisterId LeftoverFinder::resultOf(InstructionId id) const {
 std::vector<RegisterId>
 LeftoverFinder::nearestWritten(const Point& point,
                                llvm::function_ref<bool(RegisterId)> matches) const {
+  const auto isBehind = [&](InstructionId id) { return point.comesAfter(id); };
   std::vector<RegisterId> found;
   for (const InstructionId writer : nearest(point, Direction::Backward, [&](InstructionId id) {
          const RegisterId result = resultOf(id);
          return result != noIndex && body_.function.registers[result].type.bits == 32 &&
-                matches(result) && (point.comesAfter(id) || body_.definitions[result].size() > 1);
+                matches(result) && llvm::any_of(body_.definitions[result], isBehind);
        }))
     if (!llvm::is_contained(found, resultOf(writer)))
       found.push_back(resultOf(writer));
@@ -78,6 +79,14 @@ std::vector<RegisterId> LeftoverFinder::paritiesAt(const Point& point) const {
   return firstFew(std::move(parities));
 }
 
+Point LeftoverFinder::afterUselessRun(InstructionId start) const {
+  Point point = Point::after(body_, start);
+  while (point.index < body_.block(point.block).end && isComputation(point.instruction().op) &&
+         resultOf(point.index) != noIndex && !useful_[resultOf(point.index)])
+    ++point.index;
+  return point;
+}
+
 std::optional<Point> LeftoverFinder::emptyBranchBefore(const Point& use) const {
   const std::vector<InstructionId> branches = nearest(use, Direction::Backward, [&](auto id) {
     return body_[id].op == Op::Bra && body_[id].guard != noIndex &&
@@ -94,7 +103,7 @@ std::vector<Leftover> LeftoverFinder::before(const Point& use) const {
   std::vector<Ranked> found;
   const auto add = [&](const Point& point, RegisterId address, std::size_t rank, bool conditional) {
     for (const RegisterId parity : paritiesAt(point))
-      if (!useful_[address] || !useful_[parity])
+      if (conditional || !useful_[address] || !useful_[parity])
         found.push_back({{point, address, parity, conditional}, rank++});
   };
   if (const std::optional<Point> branch = emptyBranchBefore(use))
@@ -103,7 +112,7 @@ std::vector<Leftover> LeftoverFinder::before(const Point& use) const {
   for (const auto [rank, address] : llvm::enumerate(addressesAt(use))) {
     // An address is worked out where it is wanted, unless it is carried round a loop.
     const auto& writers = body_.definitions[address];
-    add(writers.size() == 1 ? Point::after(body_, writers.front())
+    add(writers.size() == 1 ? afterUselessRun(writers.front())
                             : Point::before(body_, body_.block(use.block).begin),
         address, rank, false);
     add(use, address, rank + 1, false);

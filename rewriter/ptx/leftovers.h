@@ -19,7 +19,7 @@ public:
   /// `signals` are the instructions that signal the mbarriers in question.
   LeftoverFinder(const Body& body, std::vector<InstructionId> signals);
 
-  /// The likeliest first. None unless the function computes a parity for nothing, or an address.
+  /// The likeliest first.
   std::vector<Leftover> before(const Point& use) const;
 
 private:
@@ -28,6 +28,7 @@ private:
                                          llvm::function_ref<bool(RegisterId)> matches) const;
   std::vector<RegisterId> addressesAt(const Point& point) const;
   std::vector<RegisterId> paritiesAt(const Point& point) const;
+  Point afterUselessRun(InstructionId start) const;
   std::optional<Point> emptyBranchBefore(const Point& use) const;
 
   const Body& body_;

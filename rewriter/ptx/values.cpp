@@ -32,6 +32,16 @@ bool isPlainAddress(const Body& body, const Operand& operand, std::set<RegisterI
   });
 }
 
+/// Compilers start several variables from one register that is 0 then, and anything later.
+bool startsFromVariable(const Body& body, InstructionId move) {
+  const Operand& source = body.operand(move, 1);
+  if (source.kind != Operand::Kind::Register || body.loopDepthOf(body.flow.blockOf(move)) > 0)
+    return false;
+  const auto& writers = body.definitions[source.id];
+  return writers.size() > 1 && body[writers.front()].op == Op::Mov &&
+         body.constantOf(body.operand(writers.front(), 1)) == 0;
+}
+
 bool givesBit(const Body& body, InstructionId id, const std::vector<bool>& bits) {
   const auto isBit = [&](unsigned index) {
     const Operand& source = body.operand(id, index);
@@ -40,7 +50,7 @@ bool givesBit(const Body& body, InstructionId id, const std::vector<bool>& bits)
     return source.kind == Operand::Kind::Immediate && (source.value == 0 || source.value == 1);
   };
   switch (body[id].op) {
-  case Op::Mov:
+  case Op::Mov: return isBit(1) || startsFromVariable(body, id);
   case Op::Cvt: return isBit(1);
   case Op::And: return isBit(1) || isBit(2);
   case Op::Or:

@@ -34,7 +34,7 @@ private:
 /// For each register, whether its value can reach an instruction that has an effect.
 std::vector<bool> findUsefulRegisters(const Body& body);
 
-/// For each register, whether it only ever holds 0 or 1.
+/// For each register, whether it seems only ever to hold 0 or 1.
 std::vector<bool> findBits(const Body& body);
 
 /// Whether `operand` is the address of a shared variable with only offsets added. Code that rounds
