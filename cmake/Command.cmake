@@ -24,7 +24,12 @@ function(warplint_command name)
   # The result cache tells builds apart by this id.
   target_link_options(${name} PRIVATE LINKER:--build-id)
   if(WARPLINT_STATIC)
-    target_link_options(${name} PRIVATE -static)
+    # A static program's start-up code registers its unwind tables, and the first exception then
+    # sorts them all, for 20 ms. Without that call the unwinder takes the linker's sorted index.
+    target_link_options(${name} PRIVATE -static LINKER:--eh-frame-hdr)
+    foreach(function __register_frame_info __deregister_frame_info)
+      target_link_options(${name} PRIVATE LINKER:--wrap=${function},--defsym=__wrap_${function}=0)
+    endforeach()
   endif()
   install(TARGETS ${name} RUNTIME COMPONENT commands)
 endfunction()

@@ -96,6 +96,17 @@ def test_fix_and_diff_edit_the_source(work):
     assert work.read("k.cu") == FIXED_SOURCE.replace("\n", "\r\n")
 
 
+def test_a_kernel_in_an_anonymous_namespace_is_fixed(work):
+    work.write("k.cu", f"namespace {{\n{SOURCE}}}\nvoid* kernel = (void*)reverse;\n")
+    work.run("--fix", "k.cu")
+    assert FIXED_SOURCE in work.read("k.cu")
+
+
+def test_a_file_that_yields_no_kernel_passes_aloud(work):
+    work.write("k.cu", "template <int size>\n" + SOURCE)
+    assert "no kernel was found" in work.run("k.cu").stderr
+
+
 def test_a_shared_header_of_the_users_is_fixed_once(work):
     work.write("include/reverse.cuh", HELPER)
     work.write("src/a.cu", caller("a", "<reverse.cuh>"))

@@ -5,6 +5,7 @@
 #include "tools/common/files.h"
 #include "tools/common/paths.h"
 #include "tools/inputs/mirror.h"
+#include "tools/inputs/stable_symbols.h"
 #include "tools/project/line_information.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -70,7 +71,7 @@ std::string CudaCompiler::run(const std::string& source, const std::string& fold
   const ProgramResult result = runProgram(command_.program, flags, folder);
   if (result.status != 0)
     throw CompileFailure(shortPath(command_.source), result.output + result.errors);
-  return readFile(output);
+  return withStableSymbols(readFile(output));
 }
 
 std::string CudaCompiler::compileEdited(const EditedFiles& edited) const {

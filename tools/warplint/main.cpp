@@ -56,6 +56,14 @@ reports::Baseline acceptFindings(const Report& report, const std::string& file,
   return llvm::cantFail(reports::readBaseline({file, text}));
 }
 
+/// A file may well hold only host code or device functions, but a glob that finds nothing is a
+/// slip.
+void explainNoKernels(const Options& options) {
+  if (!options.kernelGlobs.empty())
+    throw Failure("no kernel matches --kernel " + llvm::join(options.kernelGlobs, " or "));
+  printNote("no kernel was found; a template is checked only where it is instantiated");
+}
+
 int checkInputs(const Arguments& arguments) {
   Project project(arguments.config);
   const std::string home = firstFolder(arguments.request);
@@ -87,9 +95,8 @@ int checkInputs(const Arguments& arguments) {
 
   if (hasInputError(report))
     return ExitTrouble;
-  const std::vector<std::string>& globs = arguments.settings.options.kernelGlobs;
-  if (!globs.empty() && report.kernels.empty() && !plan.inputs.empty())
-    throw Failure("no kernel matches --kernel " + llvm::join(globs, " or "));
+  if (report.kernels.empty() && !plan.inputs.empty())
+    explainNoKernels(arguments.settings.options);
   const FailOn failOn = arguments.failOn.value_or(configuration.failOn.value_or(FailOn()));
   return failOn.fails(report) ? ExitFindings : ExitClean;
 }

@@ -5,6 +5,7 @@
 #include "tools/common/launch_values.h"
 #include "tools/inputs/mirror.h"
 #include "tools/inputs/nvcc_command.h"
+#include "tools/inputs/stable_symbols.h"
 #include "tools/project/line_information.h"
 #include "tools/project/project.h"
 
@@ -82,6 +83,14 @@ TEST(NvccCommand, FindsIncludesInEverySpelling) {
   ASSERT_EQ(includes.size(), 4U);
   EXPECT_EQ(includes.back().path, "/p/d");
   EXPECT_TRUE(includes.back().system);
+}
+
+TEST(StableSymbols, LoseTheHashOfThePathAndTheProcessId) {
+  EXPECT_EQ(withStableSymbols("_ZN2v142_GLOBAL__N__9ae1909b_4_r_cu_f34fb452_322573revEPf("),
+            "_ZN2v112_GLOBAL__N_13revEPf(");
+  EXPECT_EQ(withStableSymbols("_ZN40_INTERNAL_9ae1909b_4_r_cu_f34fb452_322571gEi"),
+            "_ZN9_INTERNAL1gEi");
+  EXPECT_EQ(withStableSymbols("_Z14MY_INTERNAL_fnv"), "_Z14MY_INTERNAL_fnv");
 }
 
 TEST(Mirror, ShowsEditsAndLeavesTheOriginals) {
