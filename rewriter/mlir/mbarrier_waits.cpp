@@ -13,12 +13,14 @@
 #include "rewriter/mlir/vocabulary.h"
 #include "rewriter/ranking.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace warplint::mlirfix {
 namespace {
 
 using ir::OpKind;
 
-constexpr std::size_t ringsTried = 2;
+constexpr std::size_t linksTried = 3;
 constexpr std::size_t barriersTried = 3;
 constexpr std::size_t paritiesTried = 2;
 
@@ -77,41 +79,68 @@ bool isUnused(mlir::Value value) {
                       [](mlir::Operation* user) { return ir::kindOf(user) == OpKind::Yield; });
 }
 
+/// One way to order a conflict: `waiter` waits for `signal`, which tells of the end of `awaited`.
+struct Link {
+  mlir::Operation* waiter;
+  mlir::Operation* awaited;
+  BarrierUse signal;
+  /// The waiter overwrites what the ring's previous round still uses.
+  bool waitsForRelease;
+};
+
 /// The wait must precede the start of a refill, and the end of its barrier's life.
-Place waitPlace(const Conflict& conflict, llvm::ArrayRef<BarrierUse> signals) {
+Place waitPlace(const Link& link, llvm::ArrayRef<BarrierUse> signals) {
   // Signals that repeat need a wait that repeats, which then serves those of the prologue too.
   const bool repeats =
       llvm::any_of(signals, [](const BarrierUse& use) { return enclosingLoop(use.op); });
-  Place place = repeats ? conflict.at : hoisted(conflict.at, conflict.other);
-  const bool refills = conflict.hazard.at.unit == sync::Unit::Bulk;
-  for (mlir::Operation* op = place->getPrevNode(); op && !op->isAncestor(conflict.other);
+  Place place = repeats ? link.waiter : hoisted(link.waiter, link.awaited);
+  const bool refills = isAsyncAccess(link.waiter) && ir::kindOf(link.waiter) != OpKind::Mma;
+  for (mlir::Operation* op = place->getPrevNode(); op && !op->isAncestor(link.awaited);
        op = op->getPrevNode()) {
     if (refills && isExpect(op))
       return op;
     if (ir::kindOf(op) == OpKind::InvalBarrier || ir::kindOf(op) == OpKind::LocalDealloc)
       place = op;
-    else if (refills && !hasNoEffect(op) && op->getName() != conflict.at->getName())
+    else if (refills && !hasNoEffect(op) && op->getName() != link.waiter->getName())
       break;
   }
   return place;
 }
 
+/// A barrier that is made for one signal has one phase. The wait goes before its `inval`.
+Candidates waitBeforeInval(const ir::Module& module, const BarrierUse& signal) {
+  mlir::Operation* inval = signal.op->getNextNode();
+  while (inval && (hasNoEffect(inval) || inval->getName() == signal.op->getName()))
+    inval = inval->getNextNode();
+  if (!inval || ir::kindOf(inval) != OpKind::InvalBarrier || inval->getOperand(0) != signal.barrier)
+    return {};
+  Editor editor(module, inval);
+  WaitWriter writer(editor, signal);
+  writer.wait(module.nameOf(signal.barrier), editor.constant(0, writer.parityType()),
+              signal.predicate);
+  return {editor.finish("Insert an mbarrier wait " + describe(inval))};
+}
+
 class WaitProposer {
 public:
-  WaitProposer(const Conflict& conflict, const BarrierUse& signal)
-      : conflict_(conflict), module_(conflict.module), signal_(signal),
-        signals_(usesOfRing(module_, signal, isSignal)), place_(waitPlace(conflict, signals_)),
+  WaitProposer(const ir::Module& module, const Link& link)
+      : module_(module), link_(link), signal_(link.signal),
+        signals_(usesOfRing(module, signal_, isSignal)), place_(waitPlace(link, signals_)),
         visible_(visibleValues(place_)) {
     const bool rotates = llvm::any_of(
         signals_, [](const BarrierUse& use) { return use.slot && !constantOf(use.slot); });
-    slots_ = rotates ? slotCountOf(signal) : 1;
+    slots_ = rotates ? slotCountOf(signal_) : 1;
   }
 
   Candidates run() && {
-    if (!lastLoop())
-      proposeFirstPhases();
-    proposeComputedPairs();
-    proposeFromBufferSlot();
+    for (const mlir::Value guard : guards()) {
+      guard_ = guard;
+      if (!lastLoop())
+        proposeFirstPhases();
+      proposeComputedPairs();
+      proposeFromBufferSlot();
+    }
+    guard_ = guards().front();
     proposeFromTrips();
     proposeFirstPhases();
     return std::move(candidates_);
@@ -132,25 +161,32 @@ private:
     const Phase phase = spellPhase(writer, arithmetic, editor);
     if (!phase.barrier)
       return;
-    writer.wait(*phase.barrier, arithmetic.cast(phase.parity, writer.parityType()).name, guard());
+    writer.wait(*phase.barrier, arithmetic.cast(phase.parity, writer.parityType()).name, guard_);
     Fix fix = editor.finish("Insert an mbarrier wait " + describe(place_));
     if (std::ranges::count(candidates_, fix.edits, &Fix::edits) == 0)
       candidates_.push_back(std::move(fix));
   }
 
-  /// Outside loops, a phase comes only if the first signal was given.
-  mlir::Value guard() const {
-    const bool follows = signal_.op->getBlock() == place_->getBlock() && !lastLoop();
-    const mlir::Value predicate = follows ? signal_.predicate : signals_.front().predicate;
-    if (!predicate || enclosingLoop(place_) || !llvm::is_contained(visible_, predicate))
-      return nullptr;
-    return predicate;
-  }
-
-  /// Whether the access overwrites what the ring's previous round still uses.
-  bool waitsForRelease() const {
-    return conflict_.hazard.at.action != sync::Action::Read &&
-           conflict_.hazard.other->action == sync::Action::Read;
+  /// What the wait may need as its predicate, the likeliest first; null for none. A phase comes
+  /// only if its signal is given, and the pipeliner guards a whole step with one predicate.
+  llvm::SmallVector<mlir::Value> guards() const {
+    llvm::SmallSetVector<mlir::Value, 3> guards;
+    const auto add = [&](mlir::Value predicate) {
+      if (predicate && !constantOf(predicate) && llvm::is_contained(visible_, predicate))
+        guards.insert(predicate);
+    };
+    if (module_.chunk.flavour == ir::Flavour::Upstream)
+      return {nullptr};
+    if (!enclosingLoop(place_)) {
+      const bool follows = signal_.op->getBlock() == place_->getBlock() && !lastLoop();
+      add(follows ? signal_.predicate : signals_.front().predicate);
+    }
+    if (ir::kindOf(link_.waiter) == OpKind::Mma)
+      add(ir::rolesOf(module_, link_.waiter).predicate);
+    guards.insert(nullptr);
+    for (mlir::Operation* op = place_; op && guards.size() == 1; op = op->getNextNode())
+      add(ir::rolesOf(module_, op).predicate);
+    return {guards.begin(), guards.end()};
   }
 
   /// The last loop that signals before the wait; null if there is none.
@@ -162,12 +198,18 @@ private:
   }
 
   void proposeFirstPhases() {
-    if (enclosingLoop(place_) || enclosingLoop(signal_.op))
+    if (enclosingLoop(place_))
+      return;
+    // A view that nothing uses is most likely the one that was to be waited on.
+    const std::vector<mlir::Value> views = viewsOfRing();
+    const bool hasOrphan = !views.empty() && isUnused(views.front()) && !yieldedTo(views.front());
+    if (!hasOrphan && enclosingLoop(signal_.op))
       return;
     for (const std::int64_t parity : {0, 1})
       propose([&](WaitWriter& writer, Arithmetic&, Editor& editor) {
         const mlir::Type type = writer.parityType();
-        return Phase{writer.sameBarrier(), {editor.constant(parity, type), type}};
+        return Phase{hasOrphan ? module_.nameOf(views.front()) : writer.sameBarrier(),
+                     {editor.constant(parity, type), type}};
       });
   }
 
@@ -180,25 +222,35 @@ private:
         continue;
       if (isCarriedAfter(owner, value) || goesWith(value, slot))
         paired.push_back(value);
-      else if (llvm::none_of(value.getUsers(), isMbarrierWait) &&
-               (isUnused(value) || yieldedTo(value)))
+      else if (slots_ == 1 || (llvm::none_of(value.getUsers(), isMbarrierWait) &&
+                               (isUnused(value) || yieldedTo(value))))
         loose.push_back(value);
     }
+
     llvm::SmallVector<mlir::Value>& best = paired.empty() ? loose : paired;
     best.truncate(std::min(best.size(), paritiesTried));
     return best;
   }
 
-  /// Visible views of the ring that change from trip to trip; first those that nothing uses.
-  std::vector<mlir::Value> computedBarriers() const {
+  /// The visible views of one barrier of a Triton ring; first those that nothing uses.
+  std::vector<mlir::Value> viewsOfRing() const {
     std::vector<mlir::Value> views;
     for (const mlir::Value value : visible_)
-      if (conflict_.isTriton() && value.getType() == signal_.barrier.getType() &&
-          allocationOf(value) == signal_.ring &&
-          (slots_ == 1 ? value == signal_.barrier || yieldedTo(value) : !constantOf(slotOf(value))))
+      if (ir::isMemDesc(value.getType()) && value.getType() == signal_.barrier.getType() &&
+          allocationOf(value) == signal_.ring)
         views.push_back(value);
     rewriter::sortByKey(views, std::not_fn(isUnused));
-    views.resize(std::min(views.size(), barriersTried));
+    return views;
+  }
+
+  /// Those of them that follow the ring round from trip to trip.
+  std::vector<mlir::Value> computedBarriers() const {
+    std::vector<mlir::Value> views = viewsOfRing();
+    std::erase_if(views, [&](mlir::Value view) {
+      return slots_ == 1 ? slotCountOf(signal_) > 1 && view != signal_.barrier && !yieldedTo(view)
+                         : constantOf(slotOf(view)).has_value();
+    });
+    views.resize(std::min(views.size(), slots_ == 1 ? 1 : barriersTried));
     return views;
   }
 
@@ -208,7 +260,7 @@ private:
         propose([&](WaitWriter&, Arithmetic& arithmetic, Editor&) {
           return Phase{module_.nameOf(barrier), arithmetic.of(parity)};
         });
-    if (conflict_.isTriton() || slots_ > 1)
+    if (slots_ > 1 || !computedBarriers().empty())
       return;
     for (const mlir::Value parity : paritiesFor(signal_.barrier, nullptr))
       propose([&](WaitWriter& writer, Arithmetic& arithmetic, Editor&) {
@@ -232,7 +284,7 @@ private:
 
   /// The index of the slot that the access goes to; null if it has none that is visible here.
   mlir::Value bufferSlot() const {
-    for (mlir::Value value : conflict_.at->getOperands()) {
+    for (mlir::Value value : link_.waiter->getOperands()) {
       if (isMadeBy(value, {"ttg.memdesc_trans"}))
         value = value.getDefiningOp()->getOperand(0);
       const mlir::Value slot = ir::isMemDesc(value.getType()) ? slotOf(value) : value;
@@ -252,7 +304,8 @@ private:
         auto barrier =
             writer.barrierAt(arithmetic.cast(arithmetic.of(slot), writer.slotType()).name);
         const Number parity = spellParity(arithmetic);
-        return Phase{std::move(barrier), waitsForRelease() ? arithmetic.flipped(parity) : parity};
+        return Phase{std::move(barrier),
+                     link_.waitsForRelease ? arithmetic.flipped(parity) : parity};
       });
     };
     if (isMadeBy(slot, {"arith.rem"})) {
@@ -289,7 +342,7 @@ private:
     llvm::SmallVector<std::int64_t> offsets{0, ahead, -1};
     if (!around)
       offsets = {ahead - 1, -1};
-    else if (waitsForRelease())
+    else if (link_.waitsForRelease)
       offsets = {ahead - slots_, -slots_, ahead - 1, -1, ahead};
     for (const std::int64_t offset : offsets)
       propose([&](WaitWriter& writer, Arithmetic& arithmetic, Editor&) {
@@ -298,8 +351,8 @@ private:
       });
   }
 
-  const Conflict& conflict_;
   const ir::Module& module_;
+  const Link& link_;
   const BarrierUse& signal_;
   /// Holds `signal_`.
   std::vector<BarrierUse> signals_;
@@ -307,8 +360,40 @@ private:
   std::vector<mlir::Value> visible_;
   /// 1 if every signal goes to a fixed barrier.
   std::int64_t slots_ = 1;
+  mlir::Value guard_;
   Candidates candidates_;
 };
+
+/// Whether nobody waits on the ring, or the waiter's role has a view of it that nothing uses.
+bool lacksWait(const ir::Module& module, const Link& link) {
+  const auto isOrphan = [&](mlir::Value value) {
+    return value.use_empty() && slotOf(value) && allocationOf(value) == link.signal.ring;
+  };
+  return usesOfRing(module, link.signal, isMbarrierWait).empty() ||
+         llvm::any_of(visibleValues(link.waiter), isOrphan);
+}
+
+/// Of two roles, either may be the one that failed to wait.
+std::vector<Link> linksFor(const Conflict& conflict) {
+  const ir::Module& module = conflict.module;
+  std::vector<Link> links;
+  const auto add = [&](mlir::Operation* waiter, sync::Action action, mlir::Operation* awaited,
+                       sync::Action awaitedAction) {
+    const bool releases = action != sync::Action::Read && awaitedAction == sync::Action::Read;
+    llvm::SmallPtrSet<mlir::Value, 4> rings;
+    for (const BarrierUse& signal : completionOf(module, awaited))
+      if (rings.insert(signal.ring).second)
+        links.push_back({waiter, awaited, signal, releases});
+  };
+  const sync::Action later = conflict.hazard.at.action;
+  const sync::Action earlier = conflict.hazard.other->action;
+  add(conflict.at, later, conflict.other, earlier);
+  if (inSeparateArms(conflict.at, conflict.other))
+    add(conflict.other, earlier, conflict.at, later);
+  rewriter::sortByKey(links, [&](const Link& link) { return !lacksWait(module, link); });
+  links.resize(std::min(links.size(), linksTried));
+  return links;
+}
 
 } // namespace
 
@@ -316,10 +401,10 @@ Candidates mbarrierWaits(const Conflict& conflict) {
   if (!conflict.hazard.other)
     return {};
   Candidates candidates;
-  llvm::SmallPtrSet<mlir::Value, 2> rings;
-  for (const BarrierUse& signal : completionOf(conflict.module, conflict.other))
-    if (rings.size() < ringsTried && rings.insert(signal.ring).second)
-      llvm::append_range(candidates, WaitProposer(conflict, signal).run());
+  for (const Link& link : linksFor(conflict)) {
+    llvm::append_range(candidates, waitBeforeInval(conflict.module, link.signal));
+    llvm::append_range(candidates, WaitProposer(conflict.module, link).run());
+  }
   return candidates;
 }
 

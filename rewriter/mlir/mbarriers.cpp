@@ -161,18 +161,14 @@ std::vector<BarrierUse> usesOfRing(const ir::Module& module, const BarrierUse& u
 }
 
 llvm::SmallVector<BarrierUse, 1> completionOf(const ir::Module& module, mlir::Operation* op) {
-  if (auto own = barrierUsesOf(module, op); isSignal(op) && !own.empty())
-    return own;
-  // One commit covers every earlier MMA, so a later MMA's barrier serves too.
-  const auto completes = [&](mlir::Operation* next) {
-    return (isArrival(next) || ir::kindOf(next) == OpKind::Mma) &&
-           !barrierUsesOf(module, next).empty();
-  };
-  llvm::SmallVector<BarrierUse, 1> uses;
-  for (mlir::Operation* from = op; from && uses.empty(); from = controlParent(from))
+  auto uses = isSignal(op) ? barrierUsesOf(module, op) : llvm::SmallVector<BarrierUse, 1>();
+  // A copy ends on its own barrier alone, whereas one commit covers every earlier MMA.
+  if (!uses.empty() && ir::kindOf(op) != OpKind::Mma)
+    return uses;
+  for (mlir::Operation* from = op; from; from = controlParent(from))
     for (mlir::Operation* next = from->getNextNode(); next; next = next->getNextNode())
       next->walk([&](mlir::Operation* inner) {
-        if (completes(inner))
+        if (isArrival(inner) || ir::kindOf(inner) == OpKind::Mma)
           llvm::append_range(uses, barrierUsesOf(module, inner));
       });
   return uses;
@@ -245,7 +241,7 @@ std::optional<std::string> WaitWriter::sameBarrier() {
     return signal_.barrier.getType() == signal_.ring.getType() ? ringName() : std::nullopt;
   if (isVisible(signal_.slot, editor_.place()))
     return barrierAt(module.nameOf(signal_.slot));
-  if (const auto slot = constantOf(signal_.slot))
+  if (const auto slot = slotCountOf(signal_) == 1 ? 0 : constantOf(signal_.slot))
     return barrierAt(editor_.constant(*slot, slotType()));
   return std::nullopt;
 }

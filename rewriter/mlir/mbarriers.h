@@ -27,7 +27,7 @@ bool isSignal(mlir::Operation* op);
 std::vector<BarrierUse> usesOfRing(const ir::Module& module, const BarrierUse& use,
                                    bool (*test)(mlir::Operation*));
 
-/// The uses by which the end of `op` is made known: its own, or else those of the next arrival.
+/// The uses by which the end of `op` is made known: its own, and those of the arrivals after it.
 llvm::SmallVector<BarrierUse, 1> completionOf(const ir::Module& module, mlir::Operation* op);
 
 /// Follows a Triton buffer back through views, loops, branches and captures.
