@@ -6,6 +6,7 @@
 #include "analyzer/mlir/reader/reader.h"
 #include "analyzer/mlir/structure/structure.h"
 #include "analyzer/mlir/triton/semantics.h"
+#include "analyzer/mlir/upstream/semantics.h"
 
 namespace warplint::ir {
 namespace {
@@ -65,8 +66,8 @@ exec::KernelAnalysis analyzeKernel(const Module& module, mlir::Operation* kernel
   }
   checkStructure(module, kernel, stage, analysis);
   if (!isTriton) {
-    analysis.status = KernelStatus::Skipped;
-    analysis.gap = {"unsupported", "this build does not run the upstream dialects", analysis.range};
+    UpstreamSemantics semantics(module, kernel, options);
+    checkKernel(semantics, options.strict, analysis);
   } else if (stage != IrStage::Scheduled) {
     TritonSemantics semantics(module, kernel, stage, options);
     checkKernel(semantics, options.strict, analysis);

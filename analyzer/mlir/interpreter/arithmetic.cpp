@@ -108,12 +108,11 @@ Behaviour apply(mlir::Operation* op, Operator function, Sort sort) {
       const Pair pair = pairOf(width, a[lane].bits, b[lane].bits);
       const Origins origins = a[lane].origins | b[lane].origins;
       if (sort == Sort::Division && pair.ub == 0) {
-        dividesByInput |= (b[lane].origins & fromInputs) != 0;
+        dividesByInput |= b[lane].origins.fromInput;
         return Scalar{0, origins};
       }
-      if (sort == Sort::Comparison && origins & fromInputs)
-        context.run.trace.comparisons.try_emplace(context.site(), origins,
-                                                  wrap(width, pair.ua - pair.ub));
+      if (sort == Sort::Comparison && origins.taint)
+        context.noteComparison(origins, wrap(width, pair.ua - pair.ub), function(pair) != 0);
       // An address that has become an integer still belongs to its buffer.
       const ViewId view = sort == Sort::Plain ? std::max(a[lane].view, b[lane].view) : 0;
       return Scalar{wrap(resultWidth, function(pair)), origins, view};
@@ -131,10 +130,10 @@ Behaviour choose(mlir::Operation* op) {
     const Register& first = context[operands[1]];
     const Register& second = context[operands[2]];
     return context.compute(0, [&](unsigned lane) {
-      context.steer({0, condition[lane].origins & fromInputs});
+      context.steer({0, condition[lane].origins.chosen()});
       Scalar chosen = (condition[lane].bits ? first : second)[lane];
-      chosen.origins |=
-          (condition[lane].origins ? fromControl : 0) | (condition[lane].origins & fromData);
+      chosen.origins |= condition[lane].origins.chosen();
+      chosen.origins.fromData |= condition[lane].origins.fromData;
       return chosen;
     });
   });

@@ -1,6 +1,6 @@
 #include "analyzer/mlir/interpreter/check.h"
 
-#include "analyzer/mlir/interpreter/search.h"
+#include "analyzer/mlir/interpreter/trials.h"
 
 #include <set>
 
@@ -31,7 +31,7 @@ public:
     };
     if (llvm::none_of(program_.instructions, mustRun))
       return;
-    for (const ChosenRun& chosen : chooseRuns(program_, semantics_, inputs_))
+    for (const exec::ChosenTrial& chosen : chooseTrials(program_, semantics_, inputs_))
       check(chosen);
     judgeCoverage();
     if (!analysis_.hazards.empty())
@@ -39,9 +39,8 @@ public:
   }
 
 private:
-  void check(const ChosenRun& chosen) {
-    inputs_.choose(chosen.choice);
-    Run run(program_, semantics_, inputs_, config_);
+  void check(const exec::ChosenTrial& chosen) {
+    Run run(program_, semantics_, inputs_, chosen.trial.assignment, config_);
     run.execute({mostSteps});
     const Trace& trace = run.trace;
     if (trace.ending == Ending::Rejected)
@@ -49,29 +48,49 @@ private:
     addVisits(visits_, trace.visits);
     if (!analysis_.gap)
       analysis_.gap = trace.gap;
-    const std::vector<Argument> arguments = inputs_.argumentsOf(chosen.choice, trace.steering);
+    const std::vector<Argument> arguments = argumentsOf(run);
     analysis_.runs.push_back(arguments);
     for (const auto& [offset, use] : run.mbarrierUses)
       addMbarrierUse(offset, use);
 
-    std::vector<sync::Hazard> hazards = run.machine.log.hazards();
-    for (auto [index, hazard] : llvm::enumerate(hazards)) {
-      if (index >= run.firstDoubtfulHazard)
-        hazard.guesses.emplace_back("that an operation which is not known does not synchronise");
-      if (trace.steering & fromData && isAboutHanging(hazard))
-        hazard.guesses.emplace_back("that the data differs between threads");
-    }
-    semantics_.review(hazards);
-    for (sync::Hazard& hazard : hazards) {
-      if (isAboutHanging(hazard) &&
-          (chosen.isUnusual || (trace.gap && hazard.pattern == sync::Pattern::Hang)))
-        continue;
+    for (sync::Hazard& hazard : hazardsOf(run, chosen)) {
       explainsUnreached_ |= isAboutHanging(hazard) && trace.ending == Ending::Hung;
       const sync::SiteId other = hazard.other ? hazard.other->site : sync::noSite;
       if (known_.emplace(hazard.fault, hazard.pattern, hazard.at.site, other, hazard.level())
               .second)
         analysis_.hazards.push_back({std::move(hazard), arguments});
     }
+  }
+
+  std::vector<Argument> argumentsOf(const Run& run) const {
+    exec::Assignment shown = run.valuesRead;
+    std::erase_if(shown, [&](const auto& entry) {
+      return !(exec::taintOf(entry.first) & run.trace.steering.taint);
+    });
+    for (const exec::InputId data : {exec::dataBase, exec::dataSpread})
+      if (run.assignment.contains(data))
+        shown[data] = run.assignment.at(data);
+    return inputs_.describe(0, shown);
+  }
+
+  std::vector<sync::Hazard> hazardsOf(const Run& run, const exec::ChosenTrial& chosen) const {
+    const Trace& trace = run.trace;
+    std::vector<sync::Hazard> hazards = run.machine.log.hazards();
+    for (auto [index, hazard] : llvm::enumerate(hazards)) {
+      if (index >= run.firstDoubtfulHazard)
+        hazard.guesses.emplace_back("that an operation which is not known does not synchronise");
+      if (isAboutHanging(hazard) && trace.steering.fromData)
+        hazard.guesses.emplace_back("that the data differs between threads");
+      else if (isAboutHanging(hazard) && chosen.hang == exec::HangVerdict::DependsOnArguments)
+        hazard.guesses.emplace_back("that a host passes these arguments");
+    }
+    semantics_.review(hazards);
+    // What was passed over may be just what a hang lacks.
+    const bool isExcused =
+        trace.ending == Ending::Hung && (trace.gap || chosen.hang == exec::HangVerdict::Excused);
+    llvm::erase_if(hazards,
+                   [&](const sync::Hazard& hazard) { return isExcused && isAboutHanging(hazard); });
+    return hazards;
   }
 
   void addMbarrierUse(std::uint32_t offset, const exec::MbarrierUse& use) {
@@ -89,12 +108,26 @@ private:
     return semantics_.module.siteOf(semantics_.flow.operations()[site]);
   }
 
+  /// Whether an event is one of the copies that a compiler made of an operation, and another ran.
+  /// Pipelining and loop flattening leave such copies where no arguments can reach them.
+  bool isCopyOfReached(sync::SiteId site) const {
+    const llvm::ArrayRef<mlir::Operation*> operations = semantics_.flow.operations();
+    mlir::Operation* op = operations[site];
+    return !mlir::isa<mlir::UnknownLoc>(op->getLoc()) &&
+           llvm::any_of(llvm::zip(program_.instructions, visits_), [&](const auto& entry) {
+             const auto& [instruction, visits] = entry;
+             mlir::Operation* other = operations[instruction.site];
+             return instruction.isEvent() && visits.count > 0 &&
+                    other->getName() == op->getName() && other->getLoc() == op->getLoc();
+           });
+  }
+
   void judgeCoverage() {
     visits_.resize(program_.instructions.size());
     for (const sync::SiteId site : unreachedEvents(program_, visits_)) {
       const exec::Site unreached = siteAt(site);
       analysis_.unreached.push_back(unreached.range);
-      if (!analysis_.gap && !explainsUnreached_)
+      if (!analysis_.gap && !explainsUnreached_ && !isCopyOfReached(site))
         analysis_.gap = {"unreached",
                          "no arguments were found that reach this '" + unreached.operation +
                              "'; pin them with --param NAME=VALUE",
@@ -127,7 +160,7 @@ private:
   exec::KernelAnalysis& analysis_;
   const Program program_;
   sync::Config config_;
-  Inputs inputs_;
+  exec::Inputs inputs_;
   std::vector<Visits> visits_;
   std::map<std::uint32_t, exec::MbarrierUse> mbarriers_;
   std::set<std::tuple<sync::Fault, sync::Pattern, sync::SiteId, sync::SiteId, sync::Level>> known_;

@@ -22,10 +22,29 @@ Register* Context::resultRegister(unsigned result) const {
 
 Flow Context::set(unsigned result, const Scalar& value) {
   if (!hasWholeWarp())
-    return computeEach(result, [value](unsigned) { return value; });
+    return setLanes(result, lanes(), value);
   if (Register* target = resultRegister(result))
     target->fill(value);
   return Flow::Next;
+}
+
+Flow Context::setLanes(unsigned result, sync::LaneMask lanes, const Scalar& value) {
+  if (Register* target = resultRegister(result))
+    for (const unsigned lane : sync::LanesOf(lanes))
+      target->set(lane, value);
+  return Flow::Next;
+}
+
+bool Context::hasUniformOperands() const {
+  return llvm::all_of(instruction_.operands,
+                      [&](Slot slot) { return agent.registers[slot].isUniform(); });
+}
+
+void Context::noteComparison(const Origins& origins, std::int64_t difference, bool holds) {
+  Visits& visits = run.trace.visits[strand_.pc];
+  visits.taint |= origins.taint;
+  visits.difference = difference;
+  visits.jumps = std::min(visits.jumps + (holds ? 1 : 0), visits.count);
 }
 
 Flow Context::pass(const sync::BarrierTicket& ticket) {
@@ -41,8 +60,8 @@ Flow Context::awaitMbarrier(sync::Address address) {
   return Flow::Blocked;
 }
 
-Flow Context::awaitWholeWarp() {
-  strand_.awaitsLanes = true;
+Flow Context::yield() {
+  strand_.hasYielded = true;
   return Flow::Blocked;
 }
 
@@ -50,7 +69,7 @@ Flow Context::passOver(std::string code, std::string message) {
   run.noteGap(site(), std::move(code), std::move(message));
   run.firstDoubtfulHazard = std::min(run.firstDoubtfulHazard, machine.log.hazards().size());
   for (unsigned result = 0; result < instruction_.results.size(); ++result)
-    set(result, {0, fromData});
+    set(result, {0, Origins::ofData()});
   return Flow::Next;
 }
 
@@ -75,9 +94,9 @@ bool Context::isInBounds(const Scalar& place, std::int64_t size) const {
 Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Traits& traits,
                           unsigned lane) {
   steer(place);
-  if (place.origins & fromInputs)
+  if (place.origins.fromInput)
     return rejectArguments();
-  if (place.origins & fromData)
+  if (place.origins.fromData)
     return passOver("unknown-address", "an address that comes from data is outside its buffer");
   const Allocation& allocation = views.allocationOf(place.view);
   const bool isShared = allocation.space == sync::Space::Shared;

@@ -34,12 +34,14 @@ public:
   void steer(const Scalar& value) { run.trace.steering |= value.origins; }
 
   Flow set(unsigned result, const Scalar& value);
+  Flow setLanes(unsigned result, sync::LaneMask lanes, const Scalar& value);
+  bool hasUniformOperands() const;
+  /// For the search: this comparison, which inputs steer, had this outcome.
+  void noteComparison(const Origins& origins, std::int64_t difference, bool holds);
   /// Sets a result to `valueAt(lane)`, which may differ between lanes only as the operands do.
   template <typename Function> Flow compute(unsigned result, Function valueAt) {
-    const auto isUniform = [&](Slot slot) { return agent.registers[slot].isUniform(); };
-    return llvm::all_of(instruction_.operands, isUniform)
-               ? set(result, valueAt(sync::firstLane(lanes())))
-               : computeEach(result, valueAt);
+    return hasUniformOperands() ? set(result, valueAt(sync::firstLane(lanes())))
+                                : computeEach(result, valueAt);
   }
   template <typename Function> Flow computeEach(unsigned result, Function valueAt) {
     if (Register* target = resultRegister(result))
@@ -55,7 +57,9 @@ public:
   Flow pass(const sync::BarrierTicket& ticket);
   Flow awaitMbarrier(sync::Address address);
   bool hasWholeWarp() const { return lanes() == agent.live; }
-  Flow awaitWholeWarp();
+  /// Lets the other agents that are due here run this operation first. It is then run again.
+  Flow yield();
+  bool hasYielded() const { return strand_.hasYielded; }
 
   // Ways out.
 

@@ -25,7 +25,6 @@ void mergeStrands(Agent& agent) {
       if (earlier.pc != other.pc || earlier.blocked || other.blocked)
         continue;
       earlier.lanes |= other.lanes;
-      earlier.awaitsLanes = false;
       agent.strands.erase(agent.strands.begin() + later);
       break;
     }
@@ -33,9 +32,10 @@ void mergeStrands(Agent& agent) {
 
 } // namespace
 
-Run::Run(const Program& program, Semantics& semantics, Inputs& inputs, sync::Config config)
-    : program(program), semantics(semantics), inputs(inputs), layout(semantics.agents()),
-      machine(std::move(config)), agents_(layout.count) {
+Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
+         const exec::Assignment& assignment, sync::Config config)
+    : program(program), semantics(semantics), inputs(inputs), assignment(assignment),
+      layout(semantics.agents()), machine(std::move(config)), agents_(layout.count) {
   trace.visits.resize(program.instructions.size());
   trace.trips.resize(program.loops.size());
   for (sync::WarpId warp = 0; warp < machine.config.warps(); ++warp)
@@ -53,27 +53,22 @@ Run::Run(const Program& program, Semantics& semantics, Inputs& inputs, sync::Con
 
 void Run::execute(const RunLimits& limits) {
   limits_ = &limits;
-  semantics.startRun();
-  while (true) {
-    if (Agent* agent = nextAgent()) {
-      if (!runAgent(*agent))
-        return;
-    } else if (!machine.advance()) {
-      return end();
-    }
+  semantics.startRun(*this);
+  for (bool goesOn = true; goesOn;) {
+    Agent* agent = nextAgent();
+    goesOn = agent ? runAgent(*agent) : machine.advance();
+    if (!goesOn && !agent)
+      end();
   }
+  semantics.endRun(*this);
 }
 
 void Run::end() {
   std::vector<sync::Blocked> blocked;
   for (const Agent& agent : agents_)
-    for (const Strand& strand : agent.strands) {
+    for (const Strand& strand : agent.strands)
       if (strand.blocked)
         blocked.push_back(*strand.blocked);
-      else if (strand.awaitsLanes)
-        blocked.push_back(
-            {.actor = actorOf(agent, strand), .other = "an operation of the whole warp"});
-    }
   if (blocked.empty())
     return machine.finish();
   trace.ending = Ending::Hung;
@@ -108,12 +103,10 @@ void Run::noteGap(sync::SiteId site, std::string code, std::string message) {
                  semantics.module.siteOf(semantics.flow.operations()[site]).range};
 }
 
-bool Run::canRun(const Agent& agent, const Strand& strand) const {
+bool Run::canRun(const Strand& strand) const {
   if (strand.awaitsWorkers)
     return llvm::all_of(llvm::drop_begin(agents_),
                         [](const Agent& other) { return other.strands.empty(); });
-  if (strand.awaitsLanes)
-    return strand.lanes == agent.live;
   if (!strand.blocked)
     return true;
   return strand.blocked->ticket ? strand.blocked->ticket->released
@@ -121,35 +114,38 @@ bool Run::canRun(const Agent& agent, const Strand& strand) const {
 }
 
 // Running the agent that is earliest in the program first gives races their natural names.
-bool Run::comesBefore(const Agent& a, Pc first, const Agent& b, Pc second) const {
-  const unsigned loop = program.instructions[first].loop;
-  if (loop == noLoop || program.instructions[second].loop == noLoop)
-    return first < second;
-  for (const auto [own, other] : llvm::zip(loopsAt(program, first), loopsAt(program, second))) {
+bool Run::comesBefore(const Agent& a, const Strand& first, const Agent& b,
+                      const Strand& second) const {
+  const bool isAbove =
+      std::pair(first.pc, first.hasYielded) < std::pair(second.pc, second.hasYielded);
+  if (a.trips == b.trips)
+    return isAbove;
+  for (const auto [own, other] :
+       llvm::zip(loopsAt(program, first.pc), loopsAt(program, second.pc))) {
     if (own != other)
       break;
     if (a.trips[own] != b.trips[own])
       return a.trips[own] < b.trips[own];
   }
-  return first < second;
+  return isAbove;
 }
 
 Strand* Run::nextStrand(Agent& agent) const {
   Strand* best = nullptr;
   for (Strand& strand : agent.strands)
-    if (canRun(agent, strand) && (!best || strand.pc < best->pc))
+    if (canRun(strand) && (!best || strand.pc < best->pc))
       best = &strand;
   return best;
 }
 
 Agent* Run::nextAgent() {
   Agent* best = nullptr;
-  Pc bestPc = 0;
+  const Strand* bestStrand = nullptr;
   for (Agent& agent : agents_)
     if (const Strand* strand = nextStrand(agent);
-        strand && (!best || comesBefore(agent, strand->pc, *best, bestPc))) {
+        strand && (!best || comesBefore(agent, *strand, *best, *bestStrand))) {
       best = &agent;
-      bestPc = strand->pc;
+      bestStrand = strand;
     }
   return best;
 }
@@ -180,9 +176,8 @@ bool Run::runAgent(Agent& agent) {
 Flow Run::step(Agent& agent, Strand& strand) {
   const Instruction& instruction = program.instructions[strand.pc];
   Visits& visits = trace.visits[strand.pc];
-  visits.count += strand.blocked || strand.awaitsLanes || strand.awaitsWorkers ? 0 : 1;
+  visits.count += strand.blocked || strand.hasYielded || strand.awaitsWorkers ? 0 : 1;
   visits.agents |= 1U << agent.index % machine.config.warpsPerCta() % sync::warpSize;
-  strand.awaitsLanes = false;
   Flow flow = Flow::Next;
   switch (instruction.kind) {
   case Kind::Execute: {
@@ -190,19 +185,7 @@ Flow Run::step(Agent& agent, Strand& strand) {
     flow = instruction.behaviour->run(context);
     break;
   }
-  case Kind::LoopStep: {
-    Context context(*this, agent, strand);
-    const Register& counter = agent.registers[instruction.operands[0]];
-    const Register& stride = agent.registers[instruction.operands[1]];
-    context.compute(0, [&](unsigned lane) {
-      const std::uint64_t sum = static_cast<std::uint64_t>(counter[lane].bits) + stride[lane].bits;
-      return Scalar{static_cast<std::int64_t>(sum), counter[lane].origins | stride[lane].origins};
-    });
-    if (const Scalar& first = stride[sync::firstLane(strand.lanes)];
-        first.bits <= 0 && first.origins & fromInputs)
-      flow = context.rejectArguments();
-    break;
-  }
+  case Kind::LoopStep: flow = stepLoop(agent, strand, instruction); break;
   case Kind::Move: move(agent, strand, instruction); break;
   case Kind::Jump: return jump(agent, strand, instruction.target);
   case Kind::Branch:
@@ -214,15 +197,29 @@ Flow Run::step(Agent& agent, Strand& strand) {
   if (flow != Flow::Next)
     return flow;
   strand.blocked.reset();
+  strand.hasYielded = false;
   return jump(agent, strand, strand.pc + 1);
+}
+
+Flow Run::stepLoop(Agent& agent, Strand& strand, const Instruction& instruction) {
+  Context context(*this, agent, strand);
+  const Register& counter = agent.registers[instruction.operands[0]];
+  const Register& stride = agent.registers[instruction.operands[1]];
+  if (const Scalar& first = stride[sync::firstLane(strand.lanes)];
+      first.bits <= 0 && first.origins.fromInput)
+    return context.rejectArguments();
+  return context.compute(0, [&](unsigned lane) {
+    const std::uint64_t sum = static_cast<std::uint64_t>(counter[lane].bits) + stride[lane].bits;
+    return Scalar{static_cast<std::int64_t>(sum), counter[lane].origins | stride[lane].origins};
+  });
 }
 
 void Run::move(Agent& agent, const Strand& strand, const Instruction& instruction) {
   const std::size_t count = instruction.results.size();
   const unsigned first = sync::firstLane(strand.lanes);
-  Origins chosen = 0;
+  Origins chosen;
   for (const Slot decider : llvm::drop_begin(instruction.operands, count))
-    chosen |= agent.registers[decider][first].origins ? fromControl : 0;
+    chosen |= agent.registers[decider][first].origins.chosen();
   copies_.clear();
   for (const Slot source : llvm::ArrayRef(instruction.operands).take_front(count))
     copies_.push_back(agent.registers[source]);
@@ -243,7 +240,7 @@ Flow Run::branch(Agent& agent, Strand& strand, const Instruction& instruction) {
   const Register& right = agent.registers[instruction.operands.back()];
   const bool isUniform = left.isUniform() && right.isUniform();
   sync::LaneMask jumping = 0;
-  Origins origins = 0;
+  Origins origins;
   for (const unsigned lane : sync::LanesOf(isUniform ? 1 : strand.lanes)) {
     const bool stays = instruction.kind == Kind::Branch ? left[lane].bits != 0
                                                         : left[lane].bits < right[lane].bits;
@@ -252,7 +249,9 @@ Flow Run::branch(Agent& agent, Strand& strand, const Instruction& instruction) {
   }
   trace.steering |= origins;
   Visits& visits = trace.visits[strand.pc];
-  visits.isOpen |= origins != 0;
+  visits.taint |= origins.taint;
+  visits.difference =
+      static_cast<std::int64_t>(static_cast<std::uint64_t>(left[0].bits) - right[0].bits);
   visits.jumps += jumping ? 1 : 0;
   const bool jumps = jumping != 0;
   visits.turns += std::exchange(visits.jumpedLast, jumps) != jumps && visits.count > 1 ? 1 : 0;
@@ -276,7 +275,7 @@ Flow Run::jump(Agent& agent, Strand& strand, Pc target) {
   trips = target <= from ? trips + 1 : 0;
   trace.trips[loop] = std::max(trace.trips[loop], trips);
   const bool hasFixedBounds =
-      program.instructions[target].kind == Kind::LoopTest && !trace.visits[target].isOpen;
+      program.instructions[target].kind == Kind::LoopTest && !trace.visits[target].taint;
   if (hasFixedBounds || limits_->trips.empty() || trips <= limits_->trips[loop])
     return Flow::Next;
   trace.ending = Ending::TooLong;
@@ -295,7 +294,7 @@ void Run::fork(Agent& agent, const Strand& strand, const Instruction& instructio
 
 Flow Run::join(Agent& agent, Strand& strand) {
   strand.awaitsWorkers = true;
-  if (!canRun(agent, strand))
+  if (!canRun(strand))
     return Flow::Blocked;
   strand.awaitsWorkers = false;
   meet(actorOf(agent, strand), layout.count * layout.warpsPerAgent);

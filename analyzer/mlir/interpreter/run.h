@@ -1,7 +1,6 @@
 // One execution of a program: schedules its agents, runs control flow, and feeds the sync machine.
 #pragma once
 
-#include "analyzer/mlir/interpreter/inputs.h"
 #include "analyzer/mlir/interpreter/program.h"
 #include "analyzer/sync/machine.h"
 
@@ -15,7 +14,8 @@ struct Strand {
   std::optional<sync::Blocked> blocked;
   /// The machine's count of changes to mbarriers, when it last had to.
   std::uint64_t blockedAt = 0;
-  bool awaitsLanes = false;
+  /// It has done the first half of its operation, and lets other agents catch up.
+  bool hasYielded = false;
   bool awaitsWorkers = false;
 };
 
@@ -50,21 +50,16 @@ enum class Ending : std::uint8_t {
   TooLong,
 };
 
-/// A comparison that an input steers, and by how much its operands differed.
-struct Comparison {
-  Origins origins = 0;
-  std::int64_t difference = 0;
-};
-
 /// What a run did at one instruction.
 struct Visits {
   std::uint32_t count = 0;
-  /// For a branch: how often it jumped, and how often it changed direction.
+  /// For a branch or comparison: how often it jumped or held, and how often it changed direction.
   std::uint32_t jumps = 0;
   std::uint32_t turns = 0;
   bool jumpedLast = false;
-  /// For a branch: with other inputs it might go the other way.
-  bool isOpen = false;
+  /// For a branch or comparison: the inputs that might turn it, and left less right the last time.
+  exec::Taint taint = 0;
+  std::int64_t difference = 0;
   /// One bit for each agent of a CTA that came here.
   std::uint32_t agents = 0;
 };
@@ -73,13 +68,11 @@ struct Visits {
 struct Trace {
   Ending ending = Ending::Finished;
   /// The inputs that steered a branch, a choice or an address.
-  Origins steering = 0;
+  Origins steering;
   std::uint64_t steps = 0;
   std::vector<Visits> visits;
   /// The most trips of each loop.
   std::vector<std::uint32_t> trips;
-  /// The first at each site.
-  std::map<sync::SiteId, Comparison> comparisons;
   /// The first reason why the run may have missed something.
   std::optional<exec::Gap> gap;
 };
@@ -92,13 +85,17 @@ struct RunLimits {
 
 class Run {
 public:
-  Run(const Program& program, Semantics& semantics, Inputs& inputs, sync::Config config);
+  Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
+      const exec::Assignment& assignment, sync::Config config);
 
   void execute(const RunLimits& limits);
 
   const Program& program;
   Semantics& semantics;
-  Inputs& inputs;
+  exec::Inputs& inputs;
+  const exec::Assignment& assignment;
+  /// As the kernel saw them: rounded to what it is promised of each.
+  exec::Assignment valuesRead;
   const Agents layout;
   sync::Machine machine;
   Trace trace;
@@ -113,8 +110,8 @@ public:
   void noteGap(sync::SiteId site, std::string code, std::string message);
 
 private:
-  bool canRun(const Agent& agent, const Strand& strand) const;
-  bool comesBefore(const Agent& a, Pc first, const Agent& b, Pc second) const;
+  bool canRun(const Strand& strand) const;
+  bool comesBefore(const Agent& a, const Strand& first, const Agent& b, const Strand& second) const;
   Strand* nextStrand(Agent& agent) const;
   Agent* nextAgent();
   bool runAgent(Agent& agent);
@@ -124,6 +121,7 @@ private:
   Flow jump(Agent& agent, Strand& strand, Pc target);
   void fork(Agent& agent, const Strand& strand, const Instruction& instruction);
   Flow join(Agent& agent, Strand& strand);
+  Flow stepLoop(Agent& agent, Strand& strand, const Instruction& instruction);
   void retire(Agent& agent, const Strand& strand);
   void end();
 

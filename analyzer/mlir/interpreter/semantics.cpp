@@ -29,6 +29,20 @@ Behaviour forwarding(mlir::Operation* op) {
   });
 }
 
+Behaviour unknownBranch() {
+  return event({}, [](Context& context) {
+    return context.giveUp("unknown-operation", "this branch is not known");
+  });
+}
+
+bool mayBypassTheCompiler(mlir::Operation* op) {
+  static constexpr llvm::StringRef words[] = {".shared",  "bar.",   "barrier.", "fence.proxy",
+                                              "cp.async", "wgmma.", "tcgen05.", "tensormap."};
+  const auto text = op->getAttrOfType<mlir::StringAttr>("asm_string");
+  return text &&
+         llvm::any_of(words, [&](llvm::StringRef word) { return text.getValue().contains(word); });
+}
+
 Behaviour notModelled(mlir::Operation* op, std::string code, std::string_view why) {
   std::string message = "'" + op->getName().getStringRef().str() + "' " + std::string(why);
   return event({}, [code = std::move(code), message = std::move(message)](Context& context) {

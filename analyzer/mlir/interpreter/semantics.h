@@ -8,6 +8,7 @@
 namespace warplint::ir {
 
 class Context;
+class Run;
 
 /// What lanes do after an operation.
 enum class Flow : std::uint8_t { Next, Blocked, Exit, EndRun };
@@ -42,6 +43,11 @@ Behaviour notModelled(mlir::Operation* op, std::string code = "unknown-operation
                       std::string_view why = "is not known, and may touch shared memory or "
                                              "synchronise");
 
+/// A terminator that is not known. The run ends there.
+Behaviour unknownBranch();
+/// Whether `op` holds inline assembly that does more than compute.
+bool mayBypassTheCompiler(mlir::Operation* op);
+
 /// The interpreter's agents are warps, or Triton's partitions. Each is `warpsPerAgent` neighbouring
 /// warps of the sync machine.
 struct Agents {
@@ -69,7 +75,8 @@ public:
   /// Only the shape and `warpgroups` count.
   virtual sync::Config machineShape() const = 0;
   /// Forgets the last run.
-  virtual void startRun() = 0;
+  virtual void startRun(const Run& run) = 0;
+  virtual void endRun(const Run&) {}
   /// Drops or reclassifies what the machine found, for what only the dialect knows.
   virtual void review(std::vector<sync::Hazard>& hazards) const = 0;
   /// Fills in the launch, and the names of the warps.

@@ -87,7 +87,7 @@ void Slice::addAssumptions() {
       continue;
     behaviours_[op] = &store_.emplace_back(computation(condition, [condition](Context& context) {
       const Scalar holds = context.uniform(condition);
-      if (holds.bits || !(holds.origins & fromInputs))
+      if (holds.bits || !holds.origins.fromInput)
         return Flow::Next;
       context.steer(holds);
       return context.rejectArguments();

@@ -1,20 +1,39 @@
 // Run-time values. Each is concrete, and remembers what it was computed from.
 #pragma once
 
+#include "analyzer/exec/inputs.h"
 #include "analyzer/sync/types.h"
 
 #include <vector>
 
 namespace warplint::ir {
 
-/// One bit for each input of the run, and two flags.
-using Origins = std::uint64_t;
-/// Computed from data that differs between threads, and that stands here as a hash.
-constexpr Origins fromData = Origins{1} << 63;
-/// Chosen by a branch or loop that an input steers.
-constexpr Origins fromControl = Origins{1} << 62;
-constexpr unsigned mostInputs = 62;
-constexpr Origins fromInputs = fromControl - 1;
+/// What a value depends on.
+struct Origins {
+  /// Through arithmetic, or through the branches and loops that chose it.
+  exec::Taint taint = 0;
+  // Through arithmetic alone:
+  bool fromInput = false;
+  /// From an input that the kernel loads or computes.
+  bool fromMemory = false;
+  /// From data that differs between threads, and that stands here as a hash.
+  bool fromData = false;
+
+  static Origins ofData() { return {.taint = exec::dataTaint, .fromData = true}; }
+  static Origins ofTaint(exec::Taint taint) {
+    return {.taint = taint,
+            .fromInput = (taint & ~exec::dataTaint) != 0,
+            .fromData = (taint & exec::dataTaint) != 0};
+  }
+  /// Those of a value that was chosen by one with these.
+  Origins chosen() const { return {taint}; }
+
+  Origins operator|(const Origins& other) const {
+    return {taint | other.taint, fromInput || other.fromInput, fromMemory || other.fromMemory,
+            fromData || other.fromData};
+  }
+  Origins& operator|=(const Origins& other) { return *this = *this | other; }
+};
 
 /// An index into `Views`; 0 stands for no view.
 using ViewId = std::uint32_t;
@@ -22,7 +41,7 @@ using ViewId = std::uint32_t;
 struct Scalar {
   /// An integer, sign-extended but for `i1`; an address; or a hash of other data.
   std::int64_t bits = 0;
-  Origins origins = 0;
+  Origins origins;
   /// Set where `bits` is an address in shared or tensor memory.
   ViewId view = 0;
 };
@@ -47,12 +66,5 @@ private:
   Scalar uniform_;
   std::vector<Scalar> lanes_;
 };
-
-/// The same on every machine and in every process, so that results repeat.
-constexpr std::int64_t mix(std::uint64_t first, std::uint64_t second) {
-  std::uint64_t bits = first * 0x9e3779b97f4a7c15 + second + 1;
-  bits = (bits ^ bits >> 31) * 0xbf58476d1ce4e5b9;
-  return static_cast<std::int64_t>(bits ^ bits >> 29);
-}
 
 } // namespace warplint::ir

@@ -128,7 +128,7 @@ ViewId Views::intern(const View& view) {
 }
 
 Scalar Views::start(const View& view) {
-  return {allocations_[view.allocation].address, 0, intern(view)};
+  return {allocations_[view.allocation].address, {}, intern(view)};
 }
 
 const std::vector<sync::Range>& Views::footprint(ViewId id) {

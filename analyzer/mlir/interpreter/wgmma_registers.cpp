@@ -50,6 +50,7 @@ void commitWgmma(Context& context) {
 
 void awaitWgmma(Context& context, std::size_t keep) {
   WgmmaQueue& queue = context.agent.wgmma;
+  queue.isFenced = false;
   if (keep < queue.groups.size())
     queue.finished = std::max(queue.finished, queue.groups[queue.groups.size() - 1 - keep]);
 }

@@ -159,8 +159,12 @@ Behaviour TritonSemantics::dot(mlir::Operation* op, const Roles& roles) {
 
 Behaviour TritonSemantics::tensorCoreOperation(mlir::Operation* op, const Roles& roles) {
   const bool isCopy = flow.kindOf(op) == OpKind::TmemCopy;
-  // Triton gives such an MMA a barrier of its own, and waits on it.
-  const bool isSynchronous = !isCopy && roles.barriers.empty() && !op->hasAttr("is_async");
+  // One of Triton's passes gives a bare MMA a barrier of its own, and waits on it. Gluon does not
+  // run that pass, and leaves the commit to the author.
+  const bool awaitsLowering =
+      !hasMbarriers_ || module.chunk.beforePass == "triton-nvidia-mma-lowering";
+  const bool isSynchronous =
+      !isCopy && roles.barriers.empty() && !op->hasAttr("is_async") && awaitsLowering;
   return eventOn(roles, [this, roles, isCopy, isSynchronous](Context& context) {
     for (const BarrierOperand& operand : roles.barriers)
       if (context.control(operand.predicate, 1))

@@ -242,7 +242,7 @@ Behaviour TritonSemantics::viewBehaviour(mlir::Operation* op) {
     for (const auto [dimension, operand] : llvm::zip(view.dimensions, llvm::drop_begin(operands))) {
       Scalar index = context.uniform(operand);
       // An index from data may pick any slot, but only one that exists.
-      if (context.run.inputs.comesFromData(index))
+      if (index.origins.fromMemory || index.origins.fromData)
         index.bits = llvm::mod(index.bits, std::max<std::int64_t>(dimension.size(), 1));
       bits += dimension.offsetOf(index.bits);
       place.origins |= index.origins;

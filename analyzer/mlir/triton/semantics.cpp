@@ -5,12 +5,16 @@
 #include "analyzer/mlir/interpreter/unknowns.h"
 #include "analyzer/mlir/triton/scratch.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace warplint::ir {
 namespace {
 
 constexpr unsigned firstWithProxies = 90;
-/// From 3.5 on, Triton itself fences a tensor load that overwrites what its partition has touched.
-constexpr unsigned firstToFenceLoads = 5;
+/// On the way to PTX, Triton itself fences a tensor load that overwrites what its own partition has
+/// touched; and later, any asynchronous read of what its partition has written.
+constexpr llvm::VersionTuple firstToFenceLoads(3, 5);
+constexpr llvm::VersionTuple firstToFenceReads(3, 7, 1);
 /// A CTA has 16 barriers, and Triton needs one for each partition.
 constexpr unsigned mostWorkers = 15;
 
@@ -30,19 +34,23 @@ std::optional<llvm::StringRef> argumentAttribute(const Module& module, mlir::Val
                                         : std::optional(own.substr(found + name.size()));
 }
 
+/// The version that the options give, else the earliest that the spelling allows if that tells.
+llvm::VersionTuple releaseOf(const Module& module, const Options& options) {
+  llvm::VersionTuple release;
+  const llvm::StringRef stated = llvm::StringRef(options.tritonVersion).take_while([](char c) {
+    return c == '.' || llvm::isDigit(c);
+  });
+  if (!release.tryParse(stated.rtrim('.')))
+    return release;
+  const llvm::StringRef descriptor =
+      llvm::StringRef(module.source->slice(module.chunk.range)).split("!tt.tensordesc<").second;
+  return !descriptor.empty() && llvm::isDigit(descriptor.front()) ? llvm::VersionTuple(3, 8)
+                                                                  : llvm::VersionTuple();
+}
+
 bool holdsBuffer(mlir::Type type) {
   const auto opaque = mlir::dyn_cast<mlir::OpaqueType>(type);
   return opaque && opaque.getTypeData().contains("memdesc");
-}
-
-/// Inline assembly that does more than compute.
-bool mayBypassTriton(mlir::Operation* op) {
-  const auto text = op->getAttrOfType<mlir::StringAttr>("asm_string");
-  static constexpr llvm::StringRef words[] = {".shared",    "mbarrier",       "fence.proxy",
-                                              "cp.async",   "wgmma.",         "tcgen05.",
-                                              "tensormap.", "barrier.cluster"};
-  return text &&
-         llvm::any_of(words, [&](llvm::StringRef word) { return text.getValue().contains(word); });
 }
 
 /// Signals an mbarrier, or touches the memory, of another CTA.
@@ -93,10 +101,7 @@ mlir::Type registersOf(const Module& module, mlir::Operation* op) {
 TritonSemantics::TritonSemantics(const Module& module, mlir::Operation* kernel, IrStage stage,
                                  const Options& options)
     : Semantics(module, kernel), isExplicit_(stage == IrStage::Explicit), isStrict_(options.strict),
-      launch_(exec::launchFor(symbolOf(kernel), options)) {
-  if (const unsigned release = numberAfter(options.tritonVersion, "3.");
-      options.tritonVersion.starts_with("3."))
-    release_ = release;
+      launch_(exec::launchFor(symbolOf(kernel), options)), release_(releaseOf(module, options)) {
   const auto target =
       mlir::dyn_cast_if_present<mlir::StringAttr>(moduleAttribute(kernel, "ttg.target"));
   capability_ =
@@ -104,6 +109,7 @@ TritonSemantics::TritonSemantics(const Module& module, mlir::Operation* kernel, 
   for (mlir::Operation* op : flow.operations()) {
     if (flow.kindOf(op) == OpKind::WarpSpecialize)
       workers_ = std::max<std::size_t>(workers_, partitionsOf(op).size());
+    hasMbarriers_ |= flow.kindOf(op) == OpKind::InitBarrier;
     hasOffsets_ |= op->hasAttr("allocation.offset");
   }
   workers_ = std::min(workers_, mostWorkers);
@@ -111,7 +117,7 @@ TritonSemantics::TritonSemantics(const Module& module, mlir::Operation* kernel, 
 
 Behaviour TritonSemantics::behaviourOf(mlir::Operation* op) {
   const OpKind kind = flow.kindOf(op);
-  if (kind == OpKind::Unknown || mayBypassTriton(op))
+  if (kind == OpKind::Unknown || mayBypassTheCompiler(op))
     return unknownBehaviour(op);
   if (kind < OpKind::ConvertLayout)
     return scalarBehaviour(op);
@@ -155,7 +161,7 @@ Behaviour TritonSemantics::behaviourOf(mlir::Operation* op) {
 }
 
 Behaviour TritonSemantics::unknownBehaviour(mlir::Operation* op) {
-  bool touchesBuffer = mayBypassTriton(op);
+  bool touchesBuffer = mayBypassTheCompiler(op);
   op->walk([&](mlir::Operation* inner) {
     const OpKind kind = kindOf(inner);
     touchesBuffer |= llvm::any_of(inner->getOperandTypes(), holdsBuffer) ||
@@ -163,9 +169,7 @@ Behaviour TritonSemantics::unknownBehaviour(mlir::Operation* op) {
                      (kind == OpKind::Call && inner != op) || inner->getNumSuccessors() > 0;
   });
   if (op->getNumSuccessors() > 0)
-    return event({}, [](Context& context) {
-      return context.giveUp("unknown-operation", "this branch is not known");
-    });
+    return unknownBranch();
   return touchesBuffer ? notModelled(op) : scalarBehaviour(op);
 }
 
@@ -263,17 +267,18 @@ sync::Config TritonSemantics::machineShape() const {
           .warpgroups = false};
 }
 
-void TritonSemantics::startRun() {
+void TritonSemantics::startRun(const Run&) {
   crews_.assign(agents().count, Crew(agents().warpsPerAgent));
   counters_.clear();
 }
 
 bool TritonSemantics::isAddedLater(const sync::Hazard& hazard) const {
-  const bool overwrites =
-      hazard.fault == sync::Fault::ProxyFence && hazard.at.action == sync::Action::Write;
-  if (isExplicit_ || !overwrites || hazard.other->warp != hazard.at.warp)
+  if (isExplicit_ || hazard.fault != sync::Fault::ProxyFence ||
+      hazard.other->warp != hazard.at.warp)
     return false;
-  return release_ ? *release_ >= firstToFenceLoads : !isStrict_;
+  if (hazard.at.action != sync::Action::Write)
+    return release_ >= firstToFenceReads;
+  return release_.empty() ? !isStrict_ : release_ >= firstToFenceLoads;
 }
 
 /// Whether each thread may touch, in the second access, only what it touched in the first.

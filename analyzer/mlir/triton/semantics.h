@@ -9,6 +9,8 @@
 #include "analyzer/mlir/model/types.h"
 #include "analyzer/mlir/triton/crew.h"
 
+#include <llvm/Support/VersionTuple.h>
+
 namespace warplint::ir {
 
 class TritonSemantics final : public Semantics {
@@ -20,7 +22,7 @@ public:
   Behaviour behaviourOf(mlir::Value argument) override;
   Agents agents() const override;
   sync::Config machineShape() const override;
-  void startRun() override;
+  void startRun(const Run& run) override;
   void review(std::vector<sync::Hazard>& hazards) const override;
   void describe(exec::KernelAnalysis& analysis) const override;
 
@@ -65,13 +67,14 @@ private:
   const bool isExplicit_;
   const bool isStrict_;
   const Launch launch_;
-  /// The minor version of Triton 3, if it is known.
-  std::optional<unsigned> release_;
+  /// Of the Triton that wrote the input; empty if it is not known.
+  const llvm::VersionTuple release_;
   /// Such as 90; 0 if it is not known.
   unsigned capability_ = 0;
   unsigned workers_ = 0;
   /// The input says where buffers lie.
   bool hasOffsets_ = false;
+  bool hasMbarriers_ = false;
   std::vector<Crew> crews_;
   /// The counters that scalar atomics add to, by address.
   std::map<std::int64_t, std::int64_t> counters_;

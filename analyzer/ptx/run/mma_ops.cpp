@@ -1,10 +1,13 @@
 // wgmma, and the tcgen05 instructions with their tensor memory.
+#include "analyzer/exec/footprint.h"
 #include "analyzer/ptx/run/addresses.h"
 #include "analyzer/ptx/run/effects.h"
-#include "analyzer/ptx/run/footprint.h"
 
 namespace warplint::ptx {
 namespace {
+
+using exec::DescriptorFormat;
+using exec::MatrixTile;
 
 using sync::Action;
 using sync::Unit;

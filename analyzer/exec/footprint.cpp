@@ -1,8 +1,8 @@
-#include "analyzer/ptx/run/footprint.h"
+#include "analyzer/exec/footprint.h"
 
 #include <algorithm>
 
-namespace warplint::ptx {
+namespace warplint::exec {
 namespace {
 
 constexpr unsigned chunkBytes = 16;
@@ -71,4 +71,4 @@ footprintOf(std::uint64_t descriptor, DescriptorFormat format, const MatrixTile&
   return ranges;
 }
 
-} // namespace warplint::ptx
+} // namespace warplint::exec

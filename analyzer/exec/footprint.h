@@ -3,7 +3,7 @@
 
 #include "analyzer/sync/access.h"
 
-namespace warplint::ptx {
+namespace warplint::exec {
 
 enum class DescriptorFormat : std::uint8_t { Wgmma, Tcgen05 };
 
@@ -22,4 +22,4 @@ struct MatrixTile {
 std::optional<std::vector<sync::Range>>
 footprintOf(std::uint64_t descriptor, DescriptorFormat format, const MatrixTile& tile);
 
-} // namespace warplint::ptx
+} // namespace warplint::exec

@@ -1,0 +1,194 @@
+#include "analyzer/mlir/interpreter/trials.h"
+
+namespace warplint::ir {
+namespace {
+
+using Kind = Instruction::Kind;
+
+/// Trips that take an innermost loop round a ring of eight slots more than twice.
+constexpr std::uint32_t deepTrips = 18;
+constexpr std::uint32_t outerTrips = 3;
+/// A flattened nest of loops turns a branch twice for each trip of its outer loop.
+constexpr std::uint32_t wantedTurns = 5;
+constexpr std::uint64_t stepsPerAgent = 40'000;
+
+std::vector<std::uint32_t> wantedTrips(const Program& program) {
+  // A loop is innermost if no loop inside it holds an event.
+  std::vector<std::uint32_t> trips(program.loops.size(), outerTrips);
+  std::vector<bool> isOuter(program.loops.size());
+  for (const Instruction& instruction : program.instructions)
+    if (instruction.isEvent() && instruction.loop != noLoop) {
+      trips[instruction.loop] = deepTrips;
+      for (unsigned loop = program.loops[instruction.loop].parent; loop != noLoop && !isOuter[loop];
+           loop = program.loops[loop].parent)
+        isOuter[loop] = true;
+    }
+  for (std::size_t loop = 0; loop < trips.size(); ++loop)
+    trips[loop] = isOuter[loop] ? outerTrips : trips[loop];
+  return trips;
+}
+
+exec::Outcome outcomeOf(const Trace& trace) {
+  switch (trace.ending) {
+  case Ending::Finished:
+  case Ending::Stopped: return exec::Outcome::Finished;
+  case Ending::Hung: return exec::Outcome::Hung;
+  default: return trace.gap ? exec::Outcome::OutOfBudget : exec::Outcome::CutShort;
+  }
+}
+
+class Trials {
+public:
+  Trials(const Program& program, Semantics& semantics, exec::Inputs& inputs)
+      : program_(program), semantics_(semantics), inputs_(inputs), wanted_(wantedTrips(program)),
+        config_(semantics.machineShape()) {
+    config_.checkOrder = false;
+  }
+
+  exec::Trial run(const exec::Assignment& assignment) {
+    Run run(program_, semantics_, inputs_, assignment, config_);
+    run.execute(limits_);
+    if (std::exchange(isFirst_, false))
+      limitLaterRuns(run.trace);
+    return summarise(run.trace);
+  }
+
+private:
+  /// The first run has the least arguments, so what it needs, all need.
+  void limitLaterRuns(const Trace& first) {
+    const bool isKnown = first.ending != Ending::TooLong;
+    limits_.steps = stepsPerAgent * semantics_.agents().count + (isKnown ? 2 * first.steps : 0);
+    for (const auto [wanted, seen] : llvm::zip(wanted_, first.trips))
+      limits_.trips.push_back(std::max(4 * wanted + 2, isKnown ? seen : 0));
+  }
+
+  /// Whether a branch has a way that this run did not take, and that holds an event.
+  bool hidesEvent(const Trace& trace, Pc pc) const {
+    const Visits& visits = trace.visits[pc];
+    if (visits.jumps > 0 && visits.jumps < visits.count)
+      return false;
+    Pc next = visits.jumps == 0 ? program_.instructions[pc].target : pc + 1;
+    for (; trace.visits[next].count == 0 && program_.instructions[next].kind != Kind::Exit; ++next)
+      if (program_.instructions[next].isEvent() || program_.instructions[next].kind == Kind::Branch)
+        return true;
+    return program_.instructions[next - 1].kind == Kind::Jump && trace.visits[next - 1].count == 0;
+  }
+
+  void addPoint(const Trace& trace, Pc pc, exec::Trial& trial) const {
+    const Instruction& instruction = program_.instructions[pc];
+    const Visits& visits = trace.visits[pc];
+    std::uint8_t& features = trial.features[pc];
+    const bool jumped = visits.jumps > 0;
+    const bool stayed = visits.count > visits.jumps;
+    if (instruction.isEvent()) {
+      // What a run reaches with impossible arguments is not checked.
+      features = trace.ending == Ending::Rejected ? 0 : exec::Reached;
+      trial.reached += features;
+    } else if (instruction.kind == Kind::Execute && visits.taint) {
+      features = (jumped ? exec::ComparedTrue : 0) | (stayed ? exec::ComparedFalse : 0);
+      trial.comparisons.push_back({pc, visits.difference, visits.taint});
+    } else if (instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest) {
+      features = (jumped ? exec::WentTrue : 0) | (stayed ? exec::WentFalse : 0) |
+                 (visits.turns > 0 ? exec::TurnedTrue : 0) |
+                 (visits.turns > 2 ? exec::TurnedFalse : 0);
+      const bool shouldTurn = instruction.kind == Kind::Branch && instruction.loop != noLoop;
+      trial.depth += shouldTurn ? std::min(visits.turns, wantedTurns) : 0;
+      if (hidesEvent(trace, pc) || (shouldTurn && visits.turns > 0 && visits.turns < wantedTurns))
+        trial.wanted |= visits.taint;
+      if (instruction.kind == Kind::LoopTest && visits.taint)
+        trial.comparisons.push_back({pc, visits.difference, visits.taint});
+    }
+  }
+
+  exec::Trial summarise(const Trace& trace) const {
+    exec::Trial trial{
+        .outcome = outcomeOf(trace), .steps = trace.steps, .steering = trace.steering.taint};
+    trial.features.resize(program_.instructions.size());
+    std::vector<exec::Taint> exits(program_.loops.size());
+    for (const auto [pc, instruction] : llvm::enumerate(program_.instructions)) {
+      if (trace.visits[pc].count == 0)
+        continue;
+      addPoint(trace, pc, trial);
+      const bool mayLeave = instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest;
+      if (mayLeave && instruction.loop != noLoop)
+        exits[instruction.loop] |= trace.visits[pc].taint;
+    }
+    for (const auto [loop, trips, goal, taint] :
+         llvm::zip(program_.loops, trace.trips, wanted_, exits)) {
+      const Visits& head = trace.visits[loop.head];
+      const exec::Taint bounds =
+          program_.instructions[loop.head].kind == Kind::LoopTest ? head.taint : taint;
+      trial.depth += std::min(trips, goal);
+      trial.steeringLoops |= bounds;
+      trial.wanted |= trips < goal ? bounds : 0;
+      // A loop that runs never, once or twice is a case of its own.
+      if (head.count > 0 && trips <= 2)
+        trial.features[loop.end] |= trips == 0   ? exec::WentTrue
+                                    : trips == 1 ? exec::WentFalse
+                                                 : exec::TurnedTrue;
+    }
+    if (trial.outcome != exec::Outcome::Finished)
+      trial.wanted |= trial.steering;
+    return trial;
+  }
+
+  const Program& program_;
+  Semantics& semantics_;
+  exec::Inputs& inputs_;
+  const std::vector<std::uint32_t> wanted_;
+  sync::Config config_;
+  RunLimits limits_{mostSteps};
+  bool isFirst_ = true;
+};
+
+} // namespace
+
+std::vector<exec::ChosenTrial> chooseTrials(const Program& program, Semantics& semantics,
+                                            exec::Inputs& inputs) {
+  Trials trials(program, semantics, inputs);
+  return exec::searchArguments(
+      {.inputs = inputs,
+       .run = [&](const exec::Assignment& assignment) { return trials.run(assignment); },
+       .goal = static_cast<unsigned>(
+           llvm::count_if(program.instructions, std::mem_fn(&Instruction::isEvent)))});
+}
+
+void addVisits(std::vector<Visits>& total, const std::vector<Visits>& more) {
+  total.resize(more.size());
+  for (auto [sum, visits] : llvm::zip(total, more)) {
+    sum.count += visits.count;
+    sum.jumps += visits.jumps;
+    sum.taint |= visits.taint;
+    sum.agents |= visits.agents;
+  }
+}
+
+std::vector<sync::SiteId> unreachedEvents(const Program& program,
+                                          const std::vector<Visits>& visits) {
+  std::vector<bool> isLive(program.instructions.size());
+  llvm::SmallVector<Pc> pending{0};
+  while (!pending.empty()) {
+    const Pc pc = pending.pop_back_val();
+    if (isLive[pc])
+      continue;
+    isLive[pc] = true;
+    const Instruction& instruction = program.instructions[pc];
+    const bool branches = instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest;
+    const bool isFixed = branches && visits[pc].count > 0 && !visits[pc].taint;
+    if (instruction.kind == Kind::Jump || (branches && (!isFixed || visits[pc].jumps > 0)))
+      pending.push_back(instruction.target);
+    if (instruction.kind != Kind::Jump && instruction.kind != Kind::Exit &&
+        (!isFixed || visits[pc].count > visits[pc].jumps))
+      pending.push_back(pc + 1);
+    llvm::append_range(pending, instruction.workers);
+  }
+  std::vector<sync::SiteId> sites;
+  for (const auto [pc, instruction] : llvm::enumerate(program.instructions))
+    if (instruction.isEvent() && isLive[pc] && visits[pc].count == 0)
+      sites.push_back(instruction.site);
+  llvm::sort(sites);
+  sites.erase(llvm::unique(sites), sites.end());
+  return sites;
+}
+
+} // namespace warplint::ir
