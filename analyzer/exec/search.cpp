@@ -1,148 +1,136 @@
 #include "analyzer/exec/search.h"
 
 #include "analyzer/exec/trial_choice.h"
+#include "analyzer/exec/trials.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
 
 #include <set>
 
 namespace warplint::exec {
 namespace {
 
-/// Each about four times the last, and never a multiple of a tile, so that tails are ragged.
-constexpr std::int64_t ladder[] = {3, 11, 43, 171, 683, 2731, 10923, 43691, 174763, 699051};
+/// Each about twice the last, and never a multiple of a tile, so that tails are ragged.
+constexpr std::int64_t ladder[] = {3,     5,     11,     21,     43,    85,    171,
+                                   341,   683,   1365,   2731,   5461,  10923, 21845,
+                                   43691, 87381, 174763, 349525, 699051};
 /// While nothing changes, the ladder is climbed this many rungs at a time.
-constexpr std::size_t stride = 3;
+constexpr std::size_t stride = 5;
 
-constexpr std::size_t mostTrials = 400;
-constexpr std::uint64_t mostSteps = 12'000'000;
 constexpr unsigned mostClimbs = 4;
 /// A comparison that depends on more inputs says little about any one of them.
 constexpr std::size_t mostInputsOfComparison = 6;
+/// Below this many steps, a trial is not worth shrinking, and a whole search not worth cutting
+/// short.
+constexpr std::uint64_t cheapSteps = 10'000;
 
 bool behaveAlike(const Trial& a, const Trial& b) {
-  return a.outcome == b.outcome && a.steps == b.steps && a.depth == b.depth &&
-         a.reached == b.reached;
+  return a.outcome == b.outcome && a.steps == b.steps && !isDeeper(a, b) && !isDeeper(b, a);
+}
+
+std::uint64_t magnitude(std::int64_t value) {
+  return value < 0 ? -static_cast<std::uint64_t>(value) : value;
+}
+
+const Comparison* findComparison(const Trial& trial, std::uint32_t point) {
+  const auto found = llvm::partition_point(
+      trial.comparisons, [&](const Comparison& comparison) { return comparison.point < point; });
+  return found != trial.comparisons.end() && found->point == point ? &*found : nullptr;
 }
 
 class Search {
 public:
-  explicit Search(const SearchProblem& problem) : problem_(problem), inputs_(problem.inputs) {}
+  explicit Search(const SearchProblem& problem) : inputs_(problem.inputs), trials_(problem) {}
 
   std::vector<ChosenTrial> run() {
-    const Trial* start = &attempt({});
-    if (problem_.clusterSize > 1 && start->gridBounds)
-      start = &attempt({});
+    const Trial* start = &trials_.start();
     for (unsigned climbs = 0; start && climbs < mostClimbs; ++climbs) {
-      const Trial& top = climb(*start);
+      const Trial& top = shrink(climb(*start));
       markClimbed(top);
       tryBoundaries(top);
-      followComparisons();
+      turnComparisons();
       start = findUnclimbedCode();
     }
-    return chooseTrials(trials_, inputs_);
+    return chooseTrials(trials_.all(), inputs_);
   }
 
 private:
-  using Group = std::vector<InputId>;
-
-  bool isSpent() const { return trials_.size() >= mostTrials || steps_ >= mostSteps; }
-
-  Assignment normalised(Assignment assignment) const {
-    for (const InputId input : inputs_.freeIn(gridBounds_))
-      if (const std::int64_t value = inputs_.valueOf(input, assignment);
-          inputs_[input].kind == Input::Kind::Size && value > 0 && input > dataSpread)
-        assignment[input] = llvm::alignTo(value, problem_.clusterSize);
-    std::erase_if(assignment,
-                  [&](const auto& entry) { return entry.second == inputs_[entry.first].initial; });
-    return assignment;
-  }
-
-  const Trial& attempt(const Assignment& wanted) {
-    const Assignment assignment = normalised(wanted);
-    if (const auto known = tried_.find(assignment); known != tried_.end())
-      return *known->second;
-    Trial& trial = trials_.emplace_back(problem_.run(assignment));
-    trial.assignment = assignment;
-    tried_[assignment] = &trial;
-    steps_ += trial.steps;
-    if (problem_.clusterSize > 1)
-      gridBounds_ |= trial.gridBounds;
-    seen_.resize(trial.features.size());
-    for (std::size_t point = 0; point < seen_.size(); ++point)
-      seen_[point] |= trial.features[point];
-    return trial;
-  }
-
-  const Trial& attempt(const Trial& base, const Group& group, std::int64_t value) {
-    if (isSpent())
-      return base;
-    Assignment assignment = base.assignment;
-    for (const InputId input : group)
-      assignment[input] = value;
-    return attempt(assignment);
-  }
-
   /// The inputs in `taint` that stand for sizes and indices.
-  Group numbersIn(Taint taint) const {
-    Group group = inputs_.freeIn(taint);
+  InputGroup numbersIn(Taint taint) const {
+    InputGroup group = inputs_.freeIn(taint);
     llvm::erase_if(group, [&](InputId input) {
       return inputs_[input].kind > Input::Kind::Index || input == dataSpread;
     });
+    // Sizes come first: raising an index mostly takes work away.
+    std::stable_partition(group.begin(), group.end(), [&](InputId input) { return isSize(input); });
     return group;
   }
 
+  bool isSize(InputId input) const { return inputs_[input].kind == Input::Kind::Size; }
+
   const Trial& climb(const Trial& start) {
     const Trial* best = &start;
-    // For each input, the reach of the trial from which raising it last failed.
-    std::map<InputId, unsigned> failedAt;
-    for (const Trial* before = nullptr; best != before && !isSpent();) {
+    // For each input: how far the best trial had got when it was last raised.
+    std::map<InputId, std::pair<unsigned, unsigned>> raisedAt;
+    for (const Trial* before = nullptr; best != before && !trials_.isSpent();) {
       before = best;
       for (const InputId input : numbersIn(best->wanted)) {
-        const auto failed = failedAt.find(input);
-        if (!(best->wanted & taintOf(input)) ||
-            (failed != failedAt.end() && failed->second >= best->reached))
+        const auto last = raisedAt.find(input);
+        const bool isNews = last == raisedAt.end() || last->second < progressOf(*best);
+        if (!isNews || !(best->wanted & taintOf(input)))
           continue;
         best = &raise(*best, {input});
-        failedAt[input] = best->reached;
+        raisedAt[input] = progressOf(*best);
       }
       if (best == before)
         best = &raiseTogether(*best);
+      if (best == before && !trials_.isGoalMet())
+        best = &removeObstacle(*best);
     }
     return *best;
+  }
+
+  static std::pair<unsigned, unsigned> progressOf(const Trial& trial) {
+    return {trial.reached, trial.closeness};
   }
 
   /// For inputs that bound each other, as in `min(a, b)`, or that a host passes alike.
   const Trial& raiseTogether(const Trial& base) {
-    Group sizes = numbersIn(base.wanted);
-    llvm::erase_if(sizes, [&](InputId input) { return inputs_[input].kind != Input::Kind::Size; });
+    InputGroup sizes = numbersIn(base.wanted);
+    llvm::erase_if(sizes, [&](InputId input) { return !isSize(input); });
     const Trial* best = sizes.size() > 1 ? &raise(base, sizes) : &base;
-    const Group all = numbersIn(base.wanted & ~dataTaint);
-    if (best == &base && all.size() > std::max<std::size_t>(sizes.size(), 1))
+    const InputGroup all = numbersIn(base.wanted & ~dataTaint);
+    const bool mayGain = !trials_.isGoalMet() || base.steps < cheapSteps;
+    if (best == &base && mayGain && all.size() > std::max<std::size_t>(sizes.size(), 1))
       best = &raise(base, all);
     return *best;
   }
 
-  const Trial& raise(const Trial& base, const Group& group) {
+  /// The first rung at which the group makes a difference, give or take a stride.
+  std::size_t firstTellingRung(const Trial& base, const InputGroup& group) {
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (const InputId input : group)
       least = std::min(least, inputs_.valueOf(input, base.assignment));
     std::size_t rung = llvm::upper_bound(ladder, least) - std::begin(ladder);
-    // Skip the rungs on which nothing happens.
-    while (rung < std::size(ladder)) {
-      const std::size_t probe = std::min(rung + (rung ? stride - 1 : 0), std::size(ladder) - 1);
-      if (!behaveAlike(attempt(base, group, ladder[probe]), base))
+    for (std::size_t leap = 1; rung < std::size(ladder); leap = stride) {
+      const std::size_t probe = std::min(rung + leap - 1, std::size(ladder) - 1);
+      if (!behaveAlike(trials_.vary(base, group, ladder[probe]), base))
         break;
       rung = probe + 1;
     }
+    return rung;
+  }
+
+  const Trial& raise(const Trial& base, const InputGroup& group) {
     const Trial* best = &base;
-    for (unsigned idleRungs = 0; rung < std::size(ladder); ++rung) {
-      const Trial& trial = attempt(base, group, ladder[rung]);
+    unsigned idleRungs = 0;
+    for (std::size_t rung = firstTellingRung(base, group); rung < std::size(ladder); ++rung) {
+      const Trial& trial = trials_.vary(base, group, ladder[rung]);
       if (isDeeper(trial, *best)) {
         best = &trial;
         idleRungs = 0;
-      } else if (trial.steps > 2 * best->steps || ++idleRungs > stride) {
+      } else if (2 * trial.steps > 3 * best->steps + cheapSteps / 4 ||
+                 trial.reached < best->reached / 2 || ++idleRungs > stride) {
         break;
       }
       const bool satisfied =
@@ -153,9 +141,25 @@ private:
     return *best;
   }
 
+  /// Raising one input may have made it needless to keep another high.
+  const Trial& shrink(const Trial& top) {
+    const Trial* best = &top;
+    for (const auto& [input, value] : top.assignment) {
+      if (top.assignment.size() < 2 || !(top.steeringLoops & taintOf(input)))
+        continue;
+      for (std::int64_t lower = value / 2; lower > 1 && best->steps > cheapSteps; lower /= 2) {
+        const Trial& trial = trials_.vary(*best, {input}, lower | 1);
+        if (isDeeper(*best, trial) || trial.steps >= best->steps)
+          break;
+        best = &trial;
+      }
+    }
+    return *best;
+  }
+
   const Trial& cheapestSteeredBy(InputId input, const Trial& fallback) const {
     const Trial* cheapest = &fallback;
-    for (const Trial& trial : trials_)
+    for (const Trial& trial : trials_.all())
       if (trial.outcome == Outcome::Finished && (trial.steering & taintOf(input)) &&
           trial.reached >= fallback.reached && trial.steps < cheapest->steps)
         cheapest = &trial;
@@ -167,74 +171,71 @@ private:
       const bool steersLoop = top.steeringLoops & taintOf(input);
       const Trial& base = steersLoop ? top : cheapestSteeredBy(input, top);
       if (input == dataSpread) {
-        attempt(base, {input}, 1);
-        attempt(base, {input}, std::int64_t{1} << 32);
+        trials_.vary(base, {input}, 1);
+        trials_.vary(base, {input}, std::int64_t{1} << 32);
         continue;
       }
-      attempt(base, {input}, 0);
-      if (inputs_[input].kind > Input::Kind::Index)
-        continue;
-      attempt(base, {input}, 1);
-      if (steersLoop || !isGoalMet())
-        attempt(base, {input}, 2);
+      trials_.vary(base, {input}, 0);
+      const bool isCheap = base.steps < cheapSteps || !trials_.isGoalMet();
+      if (isSize(input) || (inputs_[input].kind == Input::Kind::Index && isCheap))
+        trials_.vary(base, {input}, 1);
+      if (inputs_[input].kind <= Input::Kind::Index && isCheap)
+        trials_.vary(base, {input}, 2);
     }
   }
 
-  bool isGoalMet() const {
-    return llvm::count_if(seen_, [](std::uint8_t features) { return features & Reached; }) >=
-           problem_.goal;
+  const Trial& removeObstacle(const Trial& base) {
+    for (const std::uint32_t point : base.obstacles)
+      if (attempts_[point]++ < 2)
+        if (const Trial* turned = turn(base, point); turned && isDeeper(*turned, base))
+          return *turned;
+    return base;
   }
 
-  bool isOneSided(const Comparison& comparison) const {
-    constexpr std::uint8_t both = ComparedTrue | ComparedFalse;
-    return (seen_[comparison.point] & both) != both;
-  }
-
-  void followComparisons() {
-    for (std::size_t number = 0; number < trials_.size(); ++number) {
-      const Trial& trial = trials_[number];
-      for (const Comparison& comparison : trial.comparisons) {
-        if (isSpent())
+  /// Even a trial that loses other code is worth having if it reaches some that none has.
+  void turnComparisons() {
+    for (std::size_t number = 0; number < trials_.all().size(); ++number) {
+      const Trial& trial = trials_.all()[number];
+      for (const std::uint32_t point : trial.obstacles) {
+        if (trials_.isSpent() || trials_.isGoalMet())
           return;
-        if (isOneSided(comparison) && (comparison.taint & trial.wanted) &&
-            followed_.insert(comparison.point).second && !isGoalMet())
-          follow(trial, comparison);
+        if (trials_.isOneSided(point) && attempts_[point]++ == 0)
+          turn(trial, point);
       }
     }
   }
 
-  /// Takes the difference to be linear in each input, measures the slope, and steps to the root.
-  void follow(const Trial& base, const Comparison& comparison) {
-    const Group group = inputs_.freeIn(comparison.taint & ~taintOf(dataSpread));
+  /// Takes the comparison's difference to be linear in each input, measures the slope, and steps to
+  /// the root. Returns a trial in which it goes the other way, if that finds one.
+  const Trial* turn(const Trial& base, std::uint32_t point) {
+    constexpr std::uint8_t outcomes = ComparedTrue | ComparedFalse;
+    const Comparison& comparison = *findComparison(base, point);
+    const InputGroup group = inputs_.freeIn(comparison.taint & ~taintOf(dataSpread));
     if (group.size() > mostInputsOfComparison)
-      return;
+      return nullptr;
+    const auto hasTurned = [&](const Trial& trial) {
+      return trial.features[point] & ~base.features[point] & outcomes;
+    };
+    const std::uint64_t step = std::max<std::uint64_t>(magnitude(comparison.difference), 1);
     for (const InputId input : group) {
       const std::uint64_t value = inputs_.valueOf(input, base.assignment);
-      const std::int64_t step = comparison.difference ? comparison.difference : 1;
-      const Trial& probe = attempt(base, {input}, value + magnitude(step));
-      const auto moved = llvm::find_if(probe.comparisons, [&](const Comparison& other) {
-        return other.point == comparison.point;
-      });
-      const double slope = moved == probe.comparisons.end()
-                               ? 1
-                               : (static_cast<double>(moved->difference) -
-                                  static_cast<double>(comparison.difference)) /
-                                     static_cast<double>(magnitude(step));
+      const Trial& probe = trials_.vary(base, {input}, value + step);
+      if (hasTurned(probe))
+        return &probe;
+      const Comparison* moved = findComparison(probe, point);
+      const auto difference = static_cast<double>(comparison.difference);
+      const double slope =
+          moved ? (static_cast<double>(moved->difference) - difference) / static_cast<double>(step)
+                : 1;
       if (slope == 0)
         continue;
-      const double distance =
-          std::clamp(-static_cast<double>(comparison.difference) / slope, -1e18, 1e18);
-      const std::uint64_t root = value + static_cast<std::int64_t>(distance);
+      const std::uint64_t root =
+          value + static_cast<std::int64_t>(std::clamp(-difference / slope, -1e18, 1e18));
       for (const std::uint64_t candidate : {root, root + 1, root - 1})
-        if (isOneSided(comparison))
-          attempt(base, {input}, candidate);
-      if (!isOneSided(comparison))
-        return;
+        if (const Trial& trial = trials_.vary(base, {input}, candidate); hasTurned(trial))
+          return &trial;
     }
-  }
-
-  static std::uint64_t magnitude(std::int64_t value) {
-    return value < 0 ? -static_cast<std::uint64_t>(value) : value;
+    return nullptr;
   }
 
   void markClimbed(const Trial& top) {
@@ -247,7 +248,7 @@ private:
   const Trial* findUnclimbedCode() {
     const Trial* best = nullptr;
     unsigned mostNew = 0;
-    for (const Trial& trial : trials_) {
+    for (const Trial& trial : trials_.all()) {
       unsigned fresh = 0;
       for (std::size_t point = 0; point < climbed_.size(); ++point)
         fresh += trial.features[point] & ~climbed_[point] & Reached;
@@ -258,19 +259,14 @@ private:
     }
     if (best)
       markClimbed(*best);
-    return isSpent() ? nullptr : best;
+    return trials_.isSpent() ? nullptr : best;
   }
 
-  const SearchProblem& problem_;
   const Inputs& inputs_;
-  /// A deque, so that references to trials stay valid.
-  std::deque<Trial> trials_;
-  std::map<Assignment, const Trial*> tried_;
-  std::vector<std::uint8_t> seen_;
+  Trials trials_;
   std::vector<std::uint8_t> climbed_;
-  std::set<std::uint32_t> followed_;
-  Taint gridBounds_ = 0;
-  std::uint64_t steps_ = 0;
+  /// How often the search has tried to turn each comparison.
+  std::map<std::uint32_t, unsigned> attempts_;
 };
 
 } // namespace

@@ -54,8 +54,13 @@ struct Trial {
   unsigned reached = 0;
   /// Grows with trips and phases, up to the depth that is wanted of each loop and barrier.
   unsigned depth = 0;
+  /// How many comparisons on the way to unreached code have gone the right way.
+  unsigned closeness = 0;
   std::vector<std::uint8_t> features;
+  /// Sorted by point.
   std::vector<Comparison> comparisons;
+  /// The points of those that keep it from unreached code.
+  std::vector<std::uint32_t> obstacles;
 
   Taint steering = 0;
   Taint steeringLoops = 0;
@@ -81,6 +86,8 @@ struct SearchProblem {
   /// The number of points with something to check.
   unsigned goal = 0;
   unsigned clusterSize = 1;
+  /// Of all trials together.
+  std::uint64_t mostSteps = 2'000'000;
 };
 
 /// The deepest trial comes first.

@@ -23,17 +23,25 @@ bool hasEmptySize(const Trial& trial, const Inputs& inputs) {
   });
 }
 
+bool isAtLeast(const Assignment& larger, const Assignment& smaller, const Inputs& inputs) {
+  return llvm::all_of(smaller, [&](const auto& entry) {
+    return inputs.valueOf(entry.first, larger) >= entry.second;
+  });
+}
+
 HangVerdict judgeHang(const Trial& hung, const std::deque<Trial>& trials, const Inputs& inputs) {
   if (hung.outcome != Outcome::Hung || hasEmptySize(hung, inputs))
     return HangVerdict::Excused;
+  // A run that finishes because it stops short of the hang says nothing against it.
+  const bool manyInputs = inputs.freeIn(hung.steering).size() > independentInputs;
   const bool avoidable = llvm::any_of(trials, [&](const Trial& other) {
-    return other.outcome == Outcome::Finished && other.reached >= hung.reached &&
-           other.depth >= hung.depth;
+    const bool goesFurther = other.reached >= hung.reached && other.depth >= hung.depth;
+    return other.outcome == Outcome::Finished && goesFurther &&
+           (manyInputs || isAtLeast(other.assignment, hung.assignment, inputs));
   });
   if (!avoidable)
     return HangVerdict::Certain;
-  return inputs.freeIn(hung.steering).size() <= independentInputs ? HangVerdict::DependsOnArguments
-                                                                  : HangVerdict::Excused;
+  return manyInputs ? HangVerdict::Excused : HangVerdict::DependsOnArguments;
 }
 
 class Chooser {
@@ -112,7 +120,7 @@ private:
 bool isDeeper(const Trial& a, const Trial& b) {
   const auto score = [](const Trial& trial) {
     return std::tuple(trial.outcome == Outcome::Finished, trial.outcome == Outcome::Hung,
-                      trial.reached, trial.depth);
+                      trial.reached, trial.depth, trial.closeness);
   };
   return score(a) > score(b);
 }

@@ -1,5 +1,7 @@
 #include "analyzer/sync/barriers.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace warplint::sync {
 namespace {
 
@@ -32,6 +34,8 @@ BarrierTicket Barriers::arrive(const Actor& actor, const BarrierArrival& arrival
   }
   BarrierTicket ticket = current;
   judgeUse(actor, arrival, *ticket);
+  if (config_.checkOrder && arrival.aligned && !arrival.threads)
+    noteMismatch(actor, *ticket);
   const unsigned slot = actor.warp % config_.warpsPerCta();
   ticket->lanes[slot] |= actor.lanes;
   ticket->sites[slot] = actor.site;
@@ -79,6 +83,30 @@ void Barriers::judgeUse(const Actor& actor, const BarrierArrival& arrival,
   else if (reduces(arrival) != reduces(round.opening))
     report(Pattern::BarrierMisuse, round.opener,
            "a reduction and a plain arrival meet in one round of " + name());
+}
+
+void Barriers::noteMismatch(const Actor& actor, const BarrierRound& round) {
+  runners_[actor.site] |= 1U << actor.warp % config_.warpsPerCta();
+  const auto isKnown = [&](const std::pair<Party, Party>& known) {
+    return known.first.site == round.opener.site && known.second.site == actor.site;
+  };
+  if (round.opener.site != actor.site && round.opener.warp != actor.warp &&
+      llvm::none_of(mismatches_, isKnown))
+    mismatches_.emplace_back(log_.party(round.opener, Action::Arrive),
+                             log_.party(actor, Action::Arrive));
+}
+
+// Once warps are out of step every later round is a mismatch too, so only the first is told.
+void Barriers::reportMismatches() {
+  for (const auto& [first, second] : mismatches_) {
+    if (!(runners_[first.site] >> second.warp & 1) && !(runners_[second.site] >> first.warp & 1))
+      continue;
+    if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::DivergentBarrier, second, first)) {
+      hazard->detail = "warps of one CTA meet at two different barriers";
+      hazard->timeline = {first, second};
+    }
+    return;
+  }
 }
 
 void Barriers::arriveAtCluster(const Actor& actor, Semantics semantics) {

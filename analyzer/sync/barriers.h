@@ -6,6 +6,7 @@
 #include "analyzer/sync/hazard_log.h"
 #include "analyzer/sync/threads.h"
 
+#include <map>
 #include <memory>
 
 namespace warplint::sync {
@@ -60,6 +61,9 @@ public:
   /// For when nothing else can run: releases one barrier whose count only exited threads could
   /// fill, with a warning. False if there is none.
   bool releaseAbandoned();
+  /// For a run that has raced: reports warps of one role that met at different instructions, which
+  /// is legal, but then the likely cause.
+  void reportMismatches();
   StuckWait describe(const Actor& waiter, const BarrierTicket& ticket) const;
   /// For a round that hangs: the count that its arrivals would fill, if it has a count.
   std::optional<std::uint64_t> fittingCount(const BarrierTicket& ticket) const;
@@ -67,6 +71,7 @@ public:
 private:
   BarrierTicket open(const Actor& actor, const BarrierArrival& arrival, unsigned warps);
   void judgeUse(const Actor& actor, const BarrierArrival& arrival, const BarrierRound& round);
+  void noteMismatch(const Actor& actor, const BarrierRound& round);
   struct Attendance {
     unsigned arrived = 0;
     unsigned live = 0;
@@ -83,6 +88,10 @@ private:
   BarrierTicket openCluster_;
   std::vector<BarrierTicket> clusterTickets_;
   std::uint32_t rounds_ = 0;
+  /// Of the aligned barriers of the whole CTA: the first meeting of each two instructions, and the
+  /// warps of a CTA that have run each.
+  std::vector<std::pair<Party, Party>> mismatches_;
+  std::map<SiteId, std::uint32_t> runners_;
 };
 
 } // namespace warplint::sync

@@ -36,7 +36,8 @@ bool areBothStrong(const AccessRecord& earlier, const AccessRecord& later) {
 
 /// A read of bytes that nothing had written was meant to follow the write, whichever ran first.
 bool readCameTooSoon(const Conflict& conflict) {
-  return conflict.earlier.readUnwritten && !isSameWarp(conflict);
+  return conflict.earlier.readUnwritten && !isSameWarp(conflict) &&
+         conflict.clock.seen.latest(conflict.earlier.actor.warp) < conflict.earlier.time;
 }
 
 Fault raceFault(const Conflict& conflict) {
@@ -316,7 +317,8 @@ bool ConflictJudge::isPinned(const Conflict& conflict) const {
   }
   if (isSameWarp(conflict))
     return pinnedAt(conflict.later.actor.site);
-  return barrier && !issuerWasAt(*barrier);
+  // With no release of its own, the load is known through a later wgmma of its warpgroup.
+  return releases.empty() || (barrier && !issuerWasAt(*barrier));
 }
 
 void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Standing& standing) {

@@ -20,6 +20,9 @@ void Machine::finish() {
   while (mbarriers.landOldest() || mbarriers.endUncountedPhase()) {
   }
   lifetimes.judge();
+  const auto isRace = [](const Hazard& hazard) { return hazard.pattern == Pattern::Unordered; };
+  if (llvm::any_of(log.hazards(), isRace))
+    barriers.reportMismatches();
 }
 
 StuckWait Machine::describe(const Blocked& blocked) const {

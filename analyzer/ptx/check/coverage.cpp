@@ -1,7 +1,5 @@
 #include "analyzer/ptx/check/coverage.h"
 
-#include "analyzer/ptx/check/trial.h"
-
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::ptx {
@@ -16,6 +14,7 @@ void Coverage::add(const RunResult& result) {
     points_[pc].executions |= seen.executions;
     points_[pc].warps |= seen.warps;
     points_[pc].taint |= seen.taint;
+    points_[pc].addressTaint |= seen.addressTaint;
   }
   for (LoopId loop = 0; loop < deepLoops_.size(); ++loop)
     if (result.trips[loop] >= code_.loops[loop].wantedTrips)
@@ -65,12 +64,16 @@ std::vector<bool> Coverage::findLiveCode() const {
   return live;
 }
 
-// A generic access that ran and went elsewhere has been judged too.
+// An access that ran and missed every array has been judged too if it is generic, or if it takes a
+// bound larger than the array to get there.
 bool Coverage::isMissed(Pc pc) const {
   const Command& command = code_.commands[pc];
-  if (!command.isGoal || (points_[pc].features & exec::Reached))
+  const Point& point = points_[pc];
+  if (!command.isGoal || (point.features & exec::Reached))
     return false;
-  return !points_[pc].executions || command.opcode->space != Space::Generic;
+  return !point.executions ||
+         (command.opcode->space != Space::Generic &&
+          ((point.addressTaint & exec::dataTaint) || !isBoundedByArgument(kernel_, command.site)));
 }
 
 std::vector<InstructionId> Coverage::unreached() const {

@@ -7,7 +7,8 @@ namespace warplint::ptx {
 
 class Coverage {
 public:
-  explicit Coverage(const Code& code) : code_(code), points_(code.commands.size()) {}
+  Coverage(const Kernel& kernel, const Code& code)
+      : kernel_(kernel), code_(code), points_(code.commands.size()) {}
 
   void add(const RunResult& result);
 
@@ -15,6 +16,8 @@ public:
   /// that no input steers is dead, as the default arm of a switch over constants is.
   std::vector<InstructionId> unreached() const;
   unsigned reachedCount() const;
+  /// Of all the runs together.
+  std::span<const Point> points() const { return points_; }
   /// The warps of a CTA that ran each instruction.
   std::map<InstructionId, std::uint32_t> warpsOfSites() const;
 
@@ -22,6 +25,7 @@ private:
   std::vector<bool> findLiveCode() const;
   bool isMissed(Pc pc) const;
 
+  const Kernel& kernel_;
   const Code& code_;
   std::vector<Point> points_;
   bool finished_ = false;

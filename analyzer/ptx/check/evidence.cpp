@@ -31,11 +31,7 @@ class Weigher {
 public:
   Weigher(const std::vector<CheckedRun>& runs, const Session& session, const Code& code,
           Rerun rerun)
-      : runs_(runs), session_(session), rerun_(rerun) {
-    for (Pc pc = 0; pc < code.commands.size(); ++pc)
-      if (code.commands[pc].kind == Command::Kind::Perform)
-        pcOfSite_[code.commands[pc].site] = pc;
-  }
+      : runs_(runs), session_(session), code_(code), rerun_(rerun) {}
 
   std::vector<exec::WitnessedHazard> run() {
     for (const CheckedRun& run : runs_) {
@@ -51,8 +47,8 @@ public:
 
 private:
   Point pointOf(const RunResult& result, sync::SiteId site) const {
-    const auto found = pcOfSite_.find(site);
-    return found == pcOfSite_.end() ? Point() : result.points[found->second];
+    const Pc pc = code_.pcOfSite[site];
+    return pc == noIndex ? Point() : result.points[pc];
   }
 
   /// Returns whether what the run found after the overrun can still be trusted.
@@ -60,25 +56,38 @@ private:
     // Data is taken to be in range, and the lanes whose data is not were left out.
     if (overrun.taint & exec::dataTaint)
       return true;
-    const bool always = llvm::all_of(runs_, [&](const CheckedRun& other) {
-      return !pointOf(other.result, site).executions || other.result.overruns.contains(site);
-    });
-    const bool atFirstChance =
-        run.assignment.empty() ||
-        overrun.hazard.at.trips == sync::Trips{.depth = overrun.hazard.at.trips.depth};
-    if (!overrun.wrapped && (overrun.taint || !always || !atFirstChance))
+    if (!overrun.wrapped && (overrun.taint || !isUnavoidable(run, site, overrun)))
       return false;
     add(run, overrun.hazard);
     return true;
   }
 
+  /// Whether the overrun needs no argument that bounds the index to be large.
+  bool isUnavoidable(const CheckedRun& run, InstructionId site, const Overrun& overrun) {
+    // What is compared with the block's index is a size of the whole problem, and may be any.
+    exec::Assignment modest = run.assignment;
+    std::erase_if(modest, [&](const auto& entry) {
+      return !(run.result.gridBounds & exec::taintOf(entry.first));
+    });
+    const RunResult* other = modest == run.assignment ? &run.result : resultFor(modest);
+    if (other && pointOf(*other, site).executions)
+      return other->overruns.contains(site);
+    const sync::Trips& trips = overrun.hazard.at.trips;
+    return trips == sync::Trips{.depth = trips.depth} &&
+           !isBoundedByArgument(session_.kernel, site);
+  }
+
   void weigh(const CheckedRun& run, Hazard hazard) {
     if (known_.contains(keyOf(hazard)) && standing_[known_[keyOf(hazard)]].hazard.guesses.empty())
+      return;
+    // A negative size reaches the code that rejects it, and is no witness of anything.
+    if (llvm::any_of(run.assignment, [](const auto& entry) { return entry.second < 0; }))
       return;
     if (endsRun(hazard) && run.trialOutcome == exec::Outcome::Hung) {
       if (run.hang == exec::HangVerdict::Excused)
         return;
-      if (run.hang == exec::HangVerdict::DependsOnArguments)
+      if (run.hang == exec::HangVerdict::DependsOnArguments &&
+          hazard.pattern != Pattern::NeverInitialised)
         hazard.guesses.emplace_back(
             "a host may pass these arguments, though others run to the end");
     }
@@ -152,8 +161,8 @@ private:
 
   const std::vector<CheckedRun>& runs_;
   const Session& session_;
+  const Code& code_;
   Rerun rerun_;
-  llvm::DenseMap<InstructionId, Pc> pcOfSite_;
   std::map<exec::Assignment, RunResult> reruns_;
   std::map<Key, std::size_t> known_;
   std::vector<exec::WitnessedHazard> standing_;

@@ -1,7 +1,7 @@
 #include "analyzer/ptx/check/exploration.h"
 
-#include "analyzer/ptx/check/coverage.h"
-#include "analyzer/ptx/check/evidence.h"
+#include "analyzer/exec/trials.h"
+#include "analyzer/ptx/check/forcing.h"
 #include "analyzer/ptx/check/trial.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -23,17 +23,31 @@ bool isOpenStoreConflict(const sync::Hazard& hazard) {
           hazard.pattern == sync::Pattern::MaybeSameValueStores);
 }
 
+std::optional<InstructionId> findMissingCta(const RunResult& result) {
+  for (const auto& [site, overrun] : result.overruns)
+    if (overrun.missingCta && !overrun.taint)
+      return site;
+  return std::nullopt;
+}
+
 class Explorer {
 public:
   Explorer(Session& session, CodeCache& codes)
       : session_(session), codes_(codes), trialCode_(codes.get(Purpose::Explore, codes.tracking)),
-        checkCode_(&codes.get(Purpose::Check, codes.tracking)) {}
+        checkCode_(&codes.get(Purpose::Check, codes.tracking)) {
+    session.tripLimits.assign(trialCode_.loops.size(), firstTripLimit);
+  }
+
+  Probe probe() {
+    const exec::SearchProblem posed = problem();
+    exec::Trials trials(posed);
+    const exec::Trial& trial = trials.start();
+    return {trial.outcome != exec::Outcome::Hung, lackedCta_, trial.reached};
+  }
 
   Explored run() {
-    session_.tripLimits.assign(trialCode_.loops.size(), firstTripLimit);
-    const std::vector<exec::ChosenTrial> chosen = exec::searchArguments(
-        {session_.inputs, [&](const exec::Assignment& assignment) { return runTrial(assignment); },
-         trialCode_.goals, static_cast<unsigned>(session_.shapes.cluster.count())});
+    const std::vector<exec::ChosenTrial> chosen = exec::searchArguments(problem());
+
     const std::vector<sync::Hazard> misfits = session_.copySizes.solve();
 
     std::vector<CheckedRun> runs = checkAll(chosen);
@@ -50,9 +64,21 @@ public:
   }
 
 private:
+  /// The budget grows with the kernel, as the compiler's time does.
+  exec::SearchProblem problem() {
+    constexpr std::uint64_t leastSteps = 1'500'000;
+    constexpr std::uint64_t stepsPerInstruction = 300;
+    return {session_.inputs,
+            [this](const exec::Assignment& assignment) { return runTrial(assignment); },
+            trialCode_.goals, static_cast<unsigned>(session_.shapes.cluster.count()),
+            leastSteps + stepsPerInstruction * session_.kernel.function.instructions.size()};
+  }
+
   RunResult runCode(const Code& code, const exec::Assignment& assignment,
                     std::span<const std::uint32_t> knownTrips = {}) {
-    RunResult result = ptx::run(session_, code, assignment, knownTrips);
+    RunResult result = ptx::run(session_, code, {assignment, knownTrips});
+    steps_ += result.steps;
+
     if (result.needsTracking)
       throw NeedsTracking();
     return result;
@@ -66,6 +92,7 @@ private:
                                         ? usualTripLimit
                                         : std::max(usualTripLimit, 2 * result.trips[loop]);
     trialTrips_.push_back(result.trips);
+    lackedCta_ = findMissingCta(result).has_value();
     return summarise(trialCode_, result);
   }
 
@@ -81,7 +108,7 @@ private:
   Explored sumUp(const std::vector<CheckedRun>& runs) {
     const RunResult& deepest = runs.front().result;
     Explored explored{.outcome = deepest.outcome, .lastSite = deepest.lastSite};
-    Coverage coverage(*checkCode_);
+    Coverage coverage(session_.kernel, *checkCode_);
     explored.hazards =
         weighEvidence(runs, session_, *checkCode_, [&](const exec::Assignment& assignment) {
           RunResult result = runCode(*checkCode_, assignment);
@@ -93,10 +120,12 @@ private:
       explored.runs.push_back(session_.inputs.describe(run.steering, run.assignment));
       if (!explored.blindSpot)
         explored.blindSpot = run.result.blindSpot;
-      for (const auto& [site, overrun] : run.result.overruns)
-        if (overrun.missingCta && !overrun.taint && !explored.missingCta)
-          explored.missingCta = site;
+      if (!explored.missingCta)
+        explored.missingCta = findMissingCta(run.result);
     }
+    explored.forcedRuns = forceUnreachedCode(session_, *checkCode_, runs, coverage);
+    explored.steps = steps_;
+
     explored.unreached = coverage.unreached();
     explored.reached = coverage.reachedCount();
     explored.warpsOfSites = coverage.warpsOfSites();
@@ -109,7 +138,21 @@ private:
   const Code& trialCode_;
   const Code* checkCode_;
   std::vector<std::vector<std::uint32_t>> trialTrips_;
+  /// Of the last trial.
+  bool lackedCta_ = false;
+  std::uint64_t steps_ = 0;
 };
+
+template <typename Result>
+Result withEnoughTracking(Session& session, CodeCache& codes, Result (Explorer::*task)()) {
+  try {
+    return (Explorer(session, codes).*task)();
+  } catch (const NeedsTracking&) {
+    codes.tracking = Tracking::Integers;
+    session.copySizes = {};
+    return (Explorer(session, codes).*task)();
+  }
+}
 
 } // namespace
 
@@ -120,14 +163,12 @@ const Code& CodeCache::get(Purpose purpose, Tracking level) {
   return entry->second;
 }
 
+Probe probe(Session& session, CodeCache& codes) {
+  return withEnoughTracking(session, codes, &Explorer::probe);
+}
+
 Explored explore(Session& session, CodeCache& codes) {
-  try {
-    return Explorer(session, codes).run();
-  } catch (const NeedsTracking&) {
-    codes.tracking = Tracking::Integers;
-    session.copySizes = {};
-    return Explorer(session, codes).run();
-  }
+  return withEnoughTracking(session, codes, &Explorer::run);
 }
 
 } // namespace warplint::ptx

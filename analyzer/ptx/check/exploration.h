@@ -25,6 +25,9 @@ struct Explored {
   std::vector<std::vector<warplint::Argument>> runs;
   std::vector<InstructionId> unreached;
   unsigned reached = 0;
+  /// Runs that reached code only by forcing its condition.
+  unsigned forcedRuns = 0;
+  std::uint64_t steps = 0;
   std::optional<BlindSpot> blindSpot;
   /// Of the deepest run.
   exec::Outcome outcome = exec::Outcome::Finished;
@@ -35,6 +38,14 @@ struct Explored {
   std::vector<exec::MbarrierUse> mbarriers;
 };
 
+/// What one trial with the initial inputs says of a shape.
+struct Probe {
+  bool finishes = false;
+  bool lacksCta = false;
+  unsigned reached = 0;
+};
+
+Probe probe(Session& session, CodeCache& codes);
 Explored explore(Session& session, CodeCache& codes);
 
 } // namespace warplint::ptx

@@ -8,6 +8,10 @@
 namespace warplint::ptx {
 namespace {
 
+/// No further shape is explored once this much has been spent.
+constexpr std::uint64_t mostStepsOnShapes = 4'000'000;
+constexpr std::size_t mostClusterShapes = 2;
+
 /// Faults that a wrong shape gives at once.
 bool fitsShape(const Explored& explored) {
   const auto isStructural = [](const exec::WitnessedHazard& found) {
@@ -41,50 +45,71 @@ public:
 
   Launched run() {
     std::optional<Launched> best;
-    for (const Dim3& threads : threads_.shapes) {
-      Launched candidate = withBestCluster(threads);
+    std::uint64_t steps = 0;
+    for (const Shapes& shapes : findCandidates()) {
+      Session session = sessionAt(shapes);
+      Launched candidate{.shapes = shapes, .explored = explore(session, codes_)};
+      steps += candidate.explored.steps;
       if (!best || meritOf(candidate) > meritOf(*best))
         best = std::move(candidate);
-      const Explored& explored = best->explored;
-      if (fitsShape(explored) && alarmsOf(explored) == 0 && explored.unreached.empty() &&
-          explored.reached >= codes_.get(Purpose::Check, codes_.tracking).goals)
+      if (isSettled(best->explored) || steps > mostStepsOnShapes)
         break;
     }
     best->guessedThreads = !threads_.isStated;
+    best->guessedCluster = !clusters_.isStated && best->shapes.cluster.count() > 1;
+    // If no cluster fits, the kernel is wrong or needs a shape that was not tried. Only where it
+    // asks for no other CTA can the first be told from the second.
+    best->clusterUnknown = !clusters_.isStated && !fitsShape(best->explored) &&
+                           (best->guessedCluster || best->explored.missingCta);
     return std::move(*best);
   }
 
 private:
-  /// The first cluster that fits. If none does, the kernel is wrong or needs a shape that was not
-  /// tried; only if it asks for no other CTA can the first be told from the second.
-  Launched withBestCluster(const Dim3& threads) {
-    std::optional<Launched> fallback;
-    for (const Dim3& cluster : clusters_.shapes) {
-      Launched candidate{{threads, cluster}};
-      candidate.explored = exploreAt(candidate.shapes);
-      candidate.guessedCluster = !clusters_.isStated && cluster.count() > 1;
-      if (clusters_.isStated || fitsShape(candidate.explored))
-        return candidate;
-      if (!fallback || (fallback->explored.missingCta && !candidate.explored.missingCta))
-        fallback = std::move(candidate);
-    }
-    fallback->clusterUnknown = fallback->guessedCluster || fallback->explored.missingCta;
-    return std::move(*fallback);
+  bool isSettled(const Explored& explored) {
+    const bool isWhole = explored.reached >= codes_.get(Purpose::Check, codes_.tracking).goals;
+    return fitsShape(explored) && (threads_.isStated || (isWhole && alarmsOf(explored) == 0));
   }
 
-  Explored exploreAt(const Shapes& shapes) {
+  /// The shapes at which a first trial finishes; or if there is none, the one that gets furthest.
+  std::vector<Shapes> findCandidates() {
+    if (threads_.isStated && clusters_.isStated)
+      return {{threads_.shapes[0], clusters_.shapes[0]}};
+    std::vector<Shapes> candidates;
+    std::optional<std::pair<Shapes, Probe>> furthest;
+    const auto progressOf = [](const Probe& found) {
+      return std::pair(!found.lacksCta, found.reached);
+    };
+    for (const Dim3& cluster : clusters_.shapes) {
+      for (const Dim3& threads : threads_.shapes) {
+        Session session = sessionAt({threads, cluster});
+        const Probe found = probe(session, codes_);
+        if (found.finishes && !found.lacksCta)
+          candidates.push_back(session.shapes);
+        if (!furthest || progressOf(found) > progressOf(furthest->second))
+          furthest = {session.shapes, found};
+        if (found.lacksCta)
+          break;
+      }
+      if (!candidates.empty() && (!threads_.isStated || candidates.size() == mostClusterShapes))
+        break;
+    }
+    return candidates.empty() ? std::vector{furthest->first} : candidates;
+  }
+
+  Session sessionAt(const Shapes& shapes) {
     Session session{.kernel = kernel_,
                     .source = source_,
                     .launch = launch_,
                     .shapes = shapes,
                     .strict = strict_};
+
     session.isPinned = [this](InstructionId load, InstructionId release) {
       const auto [entry, isNew] = pinned_.try_emplace({load, release});
       if (isNew)
         entry->second = isPinned(kernel_, load, release);
       return entry->second;
     };
-    return explore(session, codes_);
+    return session;
   }
 
   const Kernel& kernel_;

@@ -42,7 +42,8 @@ bool sharesData(const Kernel& kernel) {
                                isShared(instruction.opcode->space) &&
                                isShared(instruction.opcode->sourceSpace);
     return copiesBetween || instruction.op == Op::StAsync || instruction.op == Op::RedAsync ||
-           (isPlainMemory(instruction.op) && instruction.opcode->space != Space::Shared);
+           (isPlainMemory(instruction.op) &&
+            (kernel.facts.originOf(addressOf(kernel.function, instruction)) & FromMapa));
   };
   return hasQualifier(kernel, Qualifier::Multicast) ||
          hasQualifier(kernel, Qualifier::PairOfCtas) ||

@@ -7,7 +7,10 @@ namespace warplint::ptx {
 
 exec::Trial summarise(const Code& code, const RunResult& result);
 
-/// The inputs that decide whether the loop goes on.
-exec::Taint steeringOf(const LoopCode& loop, const RunResult& result);
+/// The value that the predicate at `pc` has never had, if that would reach new code.
+std::optional<bool> unexploredOutcome(const Code& code, std::span<const Point> points, Pc pc);
+
+/// Whether the comparison has ever worked towards its predicate being `outcome`.
+bool hasSupported(const Point& comparison, const Clause& clause, bool outcome);
 
 } // namespace warplint::ptx

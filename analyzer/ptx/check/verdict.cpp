@@ -127,6 +127,9 @@ std::string describeLaunch(const Launched& launched) {
   std::string text = toText(launched.shapes.threads) + " threads" + origin(launched.guessedThreads);
   if (launched.shapes.cluster.count() > 1)
     text += ", cluster " + toText(launched.shapes.cluster) + origin(launched.guessedCluster);
+  if (const unsigned forced = launched.explored.forcedRuns)
+    text += "; " + std::to_string(forced) +
+            " runs with conditions forced, for code that no arguments reached";
   return text;
 }
 

@@ -38,6 +38,7 @@ public:
     for (const PendingJump& jump : jumps_)
       resolve(jump);
     setWantedTrips();
+    indexCommands();
     return std::move(code_);
   }
 
@@ -151,7 +152,7 @@ private:
       Command& load = emitCommand(speculation.load, Acts);
       load.guard = slotOf(kernel_.operandsAt(id)[3].id);
       load.guardNegated = !speculation.keptWhen;
-      load.isGoal = false;
+      code_.goals -= std::exchange(load.isGoal, false);
     }
     if (instruction.op == Op::Fence &&
         (instruction.guard == noIndex || slice_.needs(instruction.guard)))
@@ -260,7 +261,28 @@ private:
     const LoopId loop = flow_.blocks()[jump.to].loop;
     const bool isBackEdge =
         loop != noIndex && flow_.loops()[loop].header == jump.to && flow_.isInLoop(jump.from, loop);
-    code_.commands[jump.at].target = starts_[jump.to] + isBackEdge;
+    Command& command = code_.commands[jump.at];
+    command.target = starts_[jump.to] + isBackEdge;
+
+    constexpr Pc shortRegion = 64;
+    const BlockId join = flow_.blocks()[jump.from].postDominator;
+    const Operand guard{.kind = Operand::Kind::Register, .id = kernel_.at(command.site).guard};
+    if (command.guard != zeroSlot && join != noIndex && starts_[join] - jump.at < shortRegion &&
+        (kernel_.facts.originOf(guard) & FromThreadId))
+      command.join = starts_[join];
+  }
+
+  void indexCommands() {
+    code_.pcOfSite.assign(kernel_.function.instructions.size(), noIndex);
+    for (Pc pc = 0; pc < code_.commands.size(); ++pc) {
+      const Command& command = code_.commands[pc];
+      if (command.kind == Kind::Compute || command.kind == Kind::Perform)
+        code_.pcOfSite[command.site] = pc;
+      const bool isWatched =
+          command.guard != zeroSlot && (command.isGoal || command.kind == Kind::Jump);
+      if (isWatched && !code_.conditions.contains(command.guard))
+        code_.conditions[command.guard] = conditionOf(kernel_, kernel_.at(command.site).guard);
+    }
   }
 
   Slot slotOf(RegisterId id) {

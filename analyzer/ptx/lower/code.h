@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/exec/registers.h"
+#include "analyzer/ptx/lower/conditions.h"
 #include "analyzer/ptx/lower/slice.h"
 
 namespace warplint::ptx {
@@ -54,6 +55,8 @@ struct Command {
   InstructionId site = 0;
   LoopId loop = noIndex;
   Pc target = 0;
+  /// For a short `if` on what differs between threads: where its arms join. Else 0.
+  Pc join = 0;
   std::uint32_t firstArgument = 0;
   std::uint32_t argumentCount = 0;
   const Opcode* opcode = nullptr;
@@ -102,6 +105,10 @@ struct Code {
   std::vector<Preset> presets;
   std::vector<Touch> touches;
   std::vector<LoopCode> loops;
+  /// Of each guard of a branch or a goal.
+  std::map<Slot, Condition> conditions;
+  /// The command that computes or performs each instruction; `noIndex` if there is none.
+  std::vector<Pc> pcOfSite;
 };
 
 Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking);

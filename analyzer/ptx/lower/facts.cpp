@@ -98,6 +98,8 @@ std::uint8_t Facts::originOfResult(const Instruction& instruction) const {
   std::uint8_t origin = isInexact(instruction) ? FromArithmetic : 0;
   for (const Operand& operand : function_.operandsOf(instruction).subspan(1))
     origin |= originOf(operand);
+  if (instruction.op == Op::Mapa)
+    origin |= FromMapa;
   if (instruction.op == Op::Cvta) {
     origin &= ~pointers;
     if (!opcode.has(Qualifier::To))

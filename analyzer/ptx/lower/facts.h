@@ -13,6 +13,7 @@ enum Origin : std::uint8_t {
   FromArgument = 1 << 3,
   SharedPointer = 1 << 4, ///< A generic pointer.
   LocalPointer = 1 << 5,
+  FromMapa = 1 << 6,
 };
 
 /// The instructions that write, or read, each register.

@@ -3,6 +3,7 @@
 #include "analyzer/ptx/run/bits.h"
 #include "analyzer/ptx/run/effects.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace warplint::ptx {
@@ -97,6 +98,15 @@ void noteComparison(const Step& step, const Lanes& a, const Lanes& b, bool holds
     step.world.result.gridBounds |= a.taint();
 }
 
+bool forceOutcome(const Step& step, Taint taint) {
+  const auto forced = step.world.plan.forced.find(step.strand.pc);
+  if (forced == step.world.plan.forced.end() || llvm::is_contained(step.warp.forced, forced->first))
+    return false;
+  step.warp.forced.push_back(forced->first);
+  step.write(0, forced->second, taint);
+  return true;
+}
+
 void compare(const Step& step) {
   const Opcode& opcode = step.opcode;
   const Width width(opcode.source);
@@ -110,7 +120,9 @@ void compare(const Step& step) {
     const auto order = compareInexact(step, a, b, taint);
     return outcomes >> (order ? *order + 1 : 3) & 1;
   };
-  if (taint && !step.world.checks())
+  if (taint && !step.world.plan.forced.empty() && forceOutcome(step, taint))
+    return;
+  if (taint)
     noteComparison(step, left, right, holds(left[step.firstLane()], right[step.firstLane()]));
   if (step.argumentCount() == 3 && step.partCount(0) == 1 && step.command.op == Op::Setp)
     return applyToLanes(step, 0, holds, left, right);

@@ -86,12 +86,18 @@ BulkCopy decodeBulkCopy(const Step& step, unsigned lane) {
 exec::CopySize sizeOf(const Step& step, const BulkCopy& copy, Address start, Action action) {
   if (copy.size)
     return {*copy.size, *copy.size, *copy.size, true};
-  exec::CopySize size = step.world.session.copySizes.sizeOf(*copy.map);
-  if (action == Action::Read && !size.isExact) {
-    const sync::Memory::Staged staged = step.machine().memory.stagedBytes(start, size.room);
-    size.certain = std::max(size.certain, staged.byOneInstruction);
-    size.likely = std::max(size.certain, staged.inAll);
-  }
+  Session& session = step.world.session;
+  exec::CopySize size = session.copySizes.sizeOf(*copy.map);
+  if (action != Action::Read || size.isExact)
+    return size;
+  if (const auto measured = session.storeSizes.find(*copy.map);
+      measured != session.storeSizes.end())
+    return measured->second;
+  const sync::Memory::Staged staged = step.machine().memory.stagedBytes(start, size.room);
+  size.certain = std::max(size.certain, staged.byOneInstruction);
+  size.likely = std::max(size.certain, staged.inAll);
+  if (staged.inAll == size.room)
+    session.storeSizes[*copy.map] = size;
   return size;
 }
 

@@ -179,14 +179,17 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
     return describe("the value loaded on line " + std::to_string(line), key, load);
   });
   const bool isPointer = session_.inputs[input].kind == Input::Kind::Pointer;
-  if (!load.isUniform)
+  const bool mayVary =
+      kernel.facts.originOf(addressOf(kernel.function, kernel.at(load.site))) & FromThreadId;
+  // Sizes and offsets have at least 32 bits.
+  if (!load.isUniform || (mayVary && load.size < 4))
     return isPointer ? Value{static_cast<std::uint64_t>(pointerFor(address))}
                      : data(address, load.size, address / load.size);
   Value value = valueOf(input);
   if (isPointer && value.bits)
     value.bits = pointerFor(address);
   // Another warp may read another element here, and would get another value.
-  if (kernel.facts.originOf(addressOf(kernel.function, kernel.at(load.site))) & FromThreadId)
+  if (mayVary)
     value.taint |= exec::dataTaint;
   return value;
 }

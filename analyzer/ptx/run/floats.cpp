@@ -63,6 +63,32 @@ bool commutes(Op op) {
   return op == Op::Add || op == Op::Mul || op == Op::Min || op == Op::Max;
 }
 
+Bits resultOf(Bits hash, Type type) {
+  return scramble(hash) & lowBits(std::max<unsigned>(type.bits, 16));
+}
+
+/// A fused multiply-add hashes as its two steps do, since compilers fuse one side of a butterfly.
+LaneArray hashOperands(const Step& step, Taint& taint) {
+  const bool isFused = step.command.op == Op::Mad;
+  const Op op = isFused ? Op::Mul : step.command.op;
+  const Bits mask = lowBits(std::max<unsigned>(step.opcode.source.bits, 32));
+  LaneArray hashes;
+  hashes.fill(static_cast<Bits>(op));
+  for (unsigned index = 1; index < step.argumentCount(); ++index) {
+    if (isFused && index == 3)
+      for (Bits& hash : hashes)
+        hash = static_cast<Bits>(Op::Add) + scramble(resultOf(hash, step.opcode.type));
+    for (unsigned part = 0; part < step.partCount(index); ++part) {
+      const Lanes source = step.read(index, part);
+      taint |= source.taint();
+      for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+        hashes[lane] = commutes(op) ? hashes[lane] + scramble(source[lane] & mask)
+                                    : scramble(hashes[lane] ^ (source[lane] & mask));
+    }
+  }
+  return hashes;
+}
+
 bool isComputable(Type type) {
   return type.kind != Type::Kind::Exotic;
 }
@@ -70,27 +96,16 @@ bool isComputable(Type type) {
 } // namespace
 
 void computeOpaque(const Step& step) {
-  LaneArray hashes;
-  hashes.fill(static_cast<Bits>(step.command.op));
   Taint taint = exec::dataTaint;
-  const Bits mask = lowBits(std::max<unsigned>(step.opcode.source.bits, 32));
-  for (unsigned index = 1; index < step.argumentCount(); ++index) {
-    for (unsigned part = 0; part < step.partCount(index); ++part) {
-      const Lanes source = step.read(index, part);
-      taint |= source.taint();
-      for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-        hashes[lane] = commutes(step.command.op) ? hashes[lane] + scramble(source[lane] & mask)
-                                                 : scramble(hashes[lane] ^ (source[lane] & mask));
-    }
-  }
+  const LaneArray hashes = hashOperands(step, taint);
+
   const Type type = step.opcode.type;
   const bool isInteger = !type.isInexact() && step.partCount(0) == 1;
   for (unsigned part = 0; part < step.partCount(0); ++part) {
     LaneArray results{};
     for (const unsigned lane : sync::LanesOf(step.lanes))
-      results[lane] =
-          isInteger ? step.world.environment.data(hashes[lane], sizeof(Bits)).bits
-                    : scramble(hashes[lane] + part) & lowBits(std::max<unsigned>(type.bits, 16));
+      results[lane] = isInteger ? step.world.environment.data(hashes[lane], sizeof(Bits)).bits
+                                : resultOf(hashes[lane] + part, type);
     step.write(part, results, taint);
   }
 }

@@ -142,7 +142,10 @@ bool Interpreter::perform(Warp& warp, Strand& strand, const Command& command, La
 }
 
 bool Interpreter::branch(Warp& warp, Strand& strand, const Command& command, LaneMask lanes) {
-  ++world_.result.points[strand.pc].executions;
+  Point& point = world_.result.points[strand.pc];
+  ++point.executions;
+  if (command.join && (point.taint & exec::dataTaint))
+    strand.steeredByDataUntil = std::max(strand.steeredByDataUntil, command.join);
   if (!lanes) {
     ++strand.pc;
     return true;
@@ -164,6 +167,7 @@ void Interpreter::jump(Strand& strand, Pc target) {
   strand.pc = target;
   if (!goesBack)
     return;
+  strand.steeredByDataUntil = 0;
   const Command& entry = commands_[std::max<Pc>(target, 1) - 1];
   const std::size_t valueBytes = world_.local.bytes() + world_.environment.bytes();
   if (world_.result.steps > mostSteps || world_.machine.memory.accessCount() > mostAccesses ||
@@ -184,7 +188,8 @@ void Interpreter::startTrip(Strand& strand, const Command& entry) {
       llvm::any_of(world_.code.loops[entry.loop].exits, isSteered))
     stop(exec::Outcome::CutShort, entry.site);
 
-  const std::uint32_t total = knownTrips_.empty() ? 0 : knownTrips_[entry.loop];
+  const std::span<const std::uint32_t> known = world_.plan.knownTrips;
+  const std::uint32_t total = known.empty() ? 0 : known[entry.loop];
   const bool coasts = total > longLoop && trip >= tripsAtEachEnd && trip + tripsAtEachEnd < total;
   strand.coasting = (strand.coasting & ((1U << level) - 1)) | coasts << level;
 }

@@ -7,8 +7,7 @@ namespace warplint::ptx {
 
 class Interpreter {
 public:
-  Interpreter(World& world, std::span<const std::uint32_t> knownTrips)
-      : world_(world), commands_(world.code.commands), knownTrips_(knownTrips) {}
+  explicit Interpreter(World& world) : world_(world), commands_(world.code.commands) {}
 
   /// Runs until the strand blocks, splits, exits, or could meet another; then `strand` may no
   /// longer be valid. Returns true if instead it has just passed a `Yield`.
@@ -31,7 +30,7 @@ private:
 
   World& world_;
   std::span<const Command> commands_;
-  std::span<const std::uint32_t> knownTrips_;
+
   std::uint64_t performed_ = 0;
   bool stopped_ = false;
 };

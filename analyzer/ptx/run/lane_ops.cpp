@@ -102,6 +102,26 @@ void poll(const Step& step, const LaneArray& members) {
   step.write(1, second, taint);
 }
 
+/// The common cases, in which a whole warp elects a lane or broadcasts what all of it knows.
+bool exchangeInWholeWarp(const Step& step) {
+  const Lanes mask = step.read(step.argumentCount() - 1);
+  if (step.lanes != sync::allLanes || !mask.isUniform() || LaneMask(mask[0]) != sync::allLanes)
+    return false;
+  const Lanes source = step.read(1);
+  if (step.command.op == Op::Elect) {
+    static constexpr LaneArray onlyFirst{1};
+    step.write(0, 0, 0);
+    step.write(1, onlyFirst, 0);
+  } else if (step.command.op == Op::Shfl && source.isUniform() &&
+             step.slotOf(0, 1) == discardSlot) {
+    step.write(0, static_cast<std::uint32_t>(source[0]), source.taint());
+  } else {
+    return false;
+  }
+  step.machine().threads.meet(step.warp.id);
+  return true;
+}
+
 bool waitsForLanes(const Strand& strand) {
   return strand.wait.kind == Wait::Kind::Lanes;
 }
@@ -119,6 +139,8 @@ bool gatherLanes(Step& step, LaneMask mask) {
 void exchangeLanes(Step& step) {
   if (step.command.op == Op::Activemask)
     return step.write(0, step.lanes, 0);
+  if (exchangeInWholeWarp(step))
+    return;
   const LaneArray members = membersOf(step);
   if (!gatherLanes(step, unionOf(members, step.lanes)))
     return;

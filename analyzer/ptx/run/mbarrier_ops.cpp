@@ -104,17 +104,17 @@ void waitOnMbarrier(Step& step) {
     return;
   const Lanes parities = step.read(2);
   step.world.result.signalTaint |= parities.taint();
-  LaneArray subjects{};
-  for (const unsigned lane : sync::LanesOf(barriers.lanes))
-    subjects[lane] = std::uint64_t{barriers.addresses[lane]} << 1 | (parities[lane] & 1);
+  AddressArray subjects;
+  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+    subjects[lane] = barriers.addresses[lane] << 1 | (parities[lane] & 1);
+
   const bool spins = step.command.polls;
   if (!spins && !step.mayPoll(subjects[step.firstLane()], false))
     return;
 
-  LaneArray passed;
-  passed.fill(1);
-  forEachDistinct(subjects, barriers.lanes, [&](LaneMask lanes, std::uint64_t subject) {
-    const auto address = static_cast<sync::Address>(subject >> 1);
+  LaneMask failed = 0;
+  forEachDistinct(subjects, barriers.lanes, [&](LaneMask lanes, std::uint32_t subject) {
+    const sync::Address address = subject >> 1;
     const unsigned parity = subject & 1;
     noteUse(step, address, &exec::MbarrierUse::waits);
     if (step.machine().mbarriers.tryWait(step.actor(lanes), address, parity, semanticsOf(step))) {
@@ -122,11 +122,15 @@ void waitOnMbarrier(Step& step) {
       ++step.warp.effects;
       return;
     }
+    failed |= lanes;
     if (spins)
       step.block(lanes, {.kind = Wait::Kind::Mbarrier, .address = address, .parity = parity});
-    for (const unsigned lane : sync::LanesOf(lanes))
-      passed[lane] = 0;
   });
+  if (!failed || failed == step.lanes)
+    return step.write(0, !failed, 0);
+  LaneArray passed{};
+  for (const unsigned lane : sync::LanesOf(~failed))
+    passed[lane] = 1;
   step.write(0, passed, 0);
 }
 

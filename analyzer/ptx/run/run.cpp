@@ -17,8 +17,7 @@ constexpr unsigned extraPolls = 2048;
 
 class Scheduler {
 public:
-  Scheduler(World& world, std::span<const std::uint32_t> knownTrips)
-      : world_(world), interpreter_(world, knownTrips) {}
+  explicit Scheduler(World& world) : world_(world), interpreter_(world) {}
 
   void run() {
     for (Warp& warp : world_.warps)
@@ -147,10 +146,10 @@ private:
 
 } // namespace
 
-RunResult run(Session& session, const Code& code, const exec::Assignment& assignment,
-              std::span<const std::uint32_t> knownTrips) {
-  World world(session, code, assignment);
-  Scheduler(world, knownTrips).run();
+RunResult run(Session& session, const Code& code, const RunPlan& plan) {
+  World world(session, code, plan);
+  Scheduler(world).run();
+
   RunResult& result = world.result;
   result.hazards = world.machine.log.hazards();
   for (const sync::PhaseLedger& ledger : world.machine.mbarriers.ledgers())

@@ -25,6 +25,8 @@ struct Session {
   exec::CopySizes copySizes;
   /// By their offset.
   std::map<std::uint32_t, exec::MbarrierUse> mbarriers;
+  /// The size of the bulk stores through each map, as first measured.
+  std::map<sync::SizeId, exec::CopySize> storeSizes;
   exec::LaneArena arena;
   /// The ranges of each matrix operand that has been read, by its descriptor and shape.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::vector<sync::Range>> footprints;
@@ -71,6 +73,7 @@ struct BlindSpot {
 struct RunResult {
   exec::Outcome outcome = exec::Outcome::Finished;
   std::uint64_t steps = 0;
+  unsigned ctas = 1;
   /// It read a value that a higher level of tracking would know, and stopped.
   bool needsTracking = false;
   std::vector<Point> points;
@@ -89,9 +92,17 @@ struct RunResult {
   std::optional<BlindSpot> blindSpot;
 };
 
-/// `knownTrips` are those of the trial with the same inputs, if there was one. With them, a check
-/// passes lightly over the middle of a very long loop.
-RunResult run(Session& session, const Code& code, const exec::Assignment& assignment,
-              std::span<const std::uint32_t> knownTrips = {});
+/// Comparisons that are given an outcome the first time each warp makes them.
+using ForcedOutcomes = std::map<Pc, bool>;
+
+struct RunPlan {
+  exec::Assignment assignment;
+  /// Those of the trial with the same inputs, if there was one. With them, a check passes lightly
+  /// over the middle of a very long loop.
+  std::span<const std::uint32_t> knownTrips;
+  ForcedOutcomes forced;
+};
+
+RunResult run(Session& session, const Code& code, const RunPlan& plan);
 
 } // namespace warplint::ptx

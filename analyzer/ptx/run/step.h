@@ -43,11 +43,13 @@ public:
   std::uint32_t scalar(unsigned index) const;
 
   void write(unsigned part, std::uint64_t value, Taint taint) const {
-    warp.registers.write(slotOf(0, part), lanes, warp.live, value, taint);
+    warp.registers.write(slotOf(0, part), lanes, warp.live, value, taint | controlTaint());
   }
   void write(unsigned part, const LaneArray& values, Taint taint) const {
-    warp.registers.write(slotOf(0, part), lanes, warp.live, values, taint);
+    warp.registers.write(slotOf(0, part), lanes, warp.live, values, taint | controlTaint());
   }
+
+  Taint controlTaint() const { return strand.pc < strand.steeredByDataUntil ? exec::dataTaint : 0; }
 
   bool has(Qualifier qualifier) const { return opcode.has(qualifier); }
   bool hasDuty(Duty duty) const { return command.duties & duty; }
@@ -82,9 +84,18 @@ public:
   Wait wait;
 };
 
+inline bool areAllEqual(const Lanes& values) {
+  return values.isUniform();
+}
+template <typename Value> bool areAllEqual(const std::array<Value, sync::warpSize>& values) {
+  return std::equal(values.begin() + 1, values.end(), values.begin());
+}
+
 /// Calls `visit(subset, value)` for each distinct value among `lanes`.
 template <typename Values, typename Visit>
 void forEachDistinct(const Values& values, LaneMask lanes, Visit visit) {
+  if (lanes == sync::allLanes && areAllEqual(values))
+    return visit(lanes, values[0]);
   while (lanes) {
     const auto value = values[sync::firstLane(lanes)];
     LaneMask subset = 0;

@@ -35,6 +35,8 @@ struct Strand {
   LaneMask lanes = 0;
   /// Of each enclosing loop, by depth.
   std::array<std::uint32_t, maxLoopDepth> trips{};
+  /// Data has chosen the way up to this command, so what is computed before it depends on data.
+  Pc steeredByDataUntil = 0;
   /// One bit for each depth at which it is in the middle of a very long loop.
   std::uint16_t coasting = 0;
   /// Its last poll failed, so the next back edge is no new trip.
@@ -69,6 +71,8 @@ struct Warp {
   /// Counts what it has done besides polling.
   std::uint64_t effects = 0;
   llvm::SmallVector<Poll, 2> polls;
+  /// The comparisons whose outcome has been forced.
+  llvm::SmallVector<Pc, 2> forced;
   /// Only the first warp of a warpgroup has one; the others would say the same.
   std::optional<WgmmaRegisters> wgmma;
 };

@@ -44,10 +44,12 @@ void presetRegisters(World& world, Warp& warp) {
 
 } // namespace
 
-World::World(Session& owner, const Code& program, const exec::Assignment& assignment)
-    : session(owner), code(program), machine(configFor(owner, program)),
-      environment(owner, assignment), warps(machine.config.warps()), ctas(machine.config.ctas) {
+World::World(Session& owner, const Code& program, const RunPlan& runPlan)
+    : session(owner), code(program), plan(runPlan), machine(configFor(owner, program)),
+      environment(owner, plan.assignment), warps(machine.config.warps()),
+      ctas(machine.config.ctas) {
   session.arena.reset();
+  result.ctas = ctas.size();
   result.points.resize(code.commands.size());
   result.trips.resize(code.loops.size());
   for (sync::WarpId id = 0; id < warps.size(); ++id) {

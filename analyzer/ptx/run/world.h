@@ -25,7 +25,7 @@ struct Cta {
 };
 
 struct World {
-  World(Session& owner, const Code& program, const exec::Assignment& assignment);
+  World(Session& owner, const Code& program, const RunPlan& runPlan);
 
   bool checks() const { return code.purpose == Purpose::Check; }
   /// Grows whenever a poll could get another answer.
@@ -36,6 +36,7 @@ struct World {
   Session& session;
   const Kernel& kernel = session.kernel;
   const Code& code;
+  const RunPlan& plan;
   sync::Machine machine;
   Environment environment;
   std::vector<Warp> warps;

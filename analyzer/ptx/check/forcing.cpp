@@ -1,0 +1,100 @@
+#include "analyzer/ptx/check/forcing.h"
+
+#include "analyzer/ptx/check/trial.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::ptx {
+namespace {
+
+constexpr unsigned mostForcedRuns = 10;
+/// A forced run takes loops only as deep as its arguments happen to. That will not do for most of a
+/// kernel, so no more than one in this many checked instructions may depend on it.
+constexpr unsigned largestForcedShare = 3;
+
+class Forcer {
+public:
+  Forcer(Session& session, const Code& code, Coverage& coverage)
+      : session_(session), code_(code), coverage_(coverage) {}
+
+  unsigned run(const std::vector<CheckedRun>& runs) {
+    for (const CheckedRun& base : runs)
+      if (base.result.outcome == exec::Outcome::Finished)
+        extend(base, base.result, {});
+    return accepted_;
+  }
+
+private:
+  bool isDone() const { return attempts_ >= mostForcedRuns || coverage_.unreached().empty(); }
+
+  /// For each guard that `result` met and that hides new code: the comparisons that stand in the
+  /// way.
+  std::vector<ForcedOutcomes> findWays(const RunResult& result) const {
+    std::vector<ForcedOutcomes> ways;
+    for (Pc pc = 0; pc < result.points.size(); ++pc) {
+      const Command& command = code_.commands[pc];
+      if (!result.points[pc].taint || command.kind == Command::Kind::Compute)
+        continue;
+      const auto outcome = unexploredOutcome(code_, coverage_.points(), pc);
+      if (!outcome)
+        continue;
+      ForcedOutcomes way;
+      for (const Clause& clause : code_.conditions.at(command.guard).clauses) {
+        const Pc comparison = code_.pcOfSite[clause.comparison];
+        if (comparison != noIndex && result.points[comparison].taint)
+          way[comparison] = clause.supportsWhen == *outcome;
+      }
+      if (!way.empty() && !llvm::is_contained(ways, way))
+        ways.push_back(std::move(way));
+    }
+    return ways;
+  }
+
+  /// Roles that share a decision each have their own branch for it, so all are tried at once first.
+  void extend(const CheckedRun& base, const RunResult& from, const ForcedOutcomes& forced) {
+    const std::vector<ForcedOutcomes> ways = findWays(from);
+    ForcedOutcomes together;
+    for (const ForcedOutcomes& way : ways)
+      together.insert(way.begin(), way.end());
+    if (ways.empty() || attempt(base, forced, together) || ways.size() == 1)
+      return;
+    for (const ForcedOutcomes& way : ways)
+      attempt(base, forced, way);
+  }
+
+  bool attempt(const CheckedRun& base, ForcedOutcomes forced, const ForcedOutcomes& more) {
+    const std::size_t before = forced.size();
+    forced.insert(more.begin(), more.end());
+    if (forced.size() == before || isDone())
+      return false;
+    ++attempts_;
+    const RunResult result =
+        ptx::run(session_, code_, {.assignment = base.assignment, .forced = forced});
+    const bool isClean = result.outcome == exec::Outcome::Finished && !result.blindSpot &&
+                         result.hazards.size() <= base.result.hazards.size();
+    if (!isClean)
+      return false;
+    coverage_.add(result);
+    ++accepted_;
+    extend(base, result, forced);
+    return true;
+  }
+
+  Session& session_;
+  const Code& code_;
+  Coverage& coverage_;
+  unsigned attempts_ = 0;
+  unsigned accepted_ = 0;
+};
+
+} // namespace
+
+unsigned forceUnreachedCode(Session& session, const Code& code, const std::vector<CheckedRun>& runs,
+                            Coverage& coverage) {
+  const std::size_t missed = coverage.unreached().size();
+  if (missed == 0 || missed * largestForcedShare > code.goals)
+    return 0;
+  return Forcer(session, code, coverage).run(runs);
+}
+
+} // namespace warplint::ptx
