@@ -12,9 +12,9 @@ constexpr HazardCase cases[] = {
      "make the counts and parities match the threads and copies that arrive, on every path and "
      "loop trip"},
     {Pattern::DivergentBarrier, "divergent-barrier",
-     "Lanes of one warp do not reach the same aligned barrier.",
-     "{at} is an aligned barrier that the lanes of its warp do not reach together",
-     "move the barrier out of the divergent branch or loop, so that the whole warp reaches it"},
+     "Threads that run the same code do not reach the same aligned barrier.",
+     "{at} is an aligned barrier that its threads do not reach together",
+     "move the barrier out of the divergent branch or loop, so that all its threads reach it"},
     {Pattern::BarrierMisuse, "barrier-misuse",
      "Counts differ in one round, a warp arrives twice, or an id or mask is wrong.",
      "{at} misuses its barrier",

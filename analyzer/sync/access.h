@@ -35,6 +35,8 @@ struct Traits {
   Strength strength = Strength::Weak;
   /// The address was computed from data.
   bool dataDependent = false;
+  /// Its `values` stand in for data: equal ones are equal, and others may be.
+  bool storesData = false;
   /// The size was guessed: these bytes may not be touched at all.
   bool guessed = false;
   /// The write of `tcgen05.alloc`'s result.
@@ -52,7 +54,7 @@ struct Access {
   /// Each of the actor's lanes touches `size` bytes at `addresses[lane]`.
   const Address* addresses = nullptr;
   std::uint32_t size = 0;
-  /// For a write by lanes: a hash of what each lane stores, if that is known.
+  /// For a write: a hash of what each lane stores, if that is known. With `ranges`, also of where.
   const std::uint32_t* values = nullptr;
 
   /// The actor's lanes touch these together.

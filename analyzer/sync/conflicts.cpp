@@ -50,7 +50,7 @@ Fault raceFault(const Conflict& conflict) {
 
 bool areBothStores(const Conflict& conflict) {
   const auto isStore = [](const AccessRecord& access) {
-    return access.traits.action == Action::Write && access.byLanes() &&
+    return access.traits.action == Action::Write && access.traits.space == Space::Shared &&
            (access.traits.unit == Unit::Thread || access.traits.unit == Unit::CpAsync);
   };
   return isStore(conflict.earlier) && isStore(conflict.later);
@@ -84,7 +84,8 @@ Extent extentOf(Space space, Range bytes) {
 } // namespace
 
 void ConflictJudge::judge(const Conflict& conflict) {
-  if (areBothStrong(conflict.earlier, conflict.later))
+  if (areBothStrong(conflict.earlier, conflict.later) ||
+      settled_.contains({conflict.earlier.actor.site, conflict.later.actor.site}))
     return;
   if (conflict.earlier.traits.unit == Unit::TensorCore &&
       conflict.later.traits.unit == Unit::TensorCore && issueIsOrdered(conflict) &&
@@ -171,9 +172,10 @@ ConflictJudge::unorderedVerdict(const Conflict& conflict, const Standing& standi
   const Fault race = raceFault(conflict);
   const bool storesAlike =
       areBothStores(conflict) &&
-      (standing.overlap.sameValues || (conflict.earlier.actor.site == conflict.later.actor.site &&
-                                       conflict.later.values == AccessRecord::none &&
-                                       conflict.earlier.actor.trips == conflict.later.actor.trips));
+      (standing.overlap.sameValues ||
+       (conflict.earlier.actor.site == conflict.later.actor.site &&
+        (conflict.later.values == AccessRecord::none || conflict.later.traits.storesData) &&
+        conflict.earlier.actor.trips == conflict.later.actor.trips));
   if (storesAlike && !conflict.later.traits.dataDependent)
     return Verdict{race, standing.overlap.sameValues ? Pattern::SameValueStores
                                                      : Pattern::MaybeSameValueStores};
@@ -325,6 +327,8 @@ void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Stan
   const AccessRecord& earlier = conflict.earlier;
   const AccessRecord& later = conflict.later;
   const bool guessed = earlier.traits.guessed || later.traits.guessed;
+  if (!guessed && levelOf(verdict.pattern) == Level::Error && verdict.fault != Fault::ProxyFence)
+    settled_.insert({earlier.actor.site, later.actor.site});
   const bool swapped = verdict.fault == Fault::RawRace && !earlier.writes();
   const SiteId at = (swapped ? earlier : later).actor.site;
   const SiteId other = (swapped ? later : earlier).actor.site;

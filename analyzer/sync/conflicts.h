@@ -65,6 +65,9 @@ private:
   const Queues& queues_;
   const AccessHistory& history_;
   HazardLog& log_;
+  /// Pairs of sites that are known to race. Proving that again is the slowest thing that a run
+  /// does.
+  llvm::DenseSet<std::pair<SiteId, SiteId>> settled_;
 };
 
 } // namespace warplint::sync

@@ -49,6 +49,12 @@ Overlap overlapOfLanes(const AccessHistory& history, const AccessRecord& earlier
   return overlap;
 }
 
+bool storeSameTile(const AccessHistory& history, const AccessRecord& a, const AccessRecord& b) {
+  return a.values != AccessRecord::none && b.values != AccessRecord::none &&
+         std::equal(&history.words[a.values], &history.words[a.values] + warpSize,
+                    &history.words[b.values]);
+}
+
 Range intersect(Range a, Range b) {
   const Address begin = std::max(a.address, b.address);
   return {begin, std::min(a.address + a.size, b.address + b.size) - begin};
@@ -60,7 +66,9 @@ Overlap findOverlap(const AccessHistory& history, const AccessRecord& earlier,
                     const AccessRecord& later, LaneMask laterLanes,
                     std::span<const Range> laterRanges) {
   if (!earlier.byLanes())
-    return {.foreign = earlier.actor.lanes, .later = laterLanes};
+    return {.foreign = earlier.actor.lanes,
+            .later = laterLanes,
+            .sameValues = !later.byLanes() && storeSameTile(history, earlier, later)};
   if (later.byLanes())
     return overlapOfLanes(history, earlier, later, laterLanes);
   Overlap overlap{.later = laterLanes};

@@ -170,7 +170,7 @@ void Slice::trackStoresTo(Space space) {
   const bool everything = tracking_ == Tracking::Everything;
   for (InstructionId id = 0; id < duties_.size(); ++id) {
     const Instruction& store = kernel_.at(id);
-    if (everything && store.op == Op::CpAsync)
+    if (everything && (store.op == Op::CpAsync || store.op == Op::Stmatrix))
       addDuty(id, Stores);
     if (!writesMemory(store.op) || !kernel_.facts.mayTouch(store, space))
       continue;
@@ -178,7 +178,7 @@ void Slice::trackStoresTo(Space space) {
     const std::uint8_t origin = kernel_.facts.originOf(value);
     const bool isInteger = !(origin & FromArithmetic) && !store.opcode->type.isInexact();
     const bool wanted =
-        space == Space::Local || tracking_ == Tracking::Integers || !(origin & FromMemory);
+        space == Space::Local || tracking_ != Tracking::Constants || !(origin & FromMemory);
     leavesIntegers_ |= isInteger && !wanted && !everything;
     // Wide stores of data are the bulk of a kernel, and never hold what steers it.
     const bool isWide = store.opcode->count * store.opcode->type.bytes() >= 16;

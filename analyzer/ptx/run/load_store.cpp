@@ -180,6 +180,13 @@ std::optional<AddressArray> storedValues(const Step& step) {
   return hashes;
 }
 
+bool holdsData(const Step& step, unsigned index) {
+  Taint taint = 0;
+  for (unsigned part = 0; part < step.partCount(index); ++part)
+    taint |= step.read(index, part).taint();
+  return taint & exec::dataTaint;
+}
+
 /// The elements of a vector load that are used. The compiler widens a load over bytes that the
 /// source never reads.
 sync::Range usedBytes(const Step& step) {
@@ -219,7 +226,8 @@ void recordAccess(const Step& step, SharedOperand operand) {
                                       : step.command.op == Op::Ld ? sync::Action::Read
                                                                   : sync::Action::Write,
                             .strength = strengthOf(step),
-                            .dataDependent = operand.dependsOnData()};
+                            .dataDependent = operand.dependsOnData(),
+                            .storesData = step.command.op == Op::St && holdsData(step, 1)};
   const bool isFlag = traits.strength != sync::Strength::Weak;
   if (isFlag && step.hasResult())
     passOrderThroughFlags(step, operand, true);

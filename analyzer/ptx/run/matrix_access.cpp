@@ -10,12 +10,15 @@ constexpr std::uint32_t rowBytes = 16;
 
 using RangeList = llvm::SmallVector<sync::Range, sync::warpSize>;
 
-void accessTile(const Step& step, const RangeList& ranges, bool dependsOnData) {
+void accessTile(const Step& step, const RangeList& ranges, bool dependsOnData,
+                const AddressArray* contents = nullptr) {
   const bool reads = step.hasResult();
   if (step.recordsAccesses() && !ranges.empty())
     step.machine().memory.access(
         step.actor(), {.traits = {.action = reads ? sync::Action::Read : sync::Action::Write,
-                                  .dataDependent = dependsOnData},
+                                  .dataDependent = dependsOnData,
+                                  .storesData = true},
+                       .values = contents ? contents->data() : nullptr,
                        .ranges = ranges});
   for (const sync::Range range : ranges)
     if (!reads)
@@ -37,13 +40,17 @@ void writeRowData(const Step& step, const SharedOperand& rows) {
 
 } // namespace
 
+// Warpgroups that work on the same operands get the same results, as in a replicated layout.
 void writeThreadData(const Step& step) {
+  const std::uint64_t operands =
+      exec::scramble(step.read(1)[step.firstLane()] + step.argument(1).offset) +
+      step.read(2)[step.firstLane()];
+  const unsigned firstThread = step.warp.index % sync::warpsPerWarpgroup * sync::warpSize;
   for (unsigned part = 0; part < step.partCount(0); ++part) {
+    const std::uint64_t seed = exec::scramble(operands + part) + firstThread;
     LaneArray values{};
     for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-      values[lane] =
-          exec::scramble(std::uint64_t{step.warp.id * sync::warpSize + lane} << 32 | part) &
-          lowBits(32);
+      values[lane] = exec::scramble(seed + lane) & lowBits(32);
     step.write(part, values, exec::dataTaint);
   }
 }
@@ -56,7 +63,14 @@ void accessMatrixRows(const Step& step) {
   RangeList ranges;
   for (const unsigned lane : sync::LanesOf(rows.lanes))
     ranges.push_back({rows.addresses[lane], rowBytes});
-  accessTile(step, ranges, rows.dependsOnData());
+  AddressArray contents = rows.addresses;
+  for (unsigned part = 0; step.hasDuty(Stores) && part < step.partCount(1); ++part) {
+    const Lanes data = step.read(1, part);
+    for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+      contents[lane] =
+          exec::scramble(std::uint64_t{contents[lane]} << 32 | (data[lane] & lowBits(32)));
+  }
+  accessTile(step, ranges, rows.dependsOnData(), step.hasDuty(Stores) ? &contents : nullptr);
   if (step.hasDuty(Computes) && givers)
     writeRowData(step, rows);
 }
