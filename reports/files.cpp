@@ -114,6 +114,16 @@ Location Files::reviewLocation(const Finding& finding) {
   return location;
 }
 
+bool Files::isLibraryStep(const Finding& finding, const Related& related) {
+  const bool isOtherAccess =
+      &related == finding.related.data() && finding.witness.accesses.size() > 1;
+  if (isOtherAccess || !related.source || !finding.source ||
+      related.source->file == finding.source->file)
+    return false;
+  const std::optional<Location> source = findSource(related.source, related.location);
+  return source && !repositoryPath(source->file);
+}
+
 Location Files::inCharacters(Location location) {
   location.line = std::max(location.line, 1U);
   location.column = std::max(location.column, 1U);
@@ -149,8 +159,12 @@ const std::string& Files::realPath(const std::string& file) {
   return entry->second;
 }
 
+bool Files::isOnDisk(const std::string& file) {
+  return fs::is_regular_file(file);
+}
+
 bool Files::isInRepository(const std::string& file) {
-  return repositoryPath(file) && fs::is_regular_file(file);
+  return repositoryPath(file) && isOnDisk(file);
 }
 
 } // namespace warplint::reports

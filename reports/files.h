@@ -36,6 +36,10 @@ public:
   /// As above, and failing both, at an inlining step in the repository.
   Location reviewLocation(const Finding& finding);
 
+  /// Whether `related` is only a step through a file outside the repository, such as a toolkit
+  /// header, whose text would tell the reader little.
+  bool isLibraryStep(const Finding& finding, const Related& related);
+
   /// `location` with its columns counted in characters, as review tools count them, and with no
   /// position before the file's start or end before its own start.
   Location inCharacters(Location location);
@@ -50,6 +54,9 @@ public:
   const std::string& realPath(const std::string& file);
 
   const std::string& root() const { return root_; }
+
+  /// False for an input that exists only in memory.
+  static bool isOnDisk(const std::string& file);
 
 private:
   bool isInRepository(const std::string& file);

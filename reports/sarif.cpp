@@ -179,7 +179,7 @@ private:
     return entry;
   }
 
-  /// Numbered from 1: the finding's related places, then its line of the input.
+  /// Numbered from 1: the finding's related places, then its line of the input if that is a file.
   Json relatedLocations(const Finding& finding, const Location& primary) {
     Json entries = Json::array();
     const auto add = [&](const Location& at, const std::string& text) {
@@ -191,7 +191,7 @@ private:
     };
     for (const Related& related : finding.related)
       add(files_.reviewLocation(related.location, related.source), related.message);
-    if (primary != finding.location)
+    if (primary != finding.location && Files::isOnDisk(finding.location.file))
       add(finding.location, "compiled to this");
     return entries;
   }

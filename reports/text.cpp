@@ -80,12 +80,12 @@ private:
     writeHeadline(shown, finding.severity, finding.message, finding.rule);
     writeExcerpt(shown);
     if (source)
-      writeCompiledForm(finding.location);
+      writeCompiledForm(finding.location, *source);
 
     const Location* previous = &finding.location;
     for (const Related& related : finding.related) {
       const bool isNewLine = related.location != *previous && related.location != finding.location;
-      writeRelated(related, isNewLine);
+      writeRelated(finding, related, isNewLine);
       previous = &related.location;
     }
 
@@ -100,12 +100,13 @@ private:
   }
 
   /// An inlining step shares its line of the input with an access, so only `isNewLine` shows it.
-  void writeRelated(const Related& related, bool isNewLine) {
+  void writeRelated(const Finding& finding, const Related& related, bool isNewLine) {
     if (const auto source = files_.findSource(related.source, related.location)) {
       writeHeadline(*source, Severity::Note, related.message);
-      writeExcerpt(*source);
+      if (!files_.isLibraryStep(finding, related))
+        writeExcerpt(*source);
       if (isNewLine)
-        writeCompiledForm(related.location);
+        writeCompiledForm(related.location, *source);
       return;
     }
     const std::string origin = related.source ? " (" + describeSource(*related.source) + ")" : "";
@@ -114,8 +115,12 @@ private:
       writeExcerpt(related.location);
   }
 
-  void writeCompiledForm(const Location& location) {
-    writeHeadline(location, Severity::Note, "compiled to this");
+  /// PTX that was compiled on the fly is not on disk, and an editor could not follow a note to it.
+  void writeCompiledForm(const Location& location, const Location& source) {
+    if (Files::isOnDisk(location.file))
+      writeHeadline(location, Severity::Note, "compiled to this");
+    else
+      writeHeadline(source, Severity::Note, "compiled to this, in " + location.file);
     writeExcerpt(location);
   }
 

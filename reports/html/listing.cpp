@@ -122,7 +122,7 @@ Markup listings(const Finding& finding, Files& files) {
 
   for (const Related& related : finding.related) {
     const auto source = files.findSource(related.source, related.location);
-    if (source)
+    if (source && !files.isLibraryStep(finding, related))
       inSource[source->file].push_back({*source, related.message});
     // An inlining step shares its line of the input with an access.
     std::vector<Mark>& marks = inInput[related.location.file];

@@ -9,6 +9,7 @@
 #include "reports/writers.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 #include <algorithm>
 #include <map>
@@ -39,20 +40,25 @@ std::string groupOf(const Finding& finding) {
   return finding.suppression ? "suppressed" : nameOf(finding.severity);
 }
 
-/// Markdown of the kind that rule records hold: paragraphs with code between backticks.
+/// Text with code between backticks.
+Markup inlineCode(std::string_view text) {
+  Markup content;
+  bool isCode = false;
+  for (const llvm::StringRef part : llvm::split(text, '`')) {
+    content += isCode ? element("code", part.str()) : part.str();
+    isCode = !isCode;
+  }
+  return content;
+}
+
+/// Markdown of the kind that rule records hold: paragraphs with inline code.
 Markup prose(std::string_view markdown) {
   Markup paragraphs;
   for (const llvm::StringRef paragraph : llvm::split(markdown, "\n\n")) {
     std::string text = paragraph.trim().str();
     std::ranges::replace(text, '\n', ' ');
-    Markup content;
-    bool isCode = false;
-    for (const llvm::StringRef part : llvm::split(text, '`')) {
-      content += isCode ? element("code", part.str()) : part.str();
-      isCode = !isCode;
-    }
-    if (!content.empty())
-      paragraphs += element("p", content);
+    if (!text.empty())
+      paragraphs += element("p", inlineCode(text));
   }
   return paragraphs;
 }
@@ -130,7 +136,9 @@ private:
                        {{"href", "#" + id}, {"title", finding.message}});
       fileCards += card(entry, id);
     }
-    index += element("div.file", element("h2", file) + links);
+    index +=
+        element("div.file",
+                element("h2", llvm::sys::path::filename(file).str(), {{"title", file}}) + links);
     cards += element("section.file", element("h2", file) + fileCards);
   }
 
@@ -174,12 +182,12 @@ private:
     for (const std::size_t index : finding.fixes) {
       const Fix& fix = report_.fixes[index];
       const char* command = fix.safety == Safety::Safe ? "--fix" : "--fix --unsafe-fixes";
-      content +=
-          section("div.fix", describeFix(fix).label,
-                  element("p", fix.title + " " + element("kbd", command)) + patch(fix, files_));
+      content += section("div.fix", describeFix(fix).label,
+                         element("p", inlineCode(fix.title) + " " + element("kbd", command)) +
+                             patch(fix, files_));
     }
     if (content.empty() && !finding.advice.empty())
-      content += section("div.advice", "What to change", element("p", finding.advice));
+      content += section("div.advice", "What to change", element("p", inlineCode(finding.advice)));
     return content;
   }
 

@@ -1,6 +1,7 @@
 #include "reports/escape.h"
 #include "reports/html/drawing.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
@@ -21,6 +22,16 @@ std::string placeOf(const WitnessStep& step) {
   return shorten(llvm::sys::path::filename(file), maxCharacters - suffix.size()) + suffix;
 }
 
+/// "st.shared (thread 3)" is set with its operation on a line of its own.
+std::vector<std::string> labelLines(std::string_view label, std::size_t width) {
+  const std::size_t open = label.find(" (");
+  if (open == std::string_view::npos || !label.ends_with(')'))
+    return wrap(label, width, 3);
+  std::vector<std::string> lines = wrap(label.substr(0, open), width, 2);
+  llvm::append_range(lines, wrap(label.substr(open + 2, label.size() - open - 3), width, 2));
+  return lines;
+}
+
 /// Two lanes that pass one barrier together are drawn side by side.
 bool meet(const WitnessStep& earlier, const WitnessStep& later) {
   return !earlier.conflicting && !later.conflicting && earlier.location == later.location;
@@ -32,8 +43,9 @@ public:
     for (const WitnessStep& step : steps) {
       if (std::ranges::count(lanes_, step.lane) == 0)
         lanes_.push_back(step.lane);
-      const std::size_t longest =
-          std::max({step.lane.size(), step.label.size(), placeOf(step).size()});
+      std::size_t longest = std::max(step.lane.size(), placeOf(step).size());
+      for (const std::string& line : labelLines(step.label, maxCharacters))
+        longest = std::max(longest, line.size());
       characters_ = std::clamp(longest, characters_, maxCharacters);
     }
     for (const WitnessStep& step : steps)
@@ -67,7 +79,7 @@ private:
   }
 
   void place(const WitnessStep& step) {
-    Placed next{&step, wrap(step.label, characters_, 3)};
+    Placed next{&step, labelLines(step.label, characters_)};
     next.height = static_cast<int>(next.lines.size() + 1) * lineHeight + 10;
     next.centre = {laneCentre(std::ranges::find(lanes_, step.lane) - lanes_.begin()),
                    bottom_ + rowGap + next.height / 2};

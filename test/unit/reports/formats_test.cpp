@@ -37,13 +37,13 @@ TEST(Text, ShowsTheSourceThenTheInputThenTheWitnessAndTheFix) {
             R"(k.cu:3:12: error: a read races with a write [smem-raw-race]
     3 |   out[x] = tile[x ^ 1];
       |            ^~~~~~~~~~~~
-k.ptx:3:2: note: compiled to this
+k.cu:3:12: note: compiled to this, in k.ptx
     3 |     ld.shared.u32 %r2, [%r3];
       |     ^~~~~~~~~~~~~~~~~~~~~~~~~
 k.cu:2:3: note: the write
     2 |   tile[x] = 1;
       |   ^~~~~~~~~~~~
-k.ptx:2:2: note: compiled to this
+k.cu:2:3: note: compiled to this, in k.ptx
     2 |     st.shared.u32 [%r1], 1;
       |     ^~~~~~~~~~~~~~~~~~~~~~~
       = kernel: k
@@ -77,6 +77,15 @@ TEST(Text, FindsTheSourceBesideTheInput) {
   sample.files = {{"out/k.cu", sample.files["k.cu"]}};
   sample.finding().location.file = "out/k.ptx";
   EXPECT_THAT(sample.as(Format::Text), StartsWith("out/k.cu:3:12: error: "));
+}
+
+TEST(Text, NamesAStepThroughALibraryWithoutItsText) {
+  Sample sample;
+  sample.files["/toolkit/header.h"] = "asm(\"ld.shared\");\n";
+  sample.finding().related.push_back(
+      {"inlined from here", sample.finding().location, SourcePosition{"/toolkit/header.h"}});
+  EXPECT_THAT(sample.as(Format::Text),
+              HasSubstr("/toolkit/header.h:1:1: note: inlined from here\n      = "));
 }
 
 TEST(Text, GivesAdviceOnlyWithoutAFix) {
