@@ -203,8 +203,7 @@ private:
     // A view that nothing uses is most likely the one that was to be waited on.
     const std::vector<mlir::Value> views = viewsOfRing();
     const bool hasOrphan = !views.empty() && isUnused(views.front()) && !yieldedTo(views.front());
-    if (!hasOrphan && enclosingLoop(signal_.op))
-      return;
+
     for (const std::int64_t parity : {0, 1})
       propose([&](WaitWriter& writer, Arithmetic&, Editor& editor) {
         const mlir::Type type = writer.parityType();
@@ -364,13 +363,17 @@ private:
   Candidates candidates_;
 };
 
-/// Whether nobody waits on the ring, or the waiter's role has a view of it that nothing uses.
+/// A view of the ring that the waiter's role makes and never uses; null if there is none.
+mlir::Operation* orphanOf(const Link& link) {
+  for (mlir::Operation* op : runBefore(link.waiter))
+    if (op->getNumResults() == 1 && op->use_empty() && slotOf(op->getResult(0)) &&
+        allocationOf(op->getResult(0)) == link.signal.ring)
+      return op;
+  return nullptr;
+}
+
 bool lacksWait(const ir::Module& module, const Link& link) {
-  const auto isOrphan = [&](mlir::Value value) {
-    return value.use_empty() && slotOf(value) && allocationOf(value) == link.signal.ring;
-  };
-  return usesOfRing(module, link.signal, isMbarrierWait).empty() ||
-         llvm::any_of(visibleValues(link.waiter), isOrphan);
+  return usesOfRing(module, link.signal, isMbarrierWait).empty() || orphanOf(link);
 }
 
 /// Of two roles, either may be the one that failed to wait.
@@ -392,6 +395,10 @@ std::vector<Link> linksFor(const Conflict& conflict) {
     add(conflict.other, earlier, conflict.at, later);
   rewriter::sortByKey(links, [&](const Link& link) { return !lacksWait(module, link); });
   links.resize(std::min(links.size(), linksTried));
+  // A wait may belong in a branch, or in the trip before.
+  for (Link& link : links)
+    if (mlir::Operation* view = orphanOf(link); view && !isVisible(view->getResult(0), link.waiter))
+      link.waiter = after(view);
   return links;
 }
 
