@@ -202,7 +202,7 @@ void BodyParser::parseInstruction(Instruction instruction, const Token& name) {
   std::string_view spelling = name.text;
   // Inline assembly may leave blanks between qualifiers.
   while (lexer_.peek().kind == Token::Kind::Directive)
-    spelling = {name.text.data(), lexer_.take().range().end - name.offset};
+    spelling = {&name.text.front(), lexer_.take().range().end - name.offset};
   const Opcode& opcode = opcodeFor(spelling);
   OperandList operands;
   if (!lexer_.peek().is(';')) {

@@ -72,9 +72,11 @@ Overlap findOverlap(const AccessHistory& history, const AccessRecord& earlier,
   if (later.byLanes())
     return overlapOfLanes(history, earlier, later, laterLanes);
   Overlap overlap{.later = laterLanes};
-  for (const Range range : laterRanges)
-    if ((overlap.foreign |= lanesTouching(history, earlier, range)) == earlier.actor.lanes)
+  for (const Range range : laterRanges) {
+    overlap.foreign |= lanesTouching(history, earlier, range);
+    if (overlap.foreign == earlier.actor.lanes)
       break;
+  }
   return overlap;
 }
 

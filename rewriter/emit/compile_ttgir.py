@@ -57,7 +57,7 @@ def compile_kernel(folder: Path, capability: int) -> dict[str, Any]:
     try:
         target = backends.GPUTarget("cuda", capability, WARP_SIZE)
         kernel = triton.compile(str(folder / "kernel.ttgir"), target=target)
-    except Exception as error:  # noqa: BLE001 - Triton fails with errors of many types.
+    except Exception as error:  # Triton fails with errors of many types.
         return result | {"failure": str(error) or type(error).__name__}
 
     (folder / "kernel.ptx").write_text(kernel.asm["ptx"], encoding="utf-8")
