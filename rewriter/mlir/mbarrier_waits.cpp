@@ -8,8 +8,7 @@
 //  3. the trips of the loop round the wait, or of the one before it.
 #include "analyzer/mlir/model/types.h"
 #include "rewriter/mlir/arithmetic.h"
-#include "rewriter/mlir/conflict.h"
-#include "rewriter/mlir/mbarriers.h"
+#include "rewriter/mlir/links.h"
 #include "rewriter/mlir/vocabulary.h"
 #include "rewriter/ranking.h"
 
@@ -20,7 +19,6 @@ namespace {
 
 using ir::OpKind;
 
-constexpr std::size_t linksTried = 3;
 constexpr std::size_t barriersTried = 3;
 constexpr std::size_t paritiesTried = 2;
 
@@ -78,15 +76,6 @@ bool isUnused(mlir::Value value) {
   return llvm::all_of(value.getUsers(),
                       [](mlir::Operation* user) { return ir::kindOf(user) == OpKind::Yield; });
 }
-
-/// One way to order a conflict: `waiter` waits for `signal`, which tells of the end of `awaited`.
-struct Link {
-  mlir::Operation* waiter;
-  mlir::Operation* awaited;
-  BarrierUse signal;
-  /// The waiter overwrites what the ring's previous round still uses.
-  bool waitsForRelease;
-};
 
 /// The wait must precede the start of a refill, and the end of its barrier's life.
 Place waitPlace(const Link& link, llvm::ArrayRef<BarrierUse> signals) {
@@ -363,50 +352,9 @@ private:
   Candidates candidates_;
 };
 
-/// A view of the ring that the waiter's role makes and never uses; null if there is none.
-mlir::Operation* orphanOf(const Link& link) {
-  for (mlir::Operation* op : runBefore(link.waiter))
-    if (op->getNumResults() == 1 && op->use_empty() && slotOf(op->getResult(0)) &&
-        allocationOf(op->getResult(0)) == link.signal.ring)
-      return op;
-  return nullptr;
-}
-
-bool lacksWait(const ir::Module& module, const Link& link) {
-  return usesOfRing(module, link.signal, isMbarrierWait).empty() || orphanOf(link);
-}
-
-/// Of two roles, either may be the one that failed to wait.
-std::vector<Link> linksFor(const Conflict& conflict) {
-  const ir::Module& module = conflict.module;
-  std::vector<Link> links;
-  const auto add = [&](mlir::Operation* waiter, sync::Action action, mlir::Operation* awaited,
-                       sync::Action awaitedAction) {
-    const bool releases = action != sync::Action::Read && awaitedAction == sync::Action::Read;
-    llvm::SmallPtrSet<mlir::Value, 4> rings;
-    for (const BarrierUse& signal : completionOf(module, awaited))
-      if (rings.insert(signal.ring).second)
-        links.push_back({waiter, awaited, signal, releases});
-  };
-  const sync::Action later = conflict.hazard.at.action;
-  const sync::Action earlier = conflict.hazard.other->action;
-  add(conflict.at, later, conflict.other, earlier);
-  if (inSeparateArms(conflict.at, conflict.other))
-    add(conflict.other, earlier, conflict.at, later);
-  rewriter::sortByKey(links, [&](const Link& link) { return !lacksWait(module, link); });
-  links.resize(std::min(links.size(), linksTried));
-  // A wait may belong in a branch, or in the trip before.
-  for (Link& link : links)
-    if (mlir::Operation* view = orphanOf(link); view && !isVisible(view->getResult(0), link.waiter))
-      link.waiter = after(view);
-  return links;
-}
-
 } // namespace
 
 Candidates mbarrierWaits(const Conflict& conflict) {
-  if (!conflict.hazard.other)
-    return {};
   Candidates candidates;
   for (const Link& link : linksFor(conflict)) {
     llvm::append_range(candidates, waitBeforeInval(conflict.module, link.signal));
