@@ -56,7 +56,11 @@ private:
     // Data is taken to be in range, and the lanes whose data is not were left out.
     if (overrun.taint & exec::dataTaint)
       return true;
-    if (!overrun.wrapped && (overrun.taint || !isUnavoidable(run, site, overrun)))
+    // A stride that starts from an argument and shrinks also comes back inside.
+    const sync::Trips& trips = overrun.hazard.at.trips;
+    const bool inRing =
+        overrun.wrapped && !(overrun.taint && trips == sync::Trips{.depth = trips.depth});
+    if (!inRing && (overrun.taint || !isUnavoidable(run, site, overrun)))
       return false;
     add(run, overrun.hazard);
     return true;
