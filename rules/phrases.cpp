@@ -1,7 +1,5 @@
 #include "rules/phrases.h"
 
-#include <llvm/Demangle/Demangle.h>
-
 namespace warplint::rules {
 namespace {
 
@@ -40,16 +38,6 @@ constexpr std::string_view shortOperations[] = {
     "tensormap.replace",
     "clusterlaunchcontrol.try_cancel",
 };
-
-/// nvcc mangles `tile` in a kernel to `_ZZ6kernelE4tile`; the user knows it as `tile`.
-std::string variableName(const std::string& symbol) {
-  if (!symbol.starts_with("_Z"))
-    return symbol;
-  // nvcc tells apart variables of one name by a suffix that the demangler does not know.
-  const std::string name = llvm::demangle(symbol.substr(0, symbol.find('$')));
-  const std::size_t scope = name.rfind("::");
-  return scope == std::string::npos ? name : name.substr(scope + 2);
-}
 
 std::string tripsPhrase(const sync::Trips& trips) {
   std::string text = trips.depth == 1 ? "loop trip " : "loop trips ";
@@ -175,7 +163,7 @@ WitnessBytes Phrases::locate(const sync::Extent& extent) const {
     return bytes;
   for (const exec::Buffer& buffer : kernel_.buffers)
     if (bytes.offset >= buffer.offset && bytes.offset - buffer.offset < buffer.size) {
-      bytes.buffer = variableName(buffer.name);
+      bytes.buffer = buffer.name;
       bytes.offset -= buffer.offset;
       break;
     }

@@ -10,10 +10,20 @@ namespace {
 
 constexpr std::size_t longestName = 80;
 
-std::string functionName(const std::string& symbol) {
+/// nvcc mangles `tile` in a kernel to `_ZZ6kernelE4tile`; the user knows it as `tile`.
+std::string variableName(const std::string& symbol) {
+  if (!symbol.starts_with("_Z"))
+    return symbol;
+  // nvcc tells apart variables of one name by a suffix that the demangler does not know.
+  const std::string name = llvm::demangle(symbol.substr(0, symbol.find('$')));
+  const std::size_t scope = name.rfind("::");
+  return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+std::string demangledName(const std::string& symbol) {
   llvm::ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
-    return symbol;
+    return variableName(symbol);
   char* buffer = demangler.getFunctionName(nullptr, nullptr);
   std::string name = buffer ? buffer : symbol;
   std::free(buffer);
@@ -63,7 +73,7 @@ void complete(Launch& launch, const Launch& fallback) {
 } // namespace
 
 std::string readableName(std::string_view symbol) {
-  std::string name = functionName(std::string(symbol));
+  std::string name = demangledName(std::string(symbol));
   for (unsigned depth = 3; depth-- > 0 && name.size() > longestName;)
     name = elideTemplates(name, depth);
   return name;

@@ -1,4 +1,5 @@
 // The driver and the rules, over hand-made records: no front end takes part.
+#include "analyzer/exec/kernel_selection.h"
 #include "driver/diagnose.h"
 #include "driver/frames.h"
 #include "driver/language.h"
@@ -42,9 +43,8 @@ Frames inlined(unsigned line, unsigned call) {
 }
 
 struct Builder {
-  exec::KernelAnalysis kernel{.symbol = "k",
-                              .buffers = {{"_ZZ1kE4tile", 0, 512}, {"_ZZ1kE5other", 512, 512}},
-                              .threads = {128}};
+  exec::KernelAnalysis kernel{
+      .symbol = "k", .buffers = {{"tile", 0, 512}, {"other", 512, 512}}, .threads = {128}};
 
   sync::Party party(const At& at, Action action, unsigned warp) {
     const std::size_t begin = (at.line - 1) * lineWidth;
@@ -87,6 +87,11 @@ TEST(Wording, NamesBothAccessesTheirThreadsTheBytesAndTheTrips) {
   EXPECT_EQ(finding.witness.accesses[1].agent, "thread 32 (warp 1)");
   ASSERT_EQ(finding.witness.timeline.size(), 2U);
   EXPECT_TRUE(finding.witness.timeline[0].conflicting);
+}
+
+TEST(Wording, VariablesLoseTheirMangling) {
+  EXPECT_EQ(exec::readableName("_ZZ4gemmILi64EEvPfE4tile"), "tile");
+  EXPECT_EQ(exec::readableName("global_smem"), "global_smem");
 }
 
 TEST(Wording, GivesThreadsTheCoordinatesOfTheirBlock) {
