@@ -10,6 +10,7 @@ warplint_unit_tests(reports USES warplint_reports GTest::gmock)
 
 add_subdirectory(cli)
 add_subdirectory(docs)
+add_subdirectory(fuzz)
 add_subdirectory(lit)
 add_subdirectory(metamorphic)
 add_subdirectory(python)
