@@ -12,8 +12,8 @@
 
 namespace warplint {
 
-/// Says which findings to repair; one that is suppressed or switched off is left alone. It is only
-/// ever asked about findings of the text as it was given.
+/// Says which findings to repair; one that is suppressed or switched off is left alone. It is asked
+/// about the findings of the text as it was given, and about the notes that a repair brings.
 using FindingFilter = std::function<bool(const Finding&)>;
 
 /// As `lint`, and adds fixes for the findings that `wanted` accepts. Each fix has been applied, on

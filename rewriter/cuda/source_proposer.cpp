@@ -65,6 +65,10 @@ private:
                                    : acquireMap({span.second().front(), Side::Before});
     std::vector<ptx::Addition> additions = ptx::additionsFor(remedy, conflict);
     std::vector<Fix> fixes;
+    if (remedy == Remedy::BlockBarrier && ptx::spansRoles(conflict) && span.joinsRoles())
+      for (const ptx::Addition& barrier :
+           ptx::partnerBarriers(code_.pointOf(*conflict.first), ptx::Direction::Forward))
+        fixes.push_back(add(barrier, {span.second().front(), Side::Before}));
     for (const Gap& gap : gapsFor(remedy, conflict, span)) {
       const bool inRole = remedy == Remedy::BlockBarrier && gap.spot.depthIn(Kind::Branch) > 0;
       if (const auto barrier = inRole ? ptx::newRoleBarrier(code_, conflict) : std::nullopt)

@@ -112,6 +112,19 @@ std::vector<std::vector<Point>> plansFor(const Placer& placer, std::span<const C
   return plans;
 }
 
+/// One role may have lost its half of a barrier that the other still runs.
+std::vector<Fix> missingHalves(const Code& code, const Conflict& conflict) {
+  const Point first = code.pointOf(*conflict.first);
+  const Point second = code.pointOf(*conflict.second);
+  std::vector<Fix> beforeSecond;
+  for (const Addition& barrier : partnerBarriers(first, Direction::Forward))
+    beforeSecond.push_back(addAt({{second}}, barrier));
+  std::vector<Fix> afterFirst;
+  for (const Addition& barrier : partnerBarriers(second, Direction::Backward))
+    afterFirst.push_back(addAt({{Point::after(*first.body, first.index)}}, barrier));
+  return interleave({beforeSecond, afterFirst});
+}
+
 } // namespace
 
 std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict> conflicts,
@@ -121,7 +134,31 @@ std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict>
     byPlan.push_back(remedy == Remedy::BlockBarrier
                          ? blockBarriers(placer, points, conflicts.front())
                          : std::vector{addAt(points, additionsFor(remedy, conflicts.front())[0])});
+  if (remedy == Remedy::BlockBarrier && spansRoles(conflicts.front()))
+    byPlan.push_back(missingHalves(placer.code(), conflicts.front()));
   return interleave(std::move(byPlan));
+}
+
+std::vector<Addition> partnerBarriers(const Point& party, Direction direction) {
+  constexpr std::size_t barriersToTry = 2;
+  const Body& body = *party.body;
+  const auto hasConstantOperands = [&](InstructionId id) {
+    return (body[id].op == Op::BarSync || body[id].op == Op::BarArrive) &&
+           llvm::all_of(body.function.operandsOf(body[id]),
+                        [&](const Operand& operand) { return body.constantOf(operand); });
+  };
+  std::vector<Addition> barriers;
+  for (const InstructionId id : nearest(party, direction, hasConstantOperands)) {
+    // Roles come to the barrier by different instructions, which the aligned form forbids.
+    std::string text = "barrier.sync " + std::to_string(*body.constantOf(body.operand(id, 0)));
+    if (hasCount(body[id]))
+      text += ", " + std::to_string(*body.constantOf(body.operand(id, 1)));
+    const Addition barrier{"Meet the other role at `" + text + "`", {text + ";"}};
+    if (barriers.size() < barriersToTry &&
+        std::ranges::count(barriers, barrier.title, &Addition::title) == 0)
+      barriers.push_back(barrier);
+  }
+  return barriers;
 }
 
 std::optional<Addition> newRoleBarrier(const Code& code, const Conflict& conflict) {

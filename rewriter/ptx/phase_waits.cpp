@@ -237,6 +237,15 @@ private:
     return insertAt(point, scope.around(lines));
   }
 
+  /// An mbarrier for one use is often gone by the time another role reads what it stood for.
+  std::optional<Point> afterOnlySignal(const Ring& ring) const {
+    const std::vector<InstructionId> signals = instructionsHere(ring.signals);
+    if (ring.slots > 1 || signals.empty() || !spansRoles(conflict_))
+      return std::nullopt;
+    const Point point = Point::after(body_, *llvm::max_element(signals));
+    return body_.loopDepthOf(point.block) == 0 ? std::optional(point) : std::nullopt;
+  }
+
   /// A function may be called many times, and only a kernel can keep a counter through its calls.
   std::vector<Fix> countedWaits() const {
     if (!body_.function.isKernel)
@@ -253,6 +262,10 @@ private:
                                            indent + "mov.u32 " + counter + ", " +
                                                std::to_string(wait.firstStep()) + ";"};
       Fix fix = waitFix({insertAfter(source, {opening, opening + 1}, start)});
+      if (const std::optional<Point> point = afterOnlySignal(wait.ring); point && wait.lag == 0) {
+        fixes.push_back(fix);
+        fixes.back().edits.push_back(countedWait(wait.ring, counter, *point));
+      }
       for (const Point& step : steps_) {
         fix.edits.push_back(countedWait(wait.ring, counter, step));
         if (&step == &steps_.front() || &step == &steps_.back())

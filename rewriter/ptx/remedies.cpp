@@ -117,6 +117,10 @@ std::vector<Remedy> remediesFor(std::span<const Conflict> conflicts) {
   return remediesFor(*widest);
 }
 
+bool spansRoles(const Conflict& conflict) {
+  return conflict.first && (conflict.first->warps & conflict.second->warps) == 0;
+}
+
 bool speaksForOthers(const Conflict& conflict) {
   const Pattern pattern = conflict.hazard->pattern;
   return pattern == Pattern::LaneSpeaksForWarp || pattern == Pattern::ConvergedLaneSpeaksForWarp ||

@@ -33,6 +33,9 @@ std::vector<Remedy> remediesFor(std::span<const Conflict> conflicts);
 
 bool isBarrier(Remedy remedy);
 
+/// The two parties are run by different sets of warps.
+bool spansRoles(const Conflict& conflict);
+
 /// One lane has released a buffer for its warp, or one warp for its warpgroup.
 bool speaksForOthers(const Conflict& conflict);
 
