@@ -67,12 +67,19 @@ bool loadsTile(mlir::Operation* op) {
   return name == "tt.descriptor_load" || name == "tt.descriptor_gather";
 }
 
-/// Recent releases put all partitions but the MMA's into stage 0. Their text gives them away: a
-/// specialised loop loads through descriptors, whose type they spell without `tensor<>`.
-bool mayShareStages(const Module& module) {
+/// From 3.7 on, Triton puts all partitions but the MMA's into stage 0. Two things give such a
+/// release away: its MMA need not be in partition 1, and from 3.8 its descriptors lack `tensor<>`.
+bool mayShareStages(const Module& module, mlir::Operation* loop) {
+  const auto isMovedMma = [](mlir::Operation* op) {
+    const auto set = op->getAttrOfType<mlir::DenseI32ArrayAttr>(partitionName);
+    return kindOf(op) == OpKind::Mma && set && !llvm::is_contained(set.asArrayRef(), 1)
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
+  };
   const llvm::StringRef descriptor =
       llvm::StringRef(module.source->slice(module.chunk.range)).split("!tt.tensordesc<").second;
-  return !descriptor.empty() && llvm::isDigit(descriptor.front());
+  return (!descriptor.empty() && llvm::isDigit(descriptor.front())) ||
+         loop->walk(isMovedMma).wasInterrupted();
 }
 
 } // namespace
@@ -106,7 +113,7 @@ std::vector<Flow> flowsIn(mlir::Operation* loop) {
 }
 
 std::vector<Crossing> crossingsIn(const Module& module, mlir::Operation* loop) {
-  const bool allMayTie = mayShareStages(module);
+  const bool allMayTie = mayShareStages(module, loop);
   std::vector<Crossing> crossings;
   for (const Flow& flow : flowsIn(loop)) {
     const auto producers = partitionsHolding(flow.producer(), flow.value.getResultNumber(), loop);
