@@ -75,13 +75,17 @@ private:
 
   std::vector<sync::Hazard> hazardsOf(const Run& run, const exec::ChosenTrial& chosen) const {
     const Trace& trace = run.trace;
+    // Several inputs may have to agree in a way that only the host knows.
+    const bool mayDisagree = chosen.hang == exec::HangVerdict::DependsOnArguments &&
+                             !run.assignment.empty() &&
+                             inputs_.freeIn(trace.steering.taint).size() > 1;
     std::vector<sync::Hazard> hazards = run.machine.log.hazards();
     for (auto [index, hazard] : llvm::enumerate(hazards)) {
       if (index >= run.firstDoubtfulHazard)
         hazard.guesses.emplace_back("that an operation which is not known does not synchronise");
       if (isAboutHanging(hazard) && trace.steering.fromData)
         hazard.guesses.emplace_back("that the data differs between threads");
-      else if (isAboutHanging(hazard) && chosen.hang == exec::HangVerdict::DependsOnArguments)
+      else if (hazard.fault == sync::Fault::Deadlock && mayDisagree)
         hazard.guesses.emplace_back("that a host passes these arguments");
     }
     semantics_.review(hazards);

@@ -17,6 +17,11 @@ llvm::SmallVector<unsigned, 4> loopsAt(const Program& program, Pc pc) {
   return loops;
 }
 
+/// Its bit in `Visits::agents`.
+std::uint32_t bitOf(const Agent& agent, const sync::Config& config) {
+  return 1U << agent.index % config.warpsPerCta() % sync::warpSize;
+}
+
 void mergeStrands(Agent& agent) {
   llvm::erase_if(agent.strands, [](const Strand& strand) { return strand.lanes == 0; });
   for (std::size_t later = agent.strands.size(); later-- > 1;)
@@ -118,10 +123,26 @@ bool Run::comesBefore(const Agent& a, const Strand& first, const Agent& b,
                       const Strand& second) const {
   const bool isAbove =
       std::pair(first.pc, first.hasYielded) < std::pair(second.pc, second.hasYielded);
-  if (a.trips == b.trips)
+  if (program.instructions[first.pc].loop == program.instructions[second.pc].loop &&
+      a.trips == b.trips)
     return isAbove;
+  // A partition's straight code comes before the others' loops, so that all start their loops
+  // together.
+  const bool isInLoop = program.instructions[first.pc].loop != noLoop;
+  const bool workersLead = layout.launched < layout.count;
+  if (workersLead && isInLoop != (program.instructions[second.pc].loop != noLoop))
+    return !isInLoop;
+  const auto hasBeenIn = [&](const Agent& agent, unsigned loop) {
+    return (trace.visits[program.loops[loop].head].agents & bitOf(agent, machine.config)) != 0;
+  };
   for (const auto [own, other] :
        llvm::zip(loopsAt(program, first.pc), loopsAt(program, second.pc))) {
+    // Two roles share no program order. They keep pace, or one would run out of the other's phase
+    // and hang before the race that caused it could show.
+    if (own != other && !hasBeenIn(a, other) && !hasBeenIn(b, own)) {
+      return a.trips[own] != b.trips[other] ? a.trips[own] < b.trips[other]
+                                            : isAbove != workersLead;
+    }
     if (own != other)
       break;
     if (a.trips[own] != b.trips[own])
@@ -177,7 +198,7 @@ Flow Run::step(Agent& agent, Strand& strand) {
   const Instruction& instruction = program.instructions[strand.pc];
   Visits& visits = trace.visits[strand.pc];
   visits.count += strand.blocked || strand.hasYielded || strand.awaitsWorkers ? 0 : 1;
-  visits.agents |= 1U << agent.index % machine.config.warpsPerCta() % sync::warpSize;
+  visits.agents |= bitOf(agent, machine.config);
   Flow flow = Flow::Next;
   switch (instruction.kind) {
   case Kind::Execute: {

@@ -50,7 +50,28 @@ public:
     run.execute(limits_);
     if (std::exchange(isFirst_, false))
       limitLaterRuns(run.trace);
+    for (const auto [instruction, visits] : llvm::zip(program_.instructions, run.trace.visits))
+      if (instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest)
+        branching_ |= visits.taint;
     return summarise(run.trace);
+  }
+
+  /// An input that only picks a slot changes no path, so the search leaves it alone. Two indices
+  /// may still meet for just some of its values.
+  void addSlotChoices(std::vector<exec::ChosenTrial>& chosen) const {
+    constexpr std::size_t mostInputs = 2;
+    constexpr std::int64_t values = 12;
+    const exec::Trial deepest = chosen.front().trial;
+    const std::vector<exec::InputId> picking =
+        inputs_.freeIn(deepest.steering & ~branching_ & ~exec::dataTaint);
+    if (deepest.outcome != exec::Outcome::Finished || deepest.steps > stepsPerAgent / values)
+      return;
+    for (const exec::InputId input : llvm::ArrayRef(picking).take_front(mostInputs))
+      for (std::int64_t value = 0; value < values; ++value)
+        if (value != inputs_.valueOf(input, deepest.assignment)) {
+          chosen.push_back({.trial = {deepest.assignment}});
+          chosen.back().trial.assignment[input] = value;
+        }
   }
 
 private:
@@ -139,6 +160,8 @@ private:
   sync::Config config_;
   RunLimits limits_{mostSteps};
   bool isFirst_ = true;
+  /// The inputs that have steered a branch or loop.
+  exec::Taint branching_ = 0;
 };
 
 } // namespace
@@ -146,11 +169,13 @@ private:
 std::vector<exec::ChosenTrial> chooseTrials(const Program& program, Semantics& semantics,
                                             exec::Inputs& inputs) {
   Trials trials(program, semantics, inputs);
-  return exec::searchArguments(
+  std::vector<exec::ChosenTrial> chosen = exec::searchArguments(
       {.inputs = inputs,
        .run = [&](const exec::Assignment& assignment) { return trials.run(assignment); },
        .goal = static_cast<unsigned>(
            llvm::count_if(program.instructions, std::mem_fn(&Instruction::isEvent)))});
+  trials.addSlotChoices(chosen);
+  return chosen;
 }
 
 void addVisits(std::vector<Visits>& total, const std::vector<Visits>& more) {

@@ -97,7 +97,7 @@ struct Chunk {
 /// A chunk, read. It refers to the source text, which must outlive it.
 struct Module {
   Module(const SourceText& source, Chunk chunk) : source(&source), chunk(std::move(chunk)) {}
-  Module(Module&&) = default;
+  Module(Module&&) noexcept = default;
   /// It would destroy the context before the operations.
   Module& operator=(Module&&) = delete;
 

@@ -32,6 +32,13 @@ bool isWgmma(mlir::Operation* op) {
   return layout && layout->integer("versionMajor") == 3;
 }
 
+/// Newer Tritons lower a poll, and an atomic that releases or acquires, with a barrier.
+bool bringsBarrier(const Module& module, mlir::Operation* op) {
+  const bool isRelaxed = llvm::is_contained(module.textOf(op)->words, "relaxed");
+  return kindOf(op) == OpKind::Atomic &&
+         (!isRelaxed || op->getName().getStringRef() == "tt.atomic_poll");
+}
+
 } // namespace
 
 Flow TritonSemantics::access(Context& context, Who who, const Scalar& buffer, sync::Traits traits,
@@ -191,6 +198,11 @@ Behaviour TritonSemantics::tensorCoreOperation(mlir::Operation* op, const Roles&
 Behaviour TritonSemantics::scratchBehaviour(mlir::Operation* op) {
   Behaviour values = scalarBehaviour(op);
   const std::optional<std::int64_t> offset = integerAttribute(op, "allocation.offset");
+  if (isExplicit_ && bringsBarrier(module, op))
+    values = event(values.needs, [this, run = values.run](Context& context) {
+      crews_[context.agent.index].barrier(context);
+      return run ? run(context) : Flow::Next;
+    });
   if (!isExplicit_ || (hasOffsets_ && !offset))
     return values;
   const std::optional<Scratch> scratch = scratchOf(op);

@@ -35,6 +35,7 @@ std::optional<llvm::StringRef> argumentAttribute(const Module& module, mlir::Val
 }
 
 /// The version that the options give, else the earliest that the spelling allows if that tells.
+/// `--strict` takes no such hint.
 llvm::VersionTuple releaseOf(const Module& module, const Options& options) {
   llvm::VersionTuple release;
   const llvm::StringRef stated = llvm::StringRef(options.tritonVersion).take_while([](char c) {
@@ -42,6 +43,8 @@ llvm::VersionTuple releaseOf(const Module& module, const Options& options) {
   });
   if (!release.tryParse(stated.rtrim('.')))
     return release;
+  if (options.strict)
+    return {};
   const llvm::StringRef descriptor =
       llvm::StringRef(module.source->slice(module.chunk.range)).split("!tt.tensordesc<").second;
   return !descriptor.empty() && llvm::isDigit(descriptor.front()) ? llvm::VersionTuple(3, 8)
