@@ -169,7 +169,8 @@ private:
   void tryBoundaries(const Trial& top) {
     for (const InputId input : inputs_.freeIn(top.steering)) {
       const bool steersLoop = top.steeringLoops & taintOf(input);
-      const Trial& base = steersLoop ? top : cheapestSteeredBy(input, top);
+      const Trial& base =
+          steersLoop || top.steps < cheapSteps ? top : cheapestSteeredBy(input, top);
       if (input == dataSpread) {
         trials_.vary(base, {input}, 1);
         trials_.vary(base, {input}, std::int64_t{1} << 32);
@@ -184,11 +185,18 @@ private:
     }
   }
 
+  /// Turning one comparison may turn another the wrong way, which raising a size then mends.
   const Trial& removeObstacle(const Trial& base) {
-    for (const std::uint32_t point : base.obstacles)
-      if (attempts_[point]++ < 2)
-        if (const Trial* turned = turn(base, point); turned && isDeeper(*turned, base))
-          return *turned;
+    for (const std::uint32_t point : base.obstacles) {
+      const Trial* turned = attempts_[point]++ < 2 ? turn(base, point) : nullptr;
+      if (!turned)
+        continue;
+      if (!isDeeper(*turned, base) && turned->reached == base.reached)
+        for (const InputId input : numbersIn(turned->wanted & ~base.wanted))
+          turned = &raise(*turned, {input});
+      if (isDeeper(*turned, base))
+        return *turned;
+    }
     return base;
   }
 

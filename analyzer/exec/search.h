@@ -54,6 +54,8 @@ struct Trial {
   unsigned reached = 0;
   /// Grows with trips and phases, up to the depth that is wanted of each loop and barrier.
   unsigned depth = 0;
+  /// Grows with the threads that take part in each access.
+  unsigned breadth = 0;
   /// How many comparisons on the way to unreached code have gone the right way.
   unsigned closeness = 0;
   std::vector<std::uint8_t> features;
@@ -64,7 +66,7 @@ struct Trial {
 
   Taint steering = 0;
   Taint steeringLoops = 0;
-  /// Steers a shallow loop, or a branch to code that this trial did not reach.
+  /// Steers a shallow loop, a bound that leaves threads out, or a branch to unreached code.
   Taint wanted = 0;
   /// Compared with the CTA's index: in a cluster, a host passes a multiple of its size.
   Taint gridBounds = 0;

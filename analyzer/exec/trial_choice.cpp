@@ -9,6 +9,7 @@ namespace {
 
 /// Trials that only add a path stop being chosen at this many; those that add code never do.
 constexpr std::size_t mostForPaths = 8;
+constexpr std::uint64_t stepsForPaths = 20'000;
 /// With more inputs than this, some must agree with each other in ways that only the host knows.
 constexpr std::size_t independentInputs = 4;
 
@@ -64,7 +65,7 @@ public:
       if (trials_[number].outcome == Outcome::Finished && adds(number, codeFeatures))
         choose(number);
     for (const std::size_t number : cheapestFirst_)
-      if (chosen_.size() < mostForPaths && isPlausible(number) && adds(number, pathFeatures))
+      if (canAffordPath(number) && isPlausible(number) && adds(number, pathFeatures))
         choose(number);
     for (const std::size_t number : cheapestFirst_)
       if (adds(number, codeFeatures) && (isPlausible(number) || isCutShort(number)))
@@ -73,6 +74,14 @@ public:
   }
 
 private:
+  /// Together, the other trials may cost about as much as the deepest.
+  bool canAffordPath(std::size_t number) const {
+    std::uint64_t steps = trials_[number].steps;
+    for (const ChosenTrial& other : llvm::drop_begin(chosen_))
+      steps += other.trial.steps;
+    return chosen_.size() < mostForPaths && steps <= chosen_.front().trial.steps + stepsForPaths;
+  }
+
   bool isCutShort(std::size_t number) const { return trials_[number].outcome > Outcome::Hung; }
 
   /// A race on the way to a hang counts, unless the arguments are in doubt.
@@ -120,7 +129,7 @@ private:
 bool isDeeper(const Trial& a, const Trial& b) {
   const auto score = [](const Trial& trial) {
     return std::tuple(trial.outcome == Outcome::Finished, trial.outcome == Outcome::Hung,
-                      trial.reached, trial.depth, trial.closeness);
+                      trial.reached, trial.depth, trial.closeness, trial.breadth);
   };
   return score(a) > score(b);
 }

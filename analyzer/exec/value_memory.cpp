@@ -1,5 +1,7 @@
 #include "analyzer/exec/value_memory.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace warplint::exec {
 
 std::optional<Value> ValueMemory::read(std::uint64_t address, unsigned size) const {
@@ -38,7 +40,15 @@ bool ValueMemory::write(std::uint64_t address, unsigned size, Value value) {
 
 void ValueMemory::forget(std::uint64_t address, std::uint64_t size) {
   const std::uint64_t end = std::min(address + size, highest_);
-  for (address = std::max(address, lowest_); address < end;) {
+  address = std::max(address, lowest_);
+  const auto isInside = [&](const auto& entry) {
+    return entry.second.known && entry.first >= address / chunkSize &&
+           entry.first * chunkSize < end;
+  };
+  if (address < end && (end - address) / chunkSize > chunks_.size() &&
+      llvm::none_of(chunks_, isInside))
+    return;
+  while (address < end) {
     const unsigned first = address % chunkSize;
     const unsigned count = std::min<std::uint64_t>(chunkSize - first, end - address);
     if (const auto found = chunks_.find(address / chunkSize); found != chunks_.end())

@@ -16,6 +16,7 @@ Extent extentOf(Address address) {
 void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
   if (exists(address))
     settle(address);
+  std::erase(uncounted_, address);
   Barrier& barrier = barriers_[address] = {};
   barrier.expected = barrier.pending = count;
   barrier.init = {actor, threads_.now(actor.warp)};
@@ -34,6 +35,7 @@ void Mbarriers::inval(const Actor& actor, Address address) {
       log_.report(Fault::MbarrierInit, Pattern::InvalWithLastArrival,
                   log_.party(actor, Action::Inval), log_.party(last.actor, Action::Arrive));
     barriers_.erase(address);
+    std::erase(uncounted_, address);
   }
   memory_.access(actor, {.action = Action::Inval}, {address, mbarrierSize});
 }
@@ -160,7 +162,7 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
 void Mbarriers::land(const InFlight& flight) {
   const Signal& signal = flight.signal;
   Barrier& barrier = barriers_.at(signal.barrier);
-  if (signal.arrivals && barrier.pending == 0 && barrier.uncountedSince)
+  if (signal.arrivals && barrier.pending == 0 && barrier.isUncounted)
     endPhase(signal.barrier, barrier);
   if (config_.checkOrder) {
     barrier.released.join(flight.clock);
@@ -169,8 +171,8 @@ void Mbarriers::land(const InFlight& flight) {
   barrier.bytesDue -= signal.bytes;
   if (signal.unknownBytes) {
     barrier.ledger.copies.push_back(*signal.unknownBytes);
-    if (!barrier.uncountedSince)
-      barrier.uncountedSince = ++landings_;
+    if (!std::exchange(barrier.isUncounted, true))
+      uncounted_.push_back(signal.barrier);
   }
   if (signal.arrivals)
     takeArrivals(flight.issue, signal.barrier, signal.arrivals);
@@ -193,23 +195,21 @@ void Mbarriers::settle(Address address) {
   while (llvm::any_of(inFlight_, isBound))
     landOldest();
   Barrier& barrier = barriers_.at(address);
-  if (barrier.uncountedSince && barrier.pending == 0)
+  if (barrier.isUncounted && barrier.pending == 0)
     endPhase(address, barrier);
 }
 
 bool Mbarriers::endUncountedPhase() {
-  std::pair<const Address, Barrier>* oldest = nullptr;
-  for (auto& entry : barriers_)
-    if (entry.second.uncountedSince && entry.second.pending == 0 &&
-        (!oldest || entry.second.uncountedSince < oldest->second.uncountedSince))
-      oldest = &entry;
-  if (oldest)
-    endPhase(oldest->first, oldest->second);
-  return oldest != nullptr;
+  const auto oldest = llvm::find_if(
+      uncounted_, [&](Address address) { return barriers_.at(address).pending == 0; });
+  if (oldest == uncounted_.end())
+    return false;
+  endPhase(*oldest, barriers_.at(*oldest));
+  return true;
 }
 
 void Mbarriers::endPhaseIfDone(Address address, Barrier& barrier) {
-  if (barrier.pending != 0 || barrier.bytesDue != 0 || barrier.uncountedSince)
+  if (barrier.pending != 0 || barrier.bytesDue != 0 || barrier.isUncounted)
     return;
   // Bytes that the phase's own expecter sent, and that are still on their way, were left out.
   std::int64_t late = 0;
@@ -222,7 +222,8 @@ void Mbarriers::endPhaseIfDone(Address address, Barrier& barrier) {
 }
 
 void Mbarriers::endPhase(Address address, Barrier& barrier) {
-  if (barrier.uncountedSince) {
+  if (barrier.isUncounted) {
+    std::erase(uncounted_, address);
     barrier.ledger.barrier = address;
     barrier.ledger.bytes = barrier.bytesDue;
     ledgers_.push_back(barrier.ledger);
@@ -238,7 +239,7 @@ void Mbarriers::endPhase(Address address, Barrier& barrier) {
   ++barrier.phase;
   barrier.pending = barrier.expected;
   barrier.bytesDue = barrier.bytesExpected = 0;
-  barrier.uncountedSince = 0;
+  barrier.isUncounted = false;
   barrier.ledger = {};
   ++changes_;
 }
@@ -310,7 +311,7 @@ StuckWait Mbarriers::describe(const Actor& waiter, Address address) const {
   wait.state = "phase " + std::to_string(barrier.phase) + " has " +
                std::to_string(barrier.expected - barrier.pending) + " of " +
                std::to_string(barrier.expected) + " arrivals";
-  if (barrier.bytesDue > 0 && !barrier.uncountedSince)
+  if (barrier.bytesDue > 0 && !barrier.isUncounted)
     wait.state += " and lacks " + std::to_string(barrier.bytesDue) + " bytes";
   return wait;
 }

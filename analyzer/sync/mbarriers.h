@@ -7,6 +7,7 @@
 #include "analyzer/sync/memory.h"
 
 #include <deque>
+#include <unordered_map>
 
 namespace warplint::sync {
 
@@ -106,8 +107,8 @@ private:
     std::int64_t bytesDue = 0;
     std::int64_t bytesExpected = 0;
     PhaseLedger ledger;
-    /// When the phase first got a signal of unknown size; 0 if it has not.
-    std::uint64_t uncountedSince = 0;
+    /// The phase has had a signal of unknown size.
+    bool isUncounted = false;
 
     Event init;
     AccessId initAccess = AccessRecord::none;
@@ -146,11 +147,12 @@ private:
   Memory& memory_;
   Lifetimes& lifetimes_;
   HazardLog& log_;
-  std::map<Address, Barrier> barriers_;
+  std::unordered_map<Address, Barrier> barriers_;
+  /// Those whose phase has had a signal of unknown size, oldest first.
+  std::vector<Address> uncounted_;
   std::deque<InFlight> inFlight_;
   std::vector<PhaseLedger> ledgers_;
   std::uint64_t changes_ = 0;
-  std::uint64_t landings_ = 0;
 };
 
 } // namespace warplint::sync

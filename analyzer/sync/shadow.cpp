@@ -24,7 +24,7 @@ Shadow::Result Shadow::enter(std::span<const Range> ranges) {
   candidateFor_.resize(history_.records.size(), AccessRecord::none);
   candidates_.clear();
   readUnwritten_ = false;
-  last_.bytes = 0;
+
   for (const Range range : ranges)
     enterRange(range);
   return {candidates_, readUnwritten_};
@@ -36,17 +36,27 @@ void Shadow::enterRange(Range range) {
   const std::uint32_t end = begin + range.size;
   if (end > cells.size() * cellSize)
     cells.resize((end + cellSize - 1) / cellSize);
+  const Address ctaStart = range.address - begin;
+  if ((begin | end) % cellSize == 0) {
+    for (std::uint32_t offset = begin; offset < end; offset += cellSize)
+      transform(cells[offset / cellSize], ctaStart + offset, wholeCell);
+    return;
+  }
   for (std::uint32_t offset = begin - begin % cellSize; offset < end; offset += cellSize) {
     ByteMask bytes = wholeCell;
     if (offset < begin)
       bytes &= wholeCell << (begin - offset);
     if (offset + cellSize > end)
       bytes &= wholeCell >> (offset + cellSize - end);
-    Cell& cell = cells[offset / cellSize];
-    if (bytes != last_.bytes || cell != last_.before)
-      last_ = {cell, enterCell(cell, inCta(rankOf(range.address), offset), bytes), bytes};
-    cell = last_.after;
+    transform(cells[offset / cellSize], ctaStart + offset, bytes);
   }
+}
+
+inline void Shadow::transform(Cell& cell, Address address, ByteMask bytes) {
+  Transition& known = recent_[(cell.writes * 7 + cell.reads + bytes) % recent_.size()];
+  if (known.access != current_ || known.bytes != bytes || known.before != cell)
+    known = {cell, enterCell(cell, address, bytes), current_, bytes};
+  cell = known.after;
 }
 
 Shadow::Cell Shadow::enterCell(Cell cell, Address address, ByteMask bytes) {

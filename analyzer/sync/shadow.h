@@ -63,6 +63,7 @@ private:
   };
 
   void enterRange(Range range);
+  void transform(Cell& cell, Address address, ByteMask bytes);
   Cell enterCell(Cell cell, Address address, ByteMask bytes);
   void collect(NodeId list, Address address, ByteMask bytes);
   NodeId makeNode(AccessId access, ByteMask bytes, NodeId next);
@@ -81,12 +82,14 @@ private:
   Action action_ = Action::Read;
   std::vector<Candidate> candidates_;
   bool readUnwritten_ = false;
-  /// The last cell transformed; neighbours mostly share it.
+  /// Cells that have been transformed lately, by a hash of their lists. Most cells share a few.
   struct Transition {
     Cell before;
     Cell after;
+    AccessId access = AccessRecord::none;
     ByteMask bytes = 0;
-  } last_;
+  };
+  std::array<Transition, 64> recent_;
 };
 
 } // namespace warplint::sync

@@ -21,6 +21,10 @@ Key keyOf(const Hazard& hazard) {
           hazard.other ? hazard.other->site : sync::noSite};
 }
 
+bool names(const Hazard& hazard, sync::SiteId site) {
+  return hazard.at.site == site || (hazard.other && hazard.other->site == site);
+}
+
 bool endsRun(const Hazard& hazard) {
   return hazard.pattern == Pattern::Hang || hazard.pattern == Pattern::NeverInitialised ||
          (hazard.pattern == Pattern::ByteCount && hazard.guesses.empty()) ||
@@ -35,13 +39,15 @@ public:
 
   std::vector<exec::WitnessedHazard> run() {
     for (const CheckedRun& run : runs_) {
-      std::size_t trusted = run.result.hazards.size();
+      llvm::SmallVector<sync::SiteId> strays;
       for (const auto& [site, overrun] : run.result.overruns)
         if (!weighOverrun(run, site, overrun))
-          trusted = std::min(trusted, overrun.hazardsBefore);
-      for (const Hazard& hazard : llvm::ArrayRef(run.result.hazards).take_front(trusted))
-        weigh(run, hazard);
+          strays.push_back(site);
+      for (const Hazard& hazard : run.result.hazards)
+        if (llvm::none_of(strays, [&](sync::SiteId site) { return names(hazard, site); }))
+          weigh(run, hazard);
     }
+
     return std::move(standing_);
   }
 
@@ -51,7 +57,7 @@ private:
     return pc == noIndex ? Point() : result.points[pc];
   }
 
-  /// Returns whether what the run found after the overrun can still be trusted.
+  /// Returns whether the other hazards of this site in this run can still be trusted.
   bool weighOverrun(const CheckedRun& run, InstructionId site, const Overrun& overrun) {
     // Data is taken to be in range, and the lanes whose data is not were left out.
     if (overrun.taint & exec::dataTaint)
@@ -87,6 +93,8 @@ private:
     // A negative size reaches the code that rejects it, and is no witness of anything.
     if (llvm::any_of(run.assignment, [](const auto& entry) { return entry.second < 0; }))
       return;
+    if (hazard.fault == sync::Fault::Deadlock && mayDisagree(run))
+      return;
     if (endsRun(hazard) && run.trialOutcome == exec::Outcome::Hung) {
       if (run.hang == exec::HangVerdict::Excused)
         return;
@@ -102,6 +110,18 @@ private:
         isRefuted(run, hazard, taint & ~exec::dataTaint))
       return;
     add(run, hazard);
+  }
+
+  /// A scheduler such as stream-K takes a dozen numbers that the host works out together. If
+  /// several are chosen freely, its roles may no longer agree on the work.
+  bool mayDisagree(const CheckedRun& run) const {
+    constexpr std::size_t manySizes = 8;
+    const auto isSize = [&](exec::InputId input) {
+      return session_.inputs[input].kind == exec::Input::Kind::Size;
+    };
+    return llvm::count_if(llvm::make_first_range(run.assignment), isSize) > 1 &&
+           static_cast<std::size_t>(llvm::count_if(session_.inputs.freeIn(run.steering), isSize)) >=
+               manySizes;
   }
 
   exec::Taint addressTaintOf(const RunResult& result, const Hazard& hazard) const {
@@ -132,18 +152,25 @@ private:
 
   bool refutes(const RunResult& other, const RunResult& original, const Hazard& hazard) const {
     const auto isAlike = [&](const Hazard& found) {
-      const auto names = [&](sync::SiteId site) {
-        return found.at.site == site || (found.other && found.other->site == site);
-      };
-      return found.fault == hazard.fault || names(hazard.at.site) ||
-             (hazard.other && names(hazard.other->site));
+      return found.fault == hazard.fault || names(found, hazard.at.site) ||
+             (hazard.other && names(found, hazard.other->site));
     };
     const auto ranAsOften = [&](const sync::Party& party) {
       return !other.overruns.contains(party.site) &&
-             pointOf(other, party.site).executions >= pointOf(original, party.site).executions;
+             executionsLike(other, party.site) >= executionsLike(original, party.site);
     };
     return other.outcome != exec::Outcome::Hung && llvm::none_of(other.hazards, isAlike) &&
            ranAsOften(hazard.at) && (!hazard.other || ranAsOften(*hazard.other));
+  }
+
+  /// Other sizes may run another unrolled copy of the instruction, so all of its kind count.
+  std::uint64_t executionsLike(const RunResult& result, sync::SiteId site) const {
+    const Op op = session_.kernel.at(site).op;
+    std::uint64_t executions = 0;
+    for (Pc pc = 0; pc < code_.commands.size(); ++pc)
+      if (code_.commands[pc].isGoal && code_.commands[pc].op == op)
+        executions += result.points[pc].executions;
+    return executions;
   }
 
   const RunResult* resultFor(const exec::Assignment& assignment) {

@@ -12,7 +12,7 @@ namespace {
 /// A loop that the inputs steer is cut short at this many trips, or at twice those that it makes
 /// with the initial inputs, which may be many.
 constexpr std::uint32_t usualTripLimit = 48;
-constexpr std::uint32_t firstTripLimit = 4096;
+constexpr std::uint32_t firstTripLimit = 256;
 
 /// Thrown when a run needs values that its slice does not track.
 struct NeedsTracking {};

@@ -8,8 +8,8 @@ namespace warplint::ptx {
 namespace {
 
 constexpr unsigned mostForcedRuns = 10;
-/// A forced run takes loops only as deep as its arguments happen to. That will not do for most of a
-/// kernel, so no more than one in this many checked instructions may depend on it.
+/// A forced run takes loops only as deep as its arguments happen to. That will not do for a main
+/// loop, so where a loop is unreached, at most one in this many checked instructions may be.
 constexpr unsigned largestForcedShare = 3;
 
 class Forcer {
@@ -18,8 +18,14 @@ public:
       : session_(session), code_(code), coverage_(coverage) {}
 
   unsigned run(const std::vector<CheckedRun>& runs) {
-    for (const CheckedRun& base : runs)
-      if (base.result.outcome == exec::Outcome::Finished)
+    const auto isWait = [&](InstructionId site) {
+      return session_.kernel.at(site).op == Op::MbarrierWait;
+    };
+    if (llvm::any_of(coverage_.unreached(), isWait))
+      runIfClean(runs.front(), {.assignment = runs.front().assignment, .peeksFail = true});
+    // The cheapest runs come last.
+    for (const CheckedRun& base : llvm::reverse(runs))
+      if (base.result.outcome == exec::Outcome::Finished && !isDone())
         extend(base, base.result, {});
     return accepted_;
   }
@@ -67,17 +73,21 @@ private:
     forced.insert(more.begin(), more.end());
     if (forced.size() == before || isDone())
       return false;
+    const auto result = runIfClean(base, {.assignment = base.assignment, .forced = forced});
+    if (result)
+      extend(base, *result, forced);
+    return result.has_value();
+  }
+
+  std::optional<RunResult> runIfClean(const CheckedRun& base, const RunPlan& plan) {
     ++attempts_;
-    const RunResult result =
-        ptx::run(session_, code_, {.assignment = base.assignment, .forced = forced});
-    const bool isClean = result.outcome == exec::Outcome::Finished && !result.blindSpot &&
-                         result.hazards.size() <= base.result.hazards.size();
-    if (!isClean)
-      return false;
+    RunResult result = ptx::run(session_, code_, plan);
+    if (result.outcome != exec::Outcome::Finished || result.blindSpot ||
+        result.hazards.size() > base.result.hazards.size())
+      return std::nullopt;
     coverage_.add(result);
     ++accepted_;
-    extend(base, result, forced);
-    return true;
+    return result;
   }
 
   Session& session_;
@@ -92,7 +102,12 @@ private:
 unsigned forceUnreachedCode(Session& session, const Code& code, const std::vector<CheckedRun>& runs,
                             Coverage& coverage) {
   const std::size_t missed = coverage.unreached().size();
-  if (missed == 0 || missed * largestForcedShare > code.goals)
+  const auto isUnentered = [&](const LoopCode& loop) {
+    return loop.wantedTrips &&
+           llvm::none_of(loop.exits, [&](Pc exit) { return coverage.points()[exit].executions; });
+  };
+  if (missed == 0 ||
+      (missed * largestForcedShare > code.goals && llvm::any_of(code.loops, isUnentered)))
     return 0;
   return Forcer(session, code, coverage).run(runs);
 }

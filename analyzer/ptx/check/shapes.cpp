@@ -1,5 +1,7 @@
 #include "analyzer/ptx/check/shapes.h"
 
+#include "analyzer/ptx/lower/slice.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::ptx {
@@ -18,13 +20,25 @@ std::vector<Dim3> shapesOf(unsigned threads, bool usesY, bool usesZ) {
   return shapes;
 }
 
+/// Whether the special register matters to synchronisation, and not just to data or a message.
+bool isSteeredBy(const Kernel& kernel, std::string_view special) {
+  const Slice slice(kernel, Purpose::Check, Tracking::Constants);
+  const auto isThis = [&](const Operand& operand) {
+    return operand.kind == Operand::Kind::Special && kernel.module.specials[operand.id] == special;
+  };
+  for (InstructionId id = 0; id < kernel.function.instructions.size(); ++id)
+    if (slice.dutiesOf(id) && llvm::any_of(kernel.operandsAt(id), isThis))
+      return true;
+  return false;
+}
+
 std::vector<Dim3> likelyBlocks(const Kernel& kernel, bool usesY, bool usesZ) {
+  if (kernel.uses(Op::Wgmma) || kernel.uses(Op::Tcgen05Mma))
+    return {{128}, {256}, {384}, {192}, {512}, {160}, {288}, {640}};
   if (usesZ)
     return {{8, 8, 4}, {8, 8, 8}, {32, 4, 2}, {32, 2, 2}, {4, 4, 4}, {256}, {128}};
   if (usesY)
     return {{16, 16}, {32, 8}, {32, 32}, {32, 4}, {8, 8}, {32, 16}, {64, 4}, {16, 8}, {256}, {128}};
-  if (kernel.uses(Op::Wgmma))
-    return {{128}, {256}, {384}, {512}, {160}, {288}, {640}};
   return {{256}, {128}, {64}, {512}, {1024}, {192}, {384}, {160}, {96}, {32}};
 }
 
@@ -56,8 +70,8 @@ ShapeChoices threadChoices(const Kernel& kernel, const Launch& launch) {
   const Function& function = kernel.function;
   if (const auto stated = function.requiredThreads ? function.requiredThreads : launch.threads)
     return {{*stated}, true};
-  const bool usesY = kernel.readsSpecial("%tid.y");
-  const bool usesZ = kernel.readsSpecial("%tid.z");
+  const bool usesY = kernel.readsSpecial("%tid.y") && isSteeredBy(kernel, "%tid.y");
+  const bool usesZ = kernel.readsSpecial("%tid.z") && isSteeredBy(kernel, "%tid.z");
   if (!function.maxThreads)
     return {likelyBlocks(kernel, usesY, usesZ), false};
   // `__launch_bounds__` states only the total. Code that asks the block's width works out its own
@@ -74,7 +88,7 @@ ShapeChoices clusterChoices(const Kernel& kernel, const Launch& launch) {
   if (const auto stated = required ? required : launch.cluster)
     return {{*stated}, true};
   if (sharesData(kernel))
-    return {{{2}, {1, 2}, {2, 2}, {4}, {1}, {1, 4}, {8}, {4, 2}, {2, 4}, {1, 1, 2}}, false};
+    return {{{2}, {1, 2}, {2, 2}, {4}, {1}, {1, 4}, {8}, {4, 2}, {2, 4}, {4, 4}, {1, 1, 2}}, false};
   if (kernel.uses(Op::Mapa))
     return {{{1}, {2}, {1, 2}, {4}, {2, 2}, {8}}, false};
   return {{{1}}, true};

@@ -64,6 +64,8 @@ private:
     trial_.steering |= point.taint;
     if (!point.taint)
       return;
+    if (point.features & exec::Diverged)
+      trial_.wanted |= point.taint & ~exec::dataTaint;
     if (command.kind == Kind::Switch)
       trial_.wanted |= point.taint;
     else if (const auto outcome = unexploredOutcome(code_, result_.points, pc))
@@ -80,6 +82,8 @@ private:
       trial_.steering |= point.addressTaint;
       trial_.wanted |= point.addressTaint;
     }
+    // Two threads can race only if both take part.
+    trial_.breadth += std::popcount(point.warps) + std::popcount(point.lanes);
     if (command.kind != Kind::Count || command.loop == noIndex)
       return;
     const unsigned runners = std::max(std::popcount(point.warps), 1) * result_.ctas;

@@ -83,11 +83,13 @@ std::optional<exec::Gap> findGap(const Kernel& kernel, const Launched& launched)
 void addGuesses(const Launched& launched, std::vector<exec::WitnessedHazard>& hazards) {
   const auto& spot = launched.explored.blindSpot;
   const bool mayMissOrder = spot && spot->code != "unknown-layout";
-  if (mayMissOrder || launched.clusterUnknown)
-    llvm::erase_if(hazards, [&](const exec::WitnessedHazard& found) {
-      return found.hazard.pattern == sync::Pattern::Hang ||
-             (launched.explored.missingCta && found.hazard.fault == sync::Fault::OutOfBounds);
+  if (launched.clusterUnknown && launched.explored.missingCta)
+    hazards.clear();
+  if (mayMissOrder)
+    llvm::erase_if(hazards, [](const exec::WitnessedHazard& found) {
+      return found.hazard.pattern == sync::Pattern::Hang;
     });
+
   for (auto& [hazard, arguments] : hazards) {
     if (launched.guessedThreads)
       hazard.guesses.push_back("the block is " + toText(launched.shapes.threads) +
@@ -128,8 +130,8 @@ std::string describeLaunch(const Launched& launched) {
   if (launched.shapes.cluster.count() > 1)
     text += ", cluster " + toText(launched.shapes.cluster) + origin(launched.guessedCluster);
   if (const unsigned forced = launched.explored.forcedRuns)
-    text += "; " + std::to_string(forced) +
-            " runs with conditions forced, for code that no arguments reached";
+    text += "; runs with a condition forced, for code that no arguments reached: " +
+            std::to_string(forced);
   return text;
 }
 

@@ -71,8 +71,7 @@ void noteOverrun(const Step& step, sync::Extent extent, Taint taint, unsigned la
                    .at = machine.log.party(step.actor(sync::laneBit(lane)), action),
                    .extent = extent,
                    .detail = std::move(detail)},
-                  taint,
-                  machine.log.hazards().size()};
+                  taint};
   overrun.missingCta = isShared && sync::rankOf(extent.address) >= step.world.ctas.size() &&
                        arrayAt(step, extent.address);
   step.world.result.overruns.try_emplace(step.command.site, std::move(overrun));

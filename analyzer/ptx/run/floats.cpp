@@ -89,6 +89,12 @@ LaneArray hashOperands(const Step& step, Taint& taint) {
   return hashes;
 }
 
+/// Such a conversion keeps the value, and may be folded into a mixed-precision instruction.
+bool onlyWidens(const Opcode& opcode) {
+  return opcode.op == Op::Cvt && opcode.source.isInexact() &&
+         opcode.type.kind == Type::Kind::Float && opcode.type.bits > opcode.source.bits;
+}
+
 bool isComputable(Type type) {
   return type.kind != Type::Kind::Exotic;
 }
@@ -113,8 +119,15 @@ void computeOpaque(const Step& step) {
 void computeInexact(const Step& step) {
   const Opcode& opcode = step.opcode;
   const Taint taint = step.read(1).taint() | step.read(2).taint() | step.read(3).taint();
-  if ((taint & exec::dataTaint) || !isComputable(opcode.type) || !isComputable(opcode.source))
-    return computeOpaque(step);
+  if ((taint & exec::dataTaint) || !isComputable(opcode.type) || !isComputable(opcode.source)) {
+    if (!onlyWidens(opcode))
+      return computeOpaque(step);
+    const Lanes narrow = step.read(1);
+    LaneArray same{};
+    for (const unsigned lane : sync::LanesOf(step.lanes))
+      same[lane] = narrow[lane] & lowBits(opcode.source.bits);
+    return step.write(0, same, taint | exec::dataTaint);
+  }
   const Type from = opcode.source;
   lanewise<3>(step, [&](Bits a, Bits b, Bits c) {
     return fromReal(opcode.type,

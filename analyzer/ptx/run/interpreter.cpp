@@ -68,7 +68,7 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
       break;
     case Kind::Count:
       if (lanes)
-        noteExecution(warp, strand, command);
+        noteExecution(warp, strand, command, lanes);
       break;
     case Kind::Yield: ++strand.pc; return true;
     case Kind::Meet:
@@ -95,10 +95,11 @@ LaneMask Interpreter::guardedLanes(Warp& warp, const Strand& strand, const Comma
   point.taint |= guard.taint();
   const bool went = lanes != 0;
   point.features |= went ? exec::WentTrue : exec::WentFalse;
-  if (command.kind != Kind::Jump)
-    return lanes;
   if (went && lanes != strand.lanes)
-    point.features |= exec::WentFalse | exec::Diverged;
+    point.features |=
+        command.kind == Kind::Jump ? exec::WentFalse | exec::Diverged : exec::Diverged;
+  else if (command.kind != Kind::Jump)
+    return lanes;
   else if (point.executions && point.lastWarp == warp.id && point.lastWent != went)
     point.features |= went ? exec::TurnedTrue : exec::TurnedFalse;
   point.lastWarp = warp.id;
@@ -107,10 +108,12 @@ LaneMask Interpreter::guardedLanes(Warp& warp, const Strand& strand, const Comma
 }
 
 // An access counts as reached only once it has hit an array, and says so itself.
-void Interpreter::noteExecution(const Warp& warp, const Strand& strand, const Command& command) {
+void Interpreter::noteExecution(const Warp& warp, const Strand& strand, const Command& command,
+                                LaneMask lanes) {
   Point& point = world_.result.points[strand.pc];
   ++point.executions;
   point.warps |= 1U << warp.index;
+  point.lanes |= lanes;
   const bool hasAddress =
       (isPlainMemory(command.op) || isOnChipAccess(command.op)) && (command.duties & Acts);
   if (command.isGoal && !hasAddress)
@@ -118,7 +121,7 @@ void Interpreter::noteExecution(const Warp& warp, const Strand& strand, const Co
 }
 
 bool Interpreter::perform(Warp& warp, Strand& strand, const Command& command, LaneMask lanes) {
-  noteExecution(warp, strand, command);
+  noteExecution(warp, strand, command, lanes);
   Step step(world_, warp, strand, command, lanes);
   ptx::perform(step);
   strand.forced = false;

@@ -23,7 +23,8 @@ private:
   void leave(Warp& warp, Strand& strand, const Command& command);
 
   LaneMask guardedLanes(Warp& warp, const Strand& strand, const Command& command);
-  void noteExecution(const Warp& warp, const Strand& strand, const Command& command);
+  void noteExecution(const Warp& warp, const Strand& strand, const Command& command,
+                     LaneMask lanes);
   void jump(Strand& strand, Pc target);
   void startTrip(Strand& strand, const Command& entry);
   void stop(exec::Outcome outcome, InstructionId site);

@@ -187,6 +187,12 @@ bool holdsData(const Step& step, unsigned index) {
   return taint & exec::dataTaint;
 }
 
+/// In `if (value == best) winner = id`, the data says how many threads store.
+bool isChosenByData(const Step& step) {
+  return step.command.op == Op::St &&
+         ((step.controlTaint() | step.point().taint) & exec::dataTaint);
+}
+
 /// The elements of a vector load that are used. The compiler widens a load over bytes that the
 /// source never reads.
 sync::Range usedBytes(const Step& step) {
@@ -226,7 +232,7 @@ void recordAccess(const Step& step, SharedOperand operand) {
                                       : step.command.op == Op::Ld ? sync::Action::Read
                                                                   : sync::Action::Write,
                             .strength = strengthOf(step),
-                            .dataDependent = operand.dependsOnData(),
+                            .dataDependent = operand.dependsOnData() || isChosenByData(step),
                             .storesData = step.command.op == Op::St && holdsData(step, 1)};
   const bool isFlag = traits.strength != sync::Strength::Weak;
   if (isFlag && step.hasResult())

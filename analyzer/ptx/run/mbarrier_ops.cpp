@@ -112,6 +112,12 @@ void waitOnMbarrier(Step& step) {
   if (!spins && !step.mayPoll(subjects[step.firstLane()], false))
     return;
 
+  if (!spins && step.world.plan.peeksFail && !step.warp.hasPeeked) {
+    step.warp.hasPeeked = true;
+    return step.write(0, 0, 0);
+  }
+  step.warp.hasPeeked = false;
+
   LaneMask failed = 0;
   forEachDistinct(subjects, barriers.lanes, [&](LaneMask lanes, std::uint32_t subject) {
     const sync::Address address = subject >> 1;

@@ -45,6 +45,8 @@ struct Point {
   std::uint32_t executions = 0;
   /// One bit for each warp of a CTA.
   std::uint32_t warps = 0;
+  /// The lanes that have run it, in any warp.
+  sync::LaneMask lanes = 0;
   /// Of its guard, or of a comparison's operands.
   exec::Taint taint = 0;
   exec::Taint addressTaint = 0;
@@ -55,8 +57,7 @@ struct Point {
 struct Overrun {
   sync::Hazard hazard;
   exec::Taint taint = 0;
-  /// The hazards that the run had found by then.
-  std::size_t hazardsBefore = 0;
+
   /// A later trip of the same loop was inside again, so the index is a ring's, not a bound's.
   bool wrapped = false;
   /// It names a CTA that the cluster lacks.
@@ -101,6 +102,8 @@ struct RunPlan {
   /// over the middle of a very long loop.
   std::span<const std::uint32_t> knownTrips;
   ForcedOutcomes forced;
+  /// A wait outside a spin loop fails the first time, as it always may.
+  bool peeksFail = false;
 };
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan);

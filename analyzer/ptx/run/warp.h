@@ -71,6 +71,8 @@ struct Warp {
   /// Counts what it has done besides polling.
   std::uint64_t effects = 0;
   llvm::SmallVector<Poll, 2> polls;
+  /// Its last wait was made to fail.
+  bool hasPeeked = false;
   /// The comparisons whose outcome has been forced.
   llvm::SmallVector<Pc, 2> forced;
   /// Only the first warp of a warpgroup has one; the others would say the same.
