@@ -93,7 +93,7 @@ private:
   void retag(mlir::Operation* op, bool isTop) {
     const mlir::Attribute old = op->getAttr(ir::partitionName);
     if (editor_.module().textOf(op) && (isTop || old))
-      editor_.setAttribute(op, ir::partitionName.data(), moved(old));
+      editor_.setAttribute(op, ir::partitionName, moved(old));
     retagOutputs(op, [](unsigned) { return true; });
   }
 
@@ -108,8 +108,7 @@ private:
       else
         llvm::raw_string_ostream(entries.emplace_back()) << output;
     }
-    editor_.setAttribute(op, ir::partitionOutputsName.data(),
-                         "[" + llvm::join(entries, ", ") + "]");
+    editor_.setAttribute(op, ir::partitionOutputsName, "[" + llvm::join(entries, ", ") + "]");
   }
 
   void retagLoopOutputs() {

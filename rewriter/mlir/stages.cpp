@@ -48,7 +48,7 @@ std::vector<Constraint> partitionConstraints(const ir::Module& module, mlir::Ope
 
 std::vector<Fix> partitionStageChanges(const ir::Module& module, mlir::Operation* loop) {
   const auto listed = ir::integerList(loop->getAttr(ir::partitionStagesName));
-  const llvm::StringRef text = attributeText(module, loop, ir::partitionStagesName.data());
+  const llvm::StringRef text = attributeText(module, loop, ir::partitionStagesName);
   if (!listed || !text.starts_with("["))
     return {};
   std::vector<ir::Slot> stages;
@@ -92,8 +92,8 @@ std::vector<Fix> pipelineSlotChanges(const ir::Module& module, mlir::Operation* 
   for (const auto& [op, old, slot] : llvm::zip(ops, slots, *changed)) {
     if (slot == old)
       continue;
-    setNumber(editor, attributeText(module, op, ir::pipelineStageName.data()), slot.stage);
-    setNumber(editor, attributeText(module, op, ir::pipelineClusterName.data()), slot.cluster);
+    setNumber(editor, attributeText(module, op, ir::pipelineStageName), slot.stage);
+    setNumber(editor, attributeText(module, op, ir::pipelineClusterName), slot.cluster);
     moves.push_back(titleOf(op) + " to stage " + std::to_string(slot.stage) + ", cluster " +
                     std::to_string(slot.cluster));
   }

@@ -26,7 +26,7 @@ std::string wholeRowsLayout(std::int64_t columns) {
          "]], warp = [[32, 0], [64, 0], [16, 0]], block = []}>";
 }
 
-std::string spell(mlir::Attribute attribute) {
+std::string spellLayout(mlir::Attribute attribute) {
   std::string text;
   llvm::raw_string_ostream(text) << attribute;
   return text;
@@ -54,9 +54,9 @@ bool takesAnyLayout(mlir::Operation* op) {
 
 /// Whether all that has the layout of `loaded` can take the new one in its stead.
 bool canRedefine(const ir::Module& module, mlir::RankedTensorType loaded) {
-  const std::string layout = spell(loaded.getEncoding());
+  const std::string layout = spellLayout(loaded.getEncoding());
   const auto objects = [&](mlir::Operation* op, mlir::Type type) {
-    if (!llvm::StringRef(mlirfix::spell(type)).contains(layout))
+    if (!llvm::StringRef(spell(type)).contains(layout))
       return false;
     const OpKind kind = ir::kindOf(op);
     if (kind == OpKind::TmemLoad || kind == OpKind::TmemStore || kind == OpKind::TmemAlloc)
@@ -107,7 +107,7 @@ private:
   /// The type of `value`, which has the old layout or a slice of it, under `layout`.
   static std::string typeUnder(mlir::Value value, const std::string& layout) {
     auto tensor = llvm::cast<mlir::RankedTensorType>(value.getType());
-    const std::string plain = mlirfix::spell(tensor.dropEncoding());
+    const std::string plain = spell(tensor.dropEncoding());
     return plain.substr(0, plain.size() - 1) + ", " +
            (tensor.getRank() == 1 ? "#ttg.slice<{dim = 1, parent = " + layout + "}>" : layout) +
            ">";
