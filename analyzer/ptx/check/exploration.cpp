@@ -98,6 +98,7 @@ private:
 
   std::vector<CheckedRun> checkAll(const std::vector<exec::ChosenTrial>& chosen) {
     std::vector<CheckedRun> runs;
+    runs.reserve(chosen.size());
     for (const exec::ChosenTrial& choice : chosen)
       runs.push_back({choice.trial.assignment, choice.trial.steering, choice.trial.outcome,
                       choice.hang,

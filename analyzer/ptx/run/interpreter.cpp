@@ -203,6 +203,7 @@ void Interpreter::dispatch(Warp& warp, Strand& strand, const Command& command) {
   Point& point = world_.result.points[strand.pc];
   point.taint |= index.taint();
   ++point.executions;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the strand is erased below.
   const Strand whole = strand;
   warp.strands.erase(&strand);
   forEachDistinct(index, whole.lanes, [&](LaneMask lanes, std::uint32_t entry) {
