@@ -121,6 +121,15 @@ private:
     return rung;
   }
 
+  /// Whether a rung that gained nothing shows that higher ones will not. Longer loops may still
+  /// reach new code, such as the second tile of a persistent kernel.
+  bool isPastUse(const Trial& trial, const Trial& best) const {
+    const bool isMuchLonger = 2 * trial.steps > 3 * best.steps + cheapSteps / 4;
+    const bool seeksCode =
+        !best.obstacles.empty() && !trials_.isGoalMet() && best.steps < 10 * cheapSteps;
+    return (isMuchLonger && !seeksCode) || trial.reached < best.reached / 2;
+  }
+
   const Trial& raise(const Trial& base, const InputGroup& group) {
     const Trial* best = &base;
     unsigned idleRungs = 0;
@@ -129,8 +138,7 @@ private:
       if (isDeeper(trial, *best)) {
         best = &trial;
         idleRungs = 0;
-      } else if (2 * trial.steps > 3 * best->steps + cheapSteps / 4 ||
-                 trial.reached < best->reached / 2 || ++idleRungs > stride) {
+      } else if (isPastUse(trial, *best) || ++idleRungs > stride) {
         break;
       }
       const bool satisfied =
@@ -235,8 +243,13 @@ private:
       const double slope =
           moved ? (static_cast<double>(moved->difference) - difference) / static_cast<double>(step)
                 : 1;
-      if (slope == 0)
+      if (slope == 0) {
+        // The input may act in steps, through a division or a mask.
+        for (const std::size_t rung : {std::size_t{1}, stride, 2 * stride})
+          if (const Trial& trial = trials_.vary(base, {input}, ladder[rung]); hasTurned(trial))
+            return &trial;
         continue;
+      }
       const std::uint64_t root =
           value + static_cast<std::int64_t>(std::clamp(-difference / slope, -1e18, 1e18));
       for (const std::uint64_t candidate : {root, root + 1, root - 1})

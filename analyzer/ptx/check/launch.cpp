@@ -49,7 +49,8 @@ public:
     for (const Shapes& shapes : findCandidates()) {
       Session session = sessionAt(shapes);
       Launched candidate{.shapes = shapes, .explored = explore(session, codes_)};
-      steps += candidate.explored.steps;
+      // Clocks grow with the cluster, and so does the cost of a step.
+      steps += candidate.explored.steps * shapes.cluster.count();
       if (!best || meritOf(candidate) > meritOf(*best))
         best = std::move(candidate);
       if (isSettled(best->explored) || steps > mostStepsOnShapes)
