@@ -121,12 +121,13 @@ private:
     return rung;
   }
 
-  /// Whether a rung that gained nothing shows that higher ones will not. Longer loops may still
-  /// reach new code, such as the second tile of a persistent kernel.
+  /// Whether a rung that gained nothing shows that higher ones will not. Longer inner loops may
+  /// still bring the second tile of a persistent kernel.
   bool isPastUse(const Trial& trial, const Trial& best) const {
     const bool isMuchLonger = 2 * trial.steps > 3 * best.steps + cheapSteps / 4;
-    const bool seeksCode =
-        !best.obstacles.empty() && !trials_.isGoalMet() && best.steps < 10 * cheapSteps;
+    const bool lacksSomething =
+        best.hasUnrepeatedLoop || (!best.obstacles.empty() && !trials_.isGoalMet());
+    const bool seeksCode = lacksSomething && best.steps < 10 * cheapSteps;
     return (isMuchLonger && !seeksCode) || trial.reached < best.reached / 2;
   }
 
@@ -221,42 +222,43 @@ private:
     }
   }
 
-  /// Takes the comparison's difference to be linear in each input, measures the slope, and steps to
-  /// the root. Returns a trial in which it goes the other way, if that finds one.
+  /// Returns a trial in which the comparison goes the other way, if it finds one.
   const Trial* turn(const Trial& base, std::uint32_t point) {
-    constexpr std::uint8_t outcomes = ComparedTrue | ComparedFalse;
     const Comparison& comparison = *findComparison(base, point);
     const InputGroup group = inputs_.freeIn(comparison.taint & ~taintOf(dataSpread));
     if (group.size() > mostInputsOfComparison)
       return nullptr;
-    const auto hasTurned = [&](const Trial& trial) {
-      return trial.features[point] & ~base.features[point] & outcomes;
-    };
-    const std::uint64_t step = std::max<std::uint64_t>(magnitude(comparison.difference), 1);
     for (const InputId input : group) {
-      const std::uint64_t value = inputs_.valueOf(input, base.assignment);
-      const Trial& probe = trials_.vary(base, {input}, value + step);
-      if (hasTurned(probe))
-        return &probe;
-      const Comparison* moved = findComparison(probe, point);
-      const auto difference = static_cast<double>(comparison.difference);
-      const double slope =
-          moved ? (static_cast<double>(moved->difference) - difference) / static_cast<double>(step)
-                : 1;
-      if (slope == 0) {
-        // The input may act in steps, through a division or a mask.
-        for (const std::size_t rung : {std::size_t{1}, stride, 2 * stride})
-          if (const Trial& trial = trials_.vary(base, {input}, ladder[rung]); hasTurned(trial))
-            return &trial;
-        continue;
-      }
-      const std::uint64_t root =
-          value + static_cast<std::int64_t>(std::clamp(-difference / slope, -1e18, 1e18));
-      for (const std::uint64_t candidate : {root, root + 1, root - 1})
-        if (const Trial& trial = trials_.vary(base, {input}, candidate); hasTurned(trial))
+      for (const std::int64_t candidate : candidatesToTurn(base, comparison, input)) {
+        const Trial& trial = trials_.vary(base, {input}, candidate);
+        if (trial.features[point] & ~base.features[point] & (ComparedTrue | ComparedFalse))
           return &trial;
+      }
     }
     return nullptr;
+  }
+
+  /// Takes the difference to be linear in the input, measures the slope, and steps to the root. In
+  /// case the input acts through a division or a mask, a few rungs follow.
+  std::vector<std::int64_t> candidatesToTurn(const Trial& base, const Comparison& comparison,
+                                             InputId input) {
+    const std::uint64_t value = inputs_.valueOf(input, base.assignment);
+    const std::uint64_t step = std::max<std::uint64_t>(magnitude(comparison.difference), 1);
+    std::vector<std::int64_t> candidates{static_cast<std::int64_t>(value + step)};
+    const Comparison* moved =
+        findComparison(trials_.vary(base, {input}, candidates[0]), comparison.point);
+    const auto difference = static_cast<double>(comparison.difference);
+    const double slope =
+        moved ? (static_cast<double>(moved->difference) - difference) / static_cast<double>(step)
+              : 1;
+    if (slope != 0) {
+      const std::uint64_t root =
+          value + static_cast<std::int64_t>(std::clamp(-difference / slope, -1e18, 1e18));
+      for (const std::uint64_t near : {root, root + 1, root - 1})
+        candidates.push_back(near);
+    }
+    candidates.insert(candidates.end(), {ladder[1], ladder[stride], ladder[2 * stride]});
+    return candidates;
   }
 
   void markClimbed(const Trial& top) {

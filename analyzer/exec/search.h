@@ -54,6 +54,8 @@ struct Trial {
   unsigned reached = 0;
   /// Grows with trips and phases, up to the depth that is wanted of each loop and barrier.
   unsigned depth = 0;
+  /// A loop that inputs steer has run, but never twice in a row.
+  bool hasUnrepeatedLoop = false;
   /// Grows with the threads that take part in each access.
   unsigned breadth = 0;
   /// How many comparisons on the way to unreached code have gone the right way.

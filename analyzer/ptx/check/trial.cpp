@@ -123,6 +123,7 @@ private:
       const exec::Taint taint = steeringOf(info);
       trial_.depth += std::min(result_.trips[loop], info.wantedTrips);
       trial_.steeringLoops |= taint;
+      trial_.hasUnrepeatedLoop |= taint && info.wantedTrips && result_.trips[loop] == 1;
       if (result_.trips[loop] < info.wantedTrips || hasShallowBarrier || hasRareCode_[loop])
         trial_.wanted |= taint;
     }
