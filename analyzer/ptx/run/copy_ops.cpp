@@ -75,8 +75,9 @@ BulkCopy decodeBulkCopy(const Step& step, unsigned lane) {
   const unsigned barrierIndex = isTensor ? 2 : 3;
   bool ignored = false;
   const auto start = sharedAddress(step, 0, opcode.space, lane, size, copy.dependsOnData);
+  const Space barrierSpace = step.has(Qualifier::PairOfCtas) ? Space::SharedCluster : opcode.space;
   const auto barrier =
-      sharedAddress(step, barrierIndex, opcode.space, lane, mbarrierBytes, ignored);
+      sharedAddress(step, barrierIndex, barrierSpace, lane, mbarrierBytes, ignored);
   if (barrier)
     addTargets(step, copy, start.value_or(0), *barrier, barrierIndex + 1);
   return copy;

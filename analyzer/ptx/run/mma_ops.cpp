@@ -200,7 +200,8 @@ void accessTensorMemory(const Step& step) {
   const bool loads = step.command.op == Op::Tcgen05Ld;
   const Issue issue = issueTo(step, loads ? Unit::TmemLoad : Unit::TmemStore);
   const Shape shape = step.opcode.shape;
-  const unsigned index = loads ? 1 : 0;
+  // A load that also reduces has a second result.
+  const unsigned index = !loads ? 0 : step.argument(1).kind == Operand::Kind::Address ? 1 : 2;
   const Action action = loads ? Action::Read : Action::Write;
   TensorPlace place = tensorPlace(step, index);
   const unsigned columns =
