@@ -71,6 +71,7 @@ def try_file(arguments: argparse.Namespace, source: Path) -> list[str]:
             print(f"{source.name}: not clean to begin with")
             return []
         indices = [index for index, line in enumerate(lines) if SYNCHRONISING_LINE.match(line)]
+        indices = [index for index in indices if re.search(arguments.match, lines[index])]
         random.Random(f"{arguments.seed} {source.name}").shuffle(indices)
         for index in indices:
             outcome, added = try_deletion(arguments, file, lines[:index] + lines[index + 1 :])
@@ -89,6 +90,7 @@ def main() -> None:
     parser.add_argument("--threads", default="256", help="for kernels with no launch bounds")
     parser.add_argument("--nvcc-flag", action="append", default=[])
     parser.add_argument("--per-file", type=int, help="stop after this many reported deletions")
+    parser.add_argument("--match", default="", help="delete only lines that match this")
     parser.add_argument("--seed", default="0", help="for the order of the deletions")
     arguments = parser.parse_args()
     outcomes = Counter(outcome for file in arguments.files for outcome in try_file(arguments, file))

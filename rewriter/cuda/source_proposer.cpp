@@ -46,7 +46,8 @@ public:
       return {};
     std::vector<std::vector<Fix>> byRemedy;
     for (const Remedy remedy : ptx::remediesFor(conflicts))
-      byRemedy.push_back(candidates(remedy, conflicts.front()));
+      byRemedy.push_back(candidates(remedy, remedy == Remedy::PhaseWait ? ptx::guideOf(conflicts)
+                                                                        : conflicts.front()));
     return interleave(std::move(byRemedy));
   }
 
@@ -57,7 +58,7 @@ private:
   };
 
   std::vector<Fix> candidates(Remedy remedy, const Conflict& conflict) const {
-    const Span span(conflict, files_);
+    const Span span(ptx::isBarrier(remedy) ? ptx::inCodeOrder(code_, conflict) : conflict, files_);
     if (remedy == Remedy::PhaseWait)
       return phaseWaits(conflict, span);
     if (remedy == Remedy::MapAcquire)

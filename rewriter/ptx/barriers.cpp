@@ -69,6 +69,26 @@ std::vector<Addition> blockBarriersAt(const Placer& placer, const Point& point,
   return barriers;
 }
 
+/// A compiler may merge the guards of two loops, so that some threads skip every point between
+/// them. Those threads then run a barrier of their own, in the form that need not be aligned.
+std::optional<Fix> onBothArms(const Placer& placer, const Point& point) {
+  const Body& body = *point.body;
+  const Guards guards = placer.guardsOf(point);
+  if (guards.size() != 1 || body.block(guards.front()).dominator == noIndex)
+    return std::nullopt;
+  const Block& fork = body.block(body.block(guards.front()).dominator);
+  const Instruction& branch = body[fork.end - 1];
+  if (branch.op != Op::Bra || branch.guard == noIndex || fork.loop != body.block(point.block).loop)
+    return std::nullopt;
+  const bool skipsIfTaken = fork.successors.front() != guards.front();
+  const std::string skippers = (skipsIfTaken == branch.guardNegated ? "@!" : "@") +
+                               std::string(body.function.registers[branch.guard].name);
+  return Fix{"Insert a CTA barrier on both arms of the branch",
+             Safety::Safe,
+             {insertAt(Point::before(body, fork.end - 1), {{skippers + " barrier.sync 0;"}}),
+              insertAt(point, {{"barrier.sync 0;"}})}};
+}
+
 std::vector<Fix> blockBarriers(const Placer& placer, const std::vector<Point>& points,
                                const Conflict& conflict) {
   std::vector<Fix> fixes;
@@ -81,6 +101,9 @@ std::vector<Fix> blockBarriers(const Placer& placer, const std::vector<Point>& p
       fix.edits.push_back(
           insertAt(point, barriers[std::min(choice, barriers.size() - 1)].instructions));
   }
+  if (const std::optional<Fix> split = onBothArms(placer, points.front());
+      split && points.size() == 1)
+    fixes.push_back(*split);
   return fixes;
 }
 

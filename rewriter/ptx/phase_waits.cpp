@@ -60,14 +60,6 @@ bool isSameStep(const Point& earlier, const Point& later) {
   return true;
 }
 
-/// A consumer's wait also orders the refill that follows it, so a read is the better guide.
-const Conflict& guideOf(std::span<const Conflict> conflicts) {
-  return *llvm::min_element(conflicts, [](const Conflict& left, const Conflict& right) {
-    return left.hazard->at.action == sync::Action::Read &&
-           right.hazard->at.action != sync::Action::Read;
-  });
-}
-
 Fix waitFix(std::vector<Edit> edits) {
   return {"Wait for the mbarrier's phase", Safety::Safe, std::move(edits)};
 }

@@ -100,6 +100,10 @@ const Route& Placer::routeOf(const Conflict& conflict, Remedy remedy, Deadline d
   const Point end = deadlineOf(conflict, deadline);
   route = conflict.first ? routeBetween(code_, code_.pointOf(*conflict.first), end)
                          : routeFromEntry(end);
+  if (isBarrier(remedy) && route.empty() && conflict.first) {
+    const Conflict ordered = inCodeOrder(code_, conflict);
+    route = routeBetween(code_, code_.pointOf(*ordered.first), code_.pointOf(*ordered.second));
+  }
   if (isBarrier(remedy) && isInLaterTrip(conflict) && !route.empty() && !route.back().isInNextTrip)
     addWholeTrip(route, code_, code_.pointOf(*conflict.first));
   // Barriers and fences publish an asynchronous access only once it has been waited for.

@@ -76,6 +76,13 @@ bool holdsAwaited(const Members& members, const sync::Hazard& hazard) {
 
 } // namespace
 
+const Conflict& guideOf(std::span<const Conflict> conflicts) {
+  return *llvm::min_element(conflicts, [](const Conflict& left, const Conflict& right) {
+    return left.hazard->at.action == sync::Action::Read &&
+           right.hazard->at.action != sync::Action::Read;
+  });
+}
+
 std::vector<Ring> ringsFor(const Conflict& conflict) {
   std::vector<Ring> both;
   std::vector<Ring> unheard;

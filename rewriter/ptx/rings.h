@@ -29,6 +29,9 @@ struct CountedWait {
   std::uint32_t firstStep() const { return (2 * ring.slots - lag) % (2 * ring.slots); }
 };
 
+/// A consumer's wait also orders the refill that follows it, so a read is the better guide.
+const Conflict& guideOf(std::span<const Conflict> conflicts);
+
 /// The ring that the operation in flight signals, and those that nobody waits on; likeliest first.
 std::vector<Ring> ringsFor(const Conflict& conflict);
 

@@ -132,6 +132,16 @@ Route routeBetween(const Code& code, const Point& from, const Point& to) {
   return route;
 }
 
+Conflict inCodeOrder(const Code& code, Conflict conflict) {
+  if (!conflict.first)
+    return conflict;
+  const Point first = code.pointOf(*conflict.first);
+  const Point second = code.pointOf(*conflict.second);
+  if (routeBetween(code, first, second).empty() && !routeBetween(code, second, first).empty())
+    std::swap(conflict.first, conflict.second);
+  return conflict;
+}
+
 Route routeFromEntry(const Point& to) {
   return routeWithin({to.body, 0, 0}, to);
 }

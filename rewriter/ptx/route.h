@@ -2,6 +2,7 @@
 // between the two has to go at one of them.
 #pragma once
 
+#include "rewriter/conflict.h"
 #include "rewriter/ptx/body.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -29,6 +30,10 @@ using Route = std::vector<Stretch>;
 /// From the instruction after `from` to the one after `to`, through calls and returns if need be.
 /// Empty if no way leads there.
 Route routeBetween(const Code& code, const Point& from, const Point& to);
+
+/// A warp that runs far ahead can meet another at an earlier instruction. This puts the sites of
+/// such a conflict into the order of the code.
+Conflict inCodeOrder(const Code& code, Conflict conflict);
 
 Route routeFromEntry(const Point& to);
 
