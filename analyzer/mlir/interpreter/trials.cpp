@@ -1,24 +1,39 @@
 #include "analyzer/mlir/interpreter/trials.h"
 
+#include "analyzer/mlir/model/types.h"
+
 namespace warplint::ir {
 namespace {
 
 using Kind = Instruction::Kind;
 
-/// Trips that take an innermost loop round a ring of eight slots more than twice.
-constexpr std::uint32_t deepTrips = 18;
 constexpr std::uint32_t outerTrips = 3;
 /// A flattened nest of loops turns a branch twice for each trip of its outer loop.
 constexpr std::uint32_t wantedTurns = 5;
 constexpr std::uint64_t stepsPerAgent = 40'000;
 
-std::vector<std::uint32_t> wantedTrips(const Program& program) {
+/// The slots of the kernel's largest ring of buffers. Only Triton IR shows them.
+std::uint32_t ringSlots(const Semantics& semantics) {
+  constexpr std::int64_t most = 16;
+  std::int64_t slots = semantics.module.chunk.flavour == Flavour::Triton ? 4 : 8;
+  for (mlir::Operation* op : semantics.flow.operations()) {
+    const OpKind kind = semantics.flow.kindOf(op);
+    if (kind != OpKind::ViewIndex && kind != OpKind::ViewSubview)
+      continue;
+    if (const auto ring = memDescOf(op->getOperand(0).getType()); ring && !ring->shape.empty())
+      slots = std::max(slots, std::min(ring->shape.front(), most));
+  }
+  return slots;
+}
+
+/// An innermost loop should go round its ring more than twice.
+std::vector<std::uint32_t> wantedTrips(const Program& program, std::uint32_t slots) {
   // A loop is innermost if no loop inside it holds an event.
   std::vector<std::uint32_t> trips(program.loops.size(), outerTrips);
   std::vector<bool> isOuter(program.loops.size());
   for (const Instruction& instruction : program.instructions)
     if (instruction.isEvent() && instruction.loop != noLoop) {
-      trips[instruction.loop] = deepTrips;
+      trips[instruction.loop] = 2 * slots + 1;
       for (unsigned loop = program.loops[instruction.loop].parent; loop != noLoop && !isOuter[loop];
            loop = program.loops[loop].parent)
         isOuter[loop] = true;
@@ -40,8 +55,8 @@ exec::Outcome outcomeOf(const Trace& trace) {
 class Trials {
 public:
   Trials(const Program& program, Semantics& semantics, exec::Inputs& inputs)
-      : program_(program), semantics_(semantics), inputs_(inputs), wanted_(wantedTrips(program)),
-        config_(semantics.machineShape()) {
+      : program_(program), semantics_(semantics), inputs_(inputs),
+        wanted_(wantedTrips(program, ringSlots(semantics))), config_(semantics.machineShape()) {
     config_.checkOrder = false;
   }
 
