@@ -77,7 +77,7 @@ def against_ptxas(
             _log(path, ours.cpu, theirs)
             ratios[path] = ours.cpu / theirs
             if inputs.family == "cutlass":
-                megabytes[path] = ours.megabytes
+                megabytes[path] = warplint.peak_megabytes(path)
         mean = geometric_mean(ratios[path] for path in inputs.ptx)
         label = f"CPU time against `ptxas -O3`: {inputs.family}, {len(inputs.ptx)} files"
         yield Figure(label, mean, at_most=0.3)

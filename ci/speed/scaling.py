@@ -65,9 +65,11 @@ def growth(warplint: Warplint, scratch: Path) -> Iterator[Figure]:
     label = "Time for 120,000 instructions in a kernel, against 12,000"
     yield Figure(label, large.cpu / small.cpu, at_most=12)
 
-    small, large = (warplint.check(_folder(scratch / f"folder{n}", n)) for n in (50, 500))
+    few, many = (_folder(scratch / f"folder{n}", n) for n in (50, 500))
+    small, large = warplint.check(few), warplint.check(many)
     yield Figure("Time for 500 files in a folder, against 50", large.cpu / small.cpu, at_most=12)
-    yield Figure("The same, peak memory", large.megabytes / small.megabytes, at_most=1.2)
+    memory = warplint.peak_megabytes(many) / warplint.peak_megabytes(few)
+    yield Figure("The same, peak memory", memory, at_most=1.2)
 
 
 def jobs_and_cache(warplint: Warplint, files: list[Path], scratch: Path) -> Iterator[Figure]:

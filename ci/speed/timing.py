@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,13 @@ from pathlib import Path
 RUNS = 3
 #: A command that has used this much is not repeated: the noise is already a small share.
 ENOUGH_SECONDS = 1.0
+
+# A process starts with its parent's peak memory as its own, so a fresh, small parent measures it.
+PRINT_PEAK_KILOBYTES = """
+import os, sys
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)
+print(os.wait4(child, 0)[2].ru_maxrss)
+"""
 
 Command = Sequence[str | Path]
 
@@ -23,7 +31,6 @@ class RunError(Exception):
 class Usage:
     cpu: float
     wall: float
-    megabytes: float
     status: int
     output: str
 
@@ -43,7 +50,7 @@ def run_once(command: Command, statuses: Sequence[int] = (0,), **environment: st
         words = " ".join(map(str, command))
         raise RunError(f"{words} ended with status {process.returncode}:\n{text[-2000:]}")
     cpu = used.ru_utime + used.ru_stime
-    return Usage(cpu, wall, used.ru_maxrss / 1024, process.returncode, text)
+    return Usage(cpu, wall, process.returncode, text)
 
 
 def best_of(run: Callable[[], Usage]) -> Usage:
@@ -63,6 +70,11 @@ class Warplint:
 
     def check(self, path: Path, *flags: str) -> Usage:
         return best_of(lambda: self.once("--no-cache", "--jobs", "1", *flags, path))
+
+    def peak_megabytes(self, path: Path) -> float:
+        check: Command = [self.binary, "--no-cache", "--jobs", "1", path]
+        usage = run_once([sys.executable, "-S", "-c", PRINT_PEAK_KILOBYTES, *check])
+        return int(usage.output.split()[-1]) / 1024
 
 
 @dataclass(frozen=True)
