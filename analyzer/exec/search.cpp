@@ -206,7 +206,7 @@ private:
       if (isDeeper(*turned, base))
         return *turned;
     }
-    return base;
+    return base; // NOLINT(bugprone-return-const-ref-from-parameter): no trial is a temporary.
   }
 
   /// Even a trial that loses other code is worth having if it reaches some that none has.

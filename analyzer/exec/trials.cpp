@@ -21,7 +21,7 @@ const Trial& Trials::vary(const Trial& base, const InputGroup& group, std::int64
     return input != dataBase && problem_.inputs[input].kind == Input::Kind::Index;
   };
   if (isSpent() || (value < 0 && llvm::any_of(group, isIndex)))
-    return base;
+    return base; // NOLINT(bugprone-return-const-ref-from-parameter): no trial is a temporary.
   Assignment assignment = base.assignment;
   for (const InputId input : group)
     assignment[input] = value;
