@@ -51,6 +51,7 @@ std::shared_ptr<Version> Toy::check(const Patch& patch, const Scope& /*scope*/) 
       text.find(blinding) == std::string::npos ? KernelStatus::Checked : KernelStatus::Partial;
   for (const std::string& fault : faultsOf(text)) {
     report.findings.emplace_back().rule = fault;
+    version->diagnosis.evidence.emplace_back();
     version->identities.push_back({fault, {fault}});
   }
   return version;
