@@ -1,5 +1,6 @@
 #include "analyzer/ptx/run/interpreter.h"
 
+#include "analyzer/ptx/lower/coasting.h"
 #include "analyzer/ptx/run/effects.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -42,6 +43,11 @@ Pc nextMeetingPoint(const Warp& warp, const Strand& strand) {
 bool Interpreter::run(Warp& warp, Strand& strand) {
   const Pc meetingPoint = nextMeetingPoint(warp, strand);
   while (strand.pc < meetingPoint) {
+    if (strand.coasting && strand.coasting % (1U << commands_[strand.pc].depth) &&
+        coastingPath_[strand.pc] != strand.pc) {
+      strand.pc = std::min(coastingPath_[strand.pc], meetingPoint);
+      continue;
+    }
     const Command& command = commands_[strand.pc];
     ++world_.result.steps;
     const LaneMask lanes =
@@ -194,6 +200,8 @@ void Interpreter::startTrip(Strand& strand, const Command& entry) {
   const std::span<const std::uint32_t> known = world_.plan.knownTrips;
   const std::uint32_t total = known.empty() ? 0 : known[entry.loop];
   const bool coasts = total > longLoop && trip >= tripsAtEachEnd && trip + tripsAtEachEnd < total;
+  if (coasts && coastingPath_.empty())
+    coastingPath_ = findCoastingPath(world_.kernel, world_.code);
   strand.coasting = (strand.coasting & ((1U << level) - 1)) | coasts << level;
 }
 

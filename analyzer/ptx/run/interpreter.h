@@ -32,6 +32,8 @@ private:
   World& world_;
   std::span<const Command> commands_;
 
+  /// From `findCoastingPath`, once a strand coasts.
+  std::vector<Pc> coastingPath_;
   std::uint64_t performed_ = 0;
   bool stopped_ = false;
 };
