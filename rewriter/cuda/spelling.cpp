@@ -91,6 +91,7 @@ std::vector<Fix> acquireMap(const Gap& gap) {
   });
   const ptx::Addition acquire = ptx::mapAcquire("%0");
   std::vector<Fix> fixes;
+  fixes.reserve(addresses.size());
   for (const std::string& address : addresses)
     fixes.push_back(
         {acquire.title, Safety::Safe,

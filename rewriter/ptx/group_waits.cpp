@@ -71,6 +71,7 @@ private:
       sortByKey(found, [&](InstructionId id) { return llvm::find(behind, id) - behind.begin(); });
     }
     std::vector<Point> waits;
+    waits.reserve(found.size());
     for (const InstructionId id : found)
       waits.push_back(Point::before(body, id));
     return waits;

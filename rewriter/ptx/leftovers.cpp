@@ -119,6 +119,7 @@ std::vector<Leftover> LeftoverFinder::before(const Point& use) const {
   }
   sortByKey(found, [](const Ranked& ranked) { return ranked.rank; });
   std::vector<Leftover> leftovers;
+  leftovers.reserve(found.size());
   for (const Ranked& ranked : found)
     leftovers.push_back(ranked.leftover);
   return leftovers;

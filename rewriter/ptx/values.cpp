@@ -125,6 +125,7 @@ std::vector<bool> findUsefulRegisters(const Body& body) {
 
 std::vector<bool> findBits(const Body& body) {
   std::vector<bool> bits;
+  bits.reserve(body.definitions.size());
   for (const auto& writers : body.definitions)
     bits.push_back(!writers.empty());
   for (bool changed = true; std::exchange(changed, false);)
