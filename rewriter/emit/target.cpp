@@ -63,7 +63,7 @@ std::optional<Target> Target::fullFeatured(unsigned capability) {
 }
 
 std::string Target::name() const {
-  const std::string portable = "sm_" + std::to_string(capability);
+  std::string portable = "sm_" + std::to_string(capability);
   switch (features) {
   case Features::Architecture: return portable + "a";
   case Features::Family: return portable + "f";
