@@ -40,6 +40,13 @@ bool readCameTooSoon(const Conflict& conflict) {
          conflict.clock.seen.latest(conflict.earlier.actor.warp) < conflict.earlier.time;
 }
 
+/// The two sites, in the order in which their accesses were meant to happen.
+std::pair<SiteId, SiteId> sitesInOrder(const Conflict& conflict) {
+  const SiteId earlier = conflict.earlier.actor.site;
+  const SiteId later = conflict.later.actor.site;
+  return readCameTooSoon(conflict) ? std::pair(later, earlier) : std::pair(earlier, later);
+}
+
 Fault raceFault(const Conflict& conflict) {
   if (conflict.later.traits.space == Space::Tensor)
     return Fault::TmemRace;
@@ -84,8 +91,7 @@ Extent extentOf(Space space, Range bytes) {
 } // namespace
 
 void ConflictJudge::judge(const Conflict& conflict) {
-  if (areBothStrong(conflict.earlier, conflict.later) ||
-      settled_.contains({conflict.earlier.actor.site, conflict.later.actor.site}))
+  if (areBothStrong(conflict.earlier, conflict.later) || settled_.contains(sitesInOrder(conflict)))
     return;
   if (conflict.earlier.traits.unit == Unit::TensorCore &&
       conflict.later.traits.unit == Unit::TensorCore && issueIsOrdered(conflict) &&
@@ -328,7 +334,7 @@ void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Stan
   const AccessRecord& later = conflict.later;
   const bool guessed = earlier.traits.guessed || later.traits.guessed;
   if (!guessed && levelOf(verdict.pattern) == Level::Error && verdict.fault != Fault::ProxyFence)
-    settled_.insert({earlier.actor.site, later.actor.site});
+    settled_.insert(sitesInOrder(conflict));
   const bool swapped = verdict.fault == Fault::RawRace && !earlier.writes();
   const SiteId at = (swapped ? earlier : later).actor.site;
   const SiteId other = (swapped ? later : earlier).actor.site;

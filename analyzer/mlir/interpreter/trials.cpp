@@ -165,6 +165,9 @@ private:
     }
     if (trial.outcome != exec::Outcome::Finished)
       trial.wanted |= trial.steering;
+    for (const exec::Comparison& comparison : trial.comparisons)
+      if (comparison.taint & trial.wanted)
+        trial.obstacles.push_back(comparison.point);
     return trial;
   }
 

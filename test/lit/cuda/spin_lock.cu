@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(128) accumulate(const double* in, double* out)
     while (atomicCAS(&lock, 0, 1) != 0) {
     }
     fence();
-    product *= in[threadIdx.x / 32]; // bug-error: smem-raw-race bug-error: smem-waw-race
+    product *= in[threadIdx.x / 32]; // bug-error: smem-raw-race bug-warning: smem-waw-race
     fence();
     atomicExch(&lock, 0);
   }
