@@ -63,8 +63,8 @@ need_python_packages() {
 need_build_tools() {
   need_packages "CMake 3.25, Ninja, Clang 22, LLVM and MLIR 22 with their headers and tools, \
 nlohmann/json, CLI11, toml++, GoogleTest, zlib and zstd" "cmake ninja clang++-22 git" \
-    ccache clang-22 cmake g++ git libclang-rt-22-dev libcli11-dev libgmock-dev libgtest-dev \
-    libmlir-22-dev libtomlplusplus-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools \
+    ccache clang-22 clang-tools-22 cmake g++ git libclang-rt-22-dev libcli11-dev libgmock-dev \
+    libgtest-dev libmlir-22-dev libtomlplusplus-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools \
     mlir-22-tools ninja-build nlohmann-json3-dev zlib1g-dev
 }
 
