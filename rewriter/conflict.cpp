@@ -3,14 +3,16 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::rewriter {
-namespace {
 
 const exec::Site* siteOf(const exec::KernelAnalysis& kernel, const sync::Party& party) {
   const auto found = kernel.sites.find(party.site);
   return found == kernel.sites.end() ? nullptr : &found->second;
 }
 
-} // namespace
+bool Conflict::firstIsRemote() const {
+  return hazard->other && hazard->extent &&
+         sync::rankOf(hazard->extent->address) != hazard->other->cta;
+}
 
 std::vector<const exec::Site*> Conflict::releases() const {
   std::vector<const exec::Site*> sites;

@@ -1,15 +1,13 @@
 #include "rewriter/gluon.h"
 
-#include "rewriter/ptx/remedies.h"
+#include "rewriter/remedy.h"
 
 namespace warplint::rewriter {
 namespace {
 
-using ptx::Remedy;
-
 /// Empty for what Gluon has no call for, or adds by itself.
 std::string callFor(Remedy remedy, const Conflict& conflict) {
-  const std::string count = std::to_string(ptx::waitCountsFor(conflict).front());
+  const std::string count = std::to_string(waitCountsFor(conflict).front());
   switch (remedy) {
   case Remedy::ProxyFence: return "fence_async_shared()";
   case Remedy::CpAsyncWait: return "async_copy.wait_group(" + count + ")";
@@ -37,7 +35,7 @@ void suggestGluonCalls(const driver::Diagnosis& diagnosis, Report& report) {
     if (conflicts.empty() || !conflicts.front().first || finding.related.empty())
       continue;
     const Conflict& conflict = conflicts.front();
-    const std::vector<Remedy> remedies = ptx::remediesFor(conflict);
+    const std::vector<Remedy> remedies = remediesFor(conflict);
     if (remedies.empty() || conflict.hazard->fault == sync::Fault::Deadlock)
       continue;
     const std::string call = callFor(remedies.front(), conflict);

@@ -150,6 +150,29 @@ void takeOutcome(const Outcome& outcome, const std::string& file, Repair& repair
     repaired.applied.push_back(checked.fix.title);
 }
 
+/// Acting on advice can bring more: the halves of a split load may then sink. `before` is the
+/// report of the text as it was given.
+void followNewAdvice(const Report& before, const std::string& file, const Options& options,
+                     Safety allowed, const FindingFilter& wanted, Repair& repaired) {
+  const FindingFilter isWantedNote = [&](const Finding& finding) {
+    const auto wasDeclined = [&](const Finding& old) {
+      return old.fingerprint == finding.fingerprint && !wanted(old);
+    };
+    return finding.severity == Severity::Note && wanted(finding) &&
+           llvm::none_of(before.findings, wasDeclined);
+  };
+  bool hasChanged = !repaired.applied.empty();
+  for (std::size_t pass = 0; pass < mostPassesOverNotes && hasChanged; ++pass) {
+    if (llvm::none_of(repaired.remaining.findings, isWantedNote))
+      return;
+    const SourceText text(file, repaired.text);
+    const Outcome outcome =
+        searchText(text, options, allowed, isWantedNote, effortOfRepair).outcome;
+    takeOutcome(outcome, file, repaired);
+    hasChanged = !outcome.fixes.empty();
+  }
+}
+
 } // namespace
 } // namespace rewriter
 
@@ -168,25 +191,7 @@ Repair repair(const SourceText& source, const Options& options, Safety allowed,
       rewriter::searchText(source, options, allowed, wanted, rewriter::effortOfRepair);
   Repair repaired{std::string(source.text())};
   rewriter::takeOutcome(outcome, source.name(), repaired);
-
-  // Acting on advice can bring more: the halves of a split load may then sink.
-  const FindingFilter isWantedNote = [&, &before = original->report()](const Finding& finding) {
-    return finding.severity == Severity::Note && wanted(finding) &&
-           llvm::none_of(before.findings, [&](const Finding& old) {
-             return old.fingerprint == finding.fingerprint && !wanted(old);
-           });
-  };
-  for (std::size_t pass = 0, known = 0;
-       pass < rewriter::mostPassesOverNotes && known < repaired.applied.size() &&
-       llvm::any_of(repaired.remaining.findings, isWantedNote);
-       ++pass) {
-    known = repaired.applied.size();
-    const SourceText text(source.name(), repaired.text);
-    rewriter::takeOutcome(
-        rewriter::searchText(text, options, allowed, isWantedNote, rewriter::effortOfRepair)
-            .outcome,
-        source.name(), repaired);
-  }
+  rewriter::followNewAdvice(original->report(), source.name(), options, allowed, wanted, repaired);
   return repaired;
 }
 

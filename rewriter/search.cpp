@@ -40,7 +40,7 @@ void sortByTurn(std::vector<std::size_t>& findings, const Version& version) {
     for (const Conflict& conflict : conflictsOf(version.diagnosis, index)) {
       const sync::Hazard& hazard = *conflict.hazard;
       const int kind = !hazard.extent ? 2 : hazard.at.action != sync::Action::Read;
-      narrowness = std::min(narrowness, {conflict.withinCta() + conflict.withinWarp(), kind});
+      narrowness = std::min(narrowness, {conflict.closeness(), kind});
     }
     const bool isWait = finding.rule == waitRule;
     return std::tuple(finding.severity != Severity::Error, turnOf(finding),

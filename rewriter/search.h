@@ -3,8 +3,7 @@
 // 1. Take the findings in turn, those first whose repair tends to mend others.
 // 2. Apply each candidate on top of the fixes so far, and analyse the result.
 // 3. Accept it if the finding is gone, nothing is new, and no less is checked. If it only traded
-// the
-//    finding for another, go on from there; the steps of such a chain become one fix.
+//    the finding for another, go on from there; the steps of such a chain become one fix.
 // 4. Drop each fix that the later ones have made needless.
 // 5. Repeat for the findings that are left, until a round adds nothing.
 //

@@ -10,7 +10,6 @@ namespace warplint::rewriter::cuda {
 namespace {
 
 using Kind = Statement::Kind;
-using ptx::Remedy;
 
 /// Each candidate costs a compile, so a remedy gets only its best few places.
 constexpr std::size_t placesPerRemedy = 3;
@@ -28,7 +27,7 @@ public:
   SourceProposer(const SourceText& ptx, const driver::Diagnosis& diagnosis, FileLookup files)
       : code_(ptx), diagnosis_(diagnosis), files_(std::move(files)) {
     for (const Conflict& conflict : allConflicts(diagnosis)) {
-      const std::vector<Remedy> remedies = ptx::remediesFor(conflict);
+      const std::vector<Remedy> remedies = remediesFor(conflict);
       Span span(conflict, files_);
       // Unrolled copies would outvote everything else.
       const auto isCopy = [&](const Need& need) {
@@ -45,7 +44,7 @@ public:
     if (conflicts.empty())
       return {};
     std::vector<std::vector<Fix>> byRemedy;
-    for (const Remedy remedy : ptx::remediesFor(conflicts))
+    for (const Remedy remedy : remediesFor(conflicts))
       byRemedy.push_back(candidates(remedy, remedy == Remedy::PhaseWait ? ptx::guideOf(conflicts)
                                                                         : conflicts.front()));
     return interleave(std::move(byRemedy));
@@ -58,7 +57,7 @@ private:
   };
 
   std::vector<Fix> candidates(Remedy remedy, const Conflict& conflict) const {
-    const Span span(ptx::isBarrier(remedy) ? ptx::inCodeOrder(code_, conflict) : conflict, files_);
+    const Span span(isBarrier(remedy) ? ptx::inCodeOrder(code_, conflict) : conflict, files_);
     if (remedy == Remedy::PhaseWait)
       return phaseWaits(conflict, span);
     if (remedy == Remedy::MapAcquire)
@@ -66,7 +65,7 @@ private:
                                    : acquireMap({span.second().front(), Side::Before});
     std::vector<ptx::Addition> additions = ptx::additionsFor(remedy, conflict);
     std::vector<Fix> fixes;
-    if (remedy == Remedy::BlockBarrier && ptx::spansRoles(conflict) && span.joinsRoles())
+    if (remedy == Remedy::BlockBarrier && spansRoles(conflict) && span.joinsRoles())
       for (const ptx::Addition& barrier :
            ptx::partnerBarriers(code_.pointOf(*conflict.first), ptx::Direction::Forward))
         fixes.push_back(add(barrier, {span.second().front(), Side::Before}));
@@ -83,9 +82,9 @@ private:
 
   std::vector<Gap> gapsFor(Remedy remedy, const Conflict& conflict, const Span& span) const {
     std::vector<Gap> gaps;
-    if (ptx::isBarrier(remedy)) {
+    if (isBarrier(remedy)) {
       gaps = barrierGaps(remedy, span);
-      if (ptx::speaksForOthers(conflict))
+      if (speaksForOthers(conflict))
         llvm::append_range(gaps, gapsAfterFirst(remedy, span));
     } else if (remedy == Remedy::WgmmaFence) {
       gaps = gapsBeforeSecond(span);

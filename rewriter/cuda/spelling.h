@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rewriter/cuda/gaps.h"
-#include "rewriter/ptx/remedies.h"
+#include "rewriter/ptx/additions.h"
 #include "rewriter/ptx/rings.h"
 
 namespace warplint::rewriter::cuda {

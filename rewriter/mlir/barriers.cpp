@@ -1,5 +1,6 @@
 // Barriers of a CTA, of a warp role, and of a cluster.
-#include "rewriter/mlir/conflict.h"
+#include "analyzer/sync/barriers.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/vocabulary.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -7,10 +8,7 @@
 namespace warplint::mlirfix {
 namespace {
 
-/// Barrier 0 is the whole CTA's.
-constexpr std::int64_t namedBarriers = 16;
-
-std::string ctaBarrier(const Conflict& conflict) {
+std::string ctaBarrier(const OpConflict& conflict) {
   const ir::Module& module = conflict.module;
   if (!conflict.isTriton())
     return mentions(module, "nvvm.barrier0") || !mentions(module, "gpu.") ? "nvvm.barrier0"
@@ -20,7 +18,7 @@ std::string ctaBarrier(const Conflict& conflict) {
   return mentions(module, "ttg.local_barrier") ? "ttg.local_barrier" : "gpu.barrier";
 }
 
-std::vector<std::string> clusterBarrier(const Conflict& conflict) {
+std::vector<std::string> clusterBarrier(const OpConflict& conflict) {
   if (!conflict.isTriton())
     return {"nvvm.cluster.arrive", "nvvm.cluster.wait"};
   if (mentions(conflict.module, "ttng.cluster_barrier"))
@@ -30,7 +28,7 @@ std::vector<std::string> clusterBarrier(const Conflict& conflict) {
 }
 
 /// The loops round both parties, innermost first.
-llvm::SmallVector<mlir::Operation*> sharedLoops(const Conflict& conflict) {
+llvm::SmallVector<mlir::Operation*> sharedLoops(const OpConflict& conflict) {
   llvm::SmallVector<mlir::Operation*> loops;
   for (mlir::Operation* loop = enclosingLoop(conflict.at); loop; loop = enclosingLoop(loop))
     if (loop->isAncestor(conflict.other))
@@ -39,7 +37,7 @@ llvm::SmallVector<mlir::Operation*> sharedLoops(const Conflict& conflict) {
 }
 
 /// The outermost of `loops` in which the two parties are on different trips; null if there is none.
-mlir::Operation* loopCrossed(const Conflict& conflict, llvm::ArrayRef<mlir::Operation*> loops) {
+mlir::Operation* loopCrossed(const OpConflict& conflict, llvm::ArrayRef<mlir::Operation*> loops) {
   if (!conflict.hazard.other)
     return nullptr;
   const sync::Trips& first = conflict.hazard.other->trips;
@@ -53,7 +51,7 @@ mlir::Operation* loopCrossed(const Conflict& conflict, llvm::ArrayRef<mlir::Oper
 
 /// Best first. The latest place outside all inner loops and branches serves the most accesses, and
 /// is the likeliest to be reached by all threads.
-llvm::SmallSetVector<Place, 8> barrierPlaces(const Conflict& conflict) {
+llvm::SmallSetVector<Place, 8> barrierPlaces(const OpConflict& conflict) {
   const auto later = apartFrom(conflict.at, conflict.other);
   const auto earlier = apartFrom(conflict.other, conflict.at);
   const auto loops = sharedLoops(conflict);
@@ -80,6 +78,7 @@ std::int64_t roleBarrierId(Place place, unsigned threads) {
     if (!isLoop(controlParent(op)))
       role = op->getParentRegion();
   std::optional<std::int64_t> own;
+  // Barrier 0 is the whole CTA's.
   llvm::SmallVector<std::int64_t> taken{0};
   kernelOf(place)->walk([&](mlir::Operation* op) {
     if (!hasPrefix(op, {"nvvm.barrier"}) || op->getNumOperands() == 0)
@@ -91,12 +90,12 @@ std::int64_t roleBarrierId(Place place, unsigned threads) {
       own = id;
   });
   std::int64_t free = 1;
-  while (free < namedBarriers - 1 && llvm::is_contained(taken, free))
+  while (free + 1 < sync::barriersPerCta && llvm::is_contained(taken, free))
     ++free;
   return own.value_or(free);
 }
 
-Fix roleBarrier(const Conflict& conflict, Place place, unsigned threads) {
+Fix roleBarrier(const OpConflict& conflict, Place place, unsigned threads) {
   Editor editor(conflict.module, place);
   const mlir::Type i32 = mlir::IntegerType::get(place->getContext(), 32);
   const std::string id = editor.constant(roleBarrierId(place, threads), i32);
@@ -113,14 +112,14 @@ bool isInBranch(Place place) {
   return false;
 }
 
-Fix warpBarrier(const Conflict& conflict, Place place) {
+Fix warpBarrier(const OpConflict& conflict, Place place) {
   Editor editor(conflict.module, place);
   const std::string allLanes = editor.constant(-1, mlir::IntegerType::get(place->getContext(), 32));
   editor.add("nvvm.bar.warp.sync " + allLanes + " : i32");
   return editor.finish("Insert `nvvm.bar.warp.sync` " + describe(place));
 }
 
-Fix clusterBarrierBeforeExit(const Conflict& conflict) {
+Fix clusterBarrierBeforeExit(const OpConflict& conflict) {
   Editor editor(conflict.module);
   for (mlir::Region& region : kernelOf(conflict.at)->getRegions()) {
     for (mlir::Block& block : region) {
@@ -136,7 +135,7 @@ Fix clusterBarrierBeforeExit(const Conflict& conflict) {
 
 } // namespace
 
-Candidates barriers(const Conflict& conflict, Remedy width) {
+Candidates barriers(const OpConflict& conflict, Remedy width) {
   if (conflict.hazard.fault == sync::Fault::ClusterExit &&
       conflict.hazard.pattern != sync::Pattern::AccessBeforeStart)
     return {clusterBarrierBeforeExit(conflict)};
@@ -144,7 +143,7 @@ Candidates barriers(const Conflict& conflict, Remedy width) {
   if (conflict.isTriton() && width == Remedy::WarpBarrier)
     return {};
   const std::optional<unsigned> role =
-      conflict.isTriton() ? std::nullopt : rewriter::ptx::roleSizeOf(conflict.sites);
+      conflict.isTriton() ? std::nullopt : rewriter::roleSizeOf(conflict.sites);
   Candidates candidates;
   for (const Place place : barrierPlaces(conflict)) {
     if (width == Remedy::ClusterBarrier)

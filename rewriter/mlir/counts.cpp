@@ -1,6 +1,6 @@
 // Arrival counts, byte counts and parities that make a kernel hang. All these fixes are unsafe.
 #include "rewriter/mlir/arithmetic.h"
-#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/mbarriers.h"
 #include "rewriter/mlir/vocabulary.h"
 
@@ -48,7 +48,7 @@ bool precedesRefill(mlir::Operation* wait) {
 
 } // namespace
 
-Candidates fittingCounts(const Conflict& conflict) {
+Candidates fittingCounts(const OpConflict& conflict) {
   const auto count = conflict.hazard.fittingCount;
   auto involved = barrierUsesOf(conflict.module, conflict.at);
   llvm::append_range(involved, barrierUsesOf(conflict.module, conflict.other));
@@ -67,12 +67,11 @@ Candidates fittingCounts(const Conflict& conflict) {
   return {withCount(conflict.module, stated, *count)};
 }
 
-Candidates otherParity(const Conflict& conflict) {
+Candidates otherParity(const OpConflict& conflict) {
   llvm::SmallVector<mlir::Operation*> waits{conflict.at};
   for (const sync::StuckWait& stuck : conflict.hazard.waits)
-    if (const auto site = conflict.sites.kernel->sites.find(stuck.waiter.site);
-        site != conflict.sites.kernel->sites.end())
-      waits.push_back(operationAt(conflict.module, site->second));
+    if (const exec::Site* site = rewriter::siteOf(*conflict.sites.kernel, stuck.waiter))
+      waits.push_back(operationAt(conflict.module, *site));
 
   Candidates candidates;
   llvm::SmallPtrSet<mlir::Operation*, 4> tried;

@@ -1,5 +1,5 @@
 // Proxy fences, tensor-map fences, and the fences round wgmma and tcgen05.
-#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/vocabulary.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -10,15 +10,12 @@ namespace {
 using ir::OpKind;
 using sync::Pattern;
 
-std::string proxyFence(const Conflict& conflict) {
-  const sync::Hazard& hazard = conflict.hazard;
-  const bool acrossCtas =
-      hazard.other && hazard.extent && hazard.other->cta != sync::rankOf(hazard.extent->address);
+std::string proxyFence(const OpConflict& conflict) {
   if (conflict.isTriton())
-    return tritonName(conflict.module, "ttng.fence_async_shared") +
-           (acrossCtas ? " {bCluster = true}" : " {bCluster = false}");
+    return tritonName(conflict.module, "ttng.fence_async_shared") + " {bCluster = false}";
   return std::string("nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>, space = ") +
-         (acrossCtas ? "#nvvm.shared_space<cluster>}" : "#nvvm.shared_space<cta>}");
+         (conflict.sites.firstIsRemote() ? "#nvvm.shared_space<cluster>}"
+                                         : "#nvvm.shared_space<cta>}");
 }
 
 bool endsGenericAccesses(mlir::Operation* op) {
@@ -40,7 +37,7 @@ Place beforeRelease(mlir::Operation* access) {
 }
 
 /// A `cp.async` is done only at a wait, so its fence follows the last wait before the reader.
-mlir::Operation* lastCopyWait(const Conflict& conflict) {
+mlir::Operation* lastCopyWait(const OpConflict& conflict) {
   for (mlir::Operation* op : runBefore(conflict.at)) {
     const auto wait = groupWaitOf(conflict.module, op);
     if (wait && wait->unit == sync::Unit::CpAsync)
@@ -50,13 +47,13 @@ mlir::Operation* lastCopyWait(const Conflict& conflict) {
 }
 
 /// The pointer that a Triton tensor descriptor was cast from, if it is one.
-mlir::Operation* castOfDescriptor(const Conflict& conflict) {
+mlir::Operation* castOfDescriptor(const OpConflict& conflict) {
   const mlir::Value descriptor = ir::rolesOf(conflict.module, conflict.at).descriptor;
   mlir::Operation* source = descriptor ? descriptor.getDefiningOp() : nullptr;
   return source && ir::kindOf(source) == OpKind::TensorMapCast ? source : nullptr;
 }
 
-Candidates tritonTensorMapFences(const Conflict& conflict) {
+Candidates tritonTensorMapFences(const OpConflict& conflict) {
   const ir::Module& module = conflict.module;
   const bool wasWritten = ir::kindOf(conflict.other) == OpKind::TensorMapCreate;
   mlir::Operation* source = wasWritten ? conflict.other : castOfDescriptor(conflict);
@@ -84,7 +81,7 @@ mlir::Value mapPointerOf(mlir::Operation* copy) {
   return nullptr;
 }
 
-Candidates upstreamTensorMapFences(const Conflict& conflict) {
+Candidates upstreamTensorMapFences(const OpConflict& conflict) {
   if (conflict.hazard.pattern == Pattern::MapNotReleased)
     return {insertion(conflict.module, beforeRelease(conflict.other),
                       {"nvvm.fence.proxy.release #nvvm.mem_scope<gpu>"})};
@@ -102,7 +99,7 @@ Candidates upstreamTensorMapFences(const Conflict& conflict) {
 
 } // namespace
 
-Candidates proxyFences(const Conflict& conflict) {
+Candidates proxyFences(const OpConflict& conflict) {
   mlir::Operation* done =
       conflict.otherUnit() == sync::Unit::CpAsync ? lastCopyWait(conflict) : conflict.other;
   llvm::SmallSetVector<Place, 4> places;
@@ -118,11 +115,11 @@ Candidates proxyFences(const Conflict& conflict) {
   return candidates;
 }
 
-Candidates tensorMapFences(const Conflict& conflict) {
+Candidates tensorMapFences(const OpConflict& conflict) {
   return conflict.isTriton() ? tritonTensorMapFences(conflict) : upstreamTensorMapFences(conflict);
 }
 
-Candidates explicitFences(const Conflict& conflict, Remedy remedy) {
+Candidates explicitFences(const OpConflict& conflict, Remedy remedy) {
   if (conflict.isTriton())
     return {};
   const ir::Module& module = conflict.module;

@@ -1,6 +1,6 @@
 // Waits that count groups: for cp.async, for bulk stores and for wgmma. The fix leaves as many
 // groups in flight as it can, so a count is lowered before a wait is added.
-#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/vocabulary.h"
 
 namespace warplint::mlirfix {
@@ -19,7 +19,7 @@ struct ExistingWait {
 };
 
 /// The waits that leave groups in flight and may run between the two parties, the latest first.
-std::vector<ExistingWait> laxWaits(const Conflict& conflict) {
+std::vector<ExistingWait> laxWaits(const OpConflict& conflict) {
   std::vector<mlir::Operation*> ops = runBefore(conflict.at);
   // In another partition or function, the wait follows the operation that it is for.
   if (!llvm::is_contained(ops, conflict.other))
@@ -55,7 +55,7 @@ Fix lowered(const ir::Module& module, const ExistingWait& existing, std::int64_t
                        std::to_string(existing.wait.pending) + " to " + count);
 }
 
-Candidates lowerCounts(const Conflict& conflict) {
+Candidates lowerCounts(const OpConflict& conflict) {
   const std::vector<ExistingWait> waits = laxWaits(conflict);
   Candidates candidates;
   const auto highest = [&](const ExistingWait& existing) {
@@ -73,7 +73,7 @@ Candidates lowerCounts(const Conflict& conflict) {
 }
 
 /// Empty where the wait is not a plain operation with a count.
-std::string waitOperation(const Conflict& conflict, Place place, std::int64_t pending) {
+std::string waitOperation(const OpConflict& conflict, Place place, std::int64_t pending) {
   const ir::Module& module = conflict.module;
   const std::string count = std::to_string(pending);
   switch (conflict.otherUnit()) {
@@ -95,7 +95,7 @@ std::string waitOperation(const Conflict& conflict, Place place, std::int64_t pe
 }
 
 /// Empty where the operations commit themselves.
-std::string commitOperation(const Conflict& conflict) {
+std::string commitOperation(const OpConflict& conflict) {
   if (conflict.isTriton())
     return conflict.otherUnit() == Unit::CpAsync
                ? tritonName(conflict.module, "ttg.async_commit_group")
@@ -107,7 +107,7 @@ std::string commitOperation(const Conflict& conflict) {
   }
 }
 
-bool isCommitted(const Conflict& conflict) {
+bool isCommitted(const OpConflict& conflict) {
   for (mlir::Operation* issuer : apartFrom(conflict.other, conflict.at))
     for (mlir::Operation* op = issuer; op; op = op->getNextNode())
       if (ir::kindOf(op) == OpKind::AsyncCommit ||
@@ -118,7 +118,7 @@ bool isCommitted(const Conflict& conflict) {
 }
 
 /// After the run of operations like `other` that it belongs to.
-Fix addCommit(const Conflict& conflict) {
+Fix addCommit(const OpConflict& conflict) {
   mlir::Operation* last = conflict.other;
   for (mlir::Operation* op = last->getNextNode(); op; op = op->getNextNode()) {
     if (op->getName() == last->getName())
@@ -131,7 +131,7 @@ Fix addCommit(const Conflict& conflict) {
 
 /// A wait covers only its own thread's operations. So it goes before the barrier that publishes
 /// them, if there is one, or else before the access.
-llvm::SmallVector<Place> waitPlaces(const Conflict& conflict) {
+llvm::SmallVector<Place> waitPlaces(const OpConflict& conflict) {
   llvm::SmallVector<Place> places;
   if (inSeparateArms(conflict.at, conflict.other)) {
     for (mlir::Operation* op = conflict.other; op && places.empty(); op = op->getNextNode())
@@ -152,10 +152,10 @@ llvm::SmallVector<Place> waitPlaces(const Conflict& conflict) {
   return places;
 }
 
-Candidates newWaits(const Conflict& conflict) {
+Candidates newWaits(const OpConflict& conflict) {
   Candidates candidates;
   for (const Place place : waitPlaces(conflict)) {
-    for (const std::uint64_t pending : rewriter::ptx::waitCountsFor(conflict.sites)) {
+    for (const std::uint64_t pending : rewriter::waitCountsFor(conflict.sites)) {
       const std::string wait = waitOperation(conflict, place, pending);
       if (!wait.empty())
         candidates.push_back(insertion(conflict.module, place, {wait}));
@@ -165,7 +165,7 @@ Candidates newWaits(const Conflict& conflict) {
 }
 
 /// Triton's wait for a dot passes the result through, so it takes over the name of that result.
-Candidates waitForDot(const Conflict& conflict) {
+Candidates waitForDot(const OpConflict& conflict) {
   const ir::Module& module = conflict.module;
   mlir::Operation* dot = conflict.other;
   const ir::OpText* text = module.textOf(dot);
@@ -184,7 +184,7 @@ Candidates waitForDot(const Conflict& conflict) {
 
 } // namespace
 
-Candidates groupWaits(const Conflict& conflict) {
+Candidates groupWaits(const OpConflict& conflict) {
   const Unit unit = conflict.otherUnit();
   if (unit != Unit::CpAsync && unit != Unit::Wgmma && unit != Unit::Bulk)
     return {};

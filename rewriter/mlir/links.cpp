@@ -37,7 +37,7 @@ bool lacksWait(const ir::Module& module, const Link& link) {
 }
 
 /// Of two roles, either may be the one that failed to wait.
-std::vector<Link> linksBetweenParties(const Conflict& conflict) {
+std::vector<Link> linksBetweenParties(const OpConflict& conflict) {
   const ir::Module& module = conflict.module;
   std::vector<Link> links;
   const auto add = [&](mlir::Operation* waiter, sync::Action action, mlir::Operation* awaited,
@@ -106,7 +106,7 @@ std::vector<Link> linksAgainstOverrun(const ir::Module& module, mlir::Operation*
 
 } // namespace
 
-std::vector<Link> linksFor(const Conflict& conflict) {
+std::vector<Link> linksFor(const OpConflict& conflict) {
   if (conflict.hazard.pattern == sync::Pattern::Hang)
     return linksAgainstOverrun(conflict.module, conflict.at);
   return conflict.hazard.other ? linksBetweenParties(conflict) : std::vector<Link>();

@@ -1,7 +1,7 @@
 // Who should have waited for whom, and on which mbarrier.
 #pragma once
 
-#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/mbarriers.h"
 
 namespace warplint::mlirfix {
@@ -16,6 +16,6 @@ struct Link {
 };
 
 /// The likeliest first.
-std::vector<Link> linksFor(const Conflict& conflict);
+std::vector<Link> linksFor(const OpConflict& conflict);
 
 } // namespace warplint::mlirfix

@@ -354,7 +354,7 @@ private:
 
 } // namespace
 
-Candidates mbarrierWaits(const Conflict& conflict) {
+Candidates mbarrierWaits(const OpConflict& conflict) {
   Candidates candidates;
   for (const Link& link : linksFor(conflict)) {
     llvm::append_range(candidates, waitBeforeInval(conflict.module, link.signal));

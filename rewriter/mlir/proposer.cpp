@@ -1,7 +1,7 @@
 #include "rewriter/mlir/proposer.h"
 
 #include "analyzer/mlir/reader/reader.h"
-#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/structure_fixes.h"
 #include "rewriter/ranking.h"
 
@@ -13,7 +13,7 @@ Candidates joined(Candidates first, const Candidates& second) {
   return first;
 }
 
-Candidates candidatesFor(Remedy remedy, const Conflict& conflict) {
+Candidates candidatesFor(Remedy remedy, const OpConflict& conflict) {
   switch (remedy) {
   case Remedy::WarpBarrier:
   case Remedy::BlockBarrier:
@@ -89,11 +89,11 @@ private:
     if (!at || !other)
       return {};
 
-    const Conflict conflict{module, options_, sites, *sites.hazard, at, other};
-    std::vector<Remedy> remedies = rewriter::ptx::remediesFor(occurrences);
+    const OpConflict conflict{module, options_, sites, *sites.hazard, at, other};
+    std::vector<Remedy> remedies = rewriter::remediesFor(occurrences);
     // No barrier joins two roles, unless the branch between them is taken by all threads alike.
     if (inSeparateArms(at, other))
-      rewriter::sortByKey(remedies, rewriter::ptx::isBarrier);
+      rewriter::sortByKey(remedies, rewriter::isBarrier);
     Candidates candidates;
     for (const Remedy remedy : remedies)
       llvm::append_range(candidates, candidatesFor(remedy, conflict));

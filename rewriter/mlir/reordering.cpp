@@ -1,5 +1,5 @@
 // An access or a release that stands just above the wait that it should follow.
-#include "rewriter/mlir/conflict.h"
+#include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/mbarriers.h"
 #include "rewriter/mlir/vocabulary.h"
 
@@ -7,7 +7,7 @@ namespace warplint::mlirfix {
 namespace {
 
 /// Whether `op` is a wait that can tell of the end of the earlier party.
-bool isWait(const Conflict& conflict, mlir::Operation* op) {
+bool isWait(const OpConflict& conflict, mlir::Operation* op) {
   const ir::Module& module = conflict.module;
   if (const auto wait = groupWaitOf(module, op))
     return wait->unit == conflict.otherUnit() && !isAsyncAccess(op);
@@ -20,7 +20,7 @@ bool isWait(const Conflict& conflict, mlir::Operation* op) {
 }
 
 /// The wait that follows `op` with nothing between that has an effect or needs `op`.
-mlir::Operation* waitJustBelow(const Conflict& conflict, mlir::Operation* op) {
+mlir::Operation* waitJustBelow(const OpConflict& conflict, mlir::Operation* op) {
   for (mlir::Operation* next = op->getNextNode(); next; next = next->getNextNode()) {
     if (llvm::is_contained(op->getUsers(), next))
       return nullptr;
@@ -40,7 +40,7 @@ mlir::Operation* nextRelease(mlir::Operation* op) {
 
 } // namespace
 
-Candidates movesBelowWait(const Conflict& conflict) {
+Candidates movesBelowWait(const OpConflict& conflict) {
   Candidates candidates;
   // A copy that signals must stay with its `expect`.
   mlir::Operation* access =

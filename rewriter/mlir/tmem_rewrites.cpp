@@ -10,8 +10,6 @@
 namespace warplint::mlirfix {
 namespace {
 
-constexpr unsigned warpsPerWarpgroup = 4;
-
 std::string shapeText(llvm::ArrayRef<std::int64_t> shape) {
   return llvm::join(llvm::map_range(shape, [](std::int64_t n) { return std::to_string(n); }), "x");
 }
@@ -50,7 +48,7 @@ std::string subsliceType(const ir::Module& module, llvm::StringRef whole, const 
 /// One row for each thread of a warpgroup, and the columns shared out among the warpgroups: the
 /// layout that `tcgen05.ld.32x32b` gives.
 std::string rowPerThreadLayout(std::int64_t columns, unsigned warps) {
-  const unsigned groups = std::max(1U, warps / warpsPerWarpgroup);
+  const unsigned groups = std::max(1U, warps / sync::warpsPerWarpgroup);
   return "#ttg.blocked<{sizePerThread = [1, " + std::to_string(columns / groups) +
          "], threadsPerWarp = [32, 1], warpsPerCTA = [4, " + std::to_string(groups) +
          "], order = [0, 1]}>";

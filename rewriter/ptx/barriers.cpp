@@ -1,5 +1,6 @@
 #include "rewriter/ptx/barriers.h"
 
+#include "analyzer/sync/barriers.h"
 #include "rewriter/ptx/insertion.h"
 #include "rewriter/ptx/values.h"
 #include "rewriter/ranking.h"
@@ -10,8 +11,6 @@
 
 namespace warplint::rewriter::ptx {
 namespace {
-
-constexpr unsigned barrierIds = 16;
 
 bool hasCount(const Instruction& barrier) {
   return barrier.operandCount == 2;
@@ -189,7 +188,7 @@ std::optional<Addition> newRoleBarrier(const Code& code, const Conflict& conflic
   if (!threads)
     return std::nullopt;
   const Body& body = *code.pointOf(*conflict.second).body;
-  std::bitset<barrierIds> used = 1;
+  std::bitset<sync::barriersPerCta> used = 1;
   bool computesIds = false;
   for (InstructionId id = 0; id < body.size(); ++id) {
     if (!llvm::is_contained({Op::BarSync, Op::BarArrive, Op::BarRed}, body[id].op))
@@ -197,11 +196,11 @@ std::optional<Addition> newRoleBarrier(const Code& code, const Conflict& conflic
     const std::optional<std::int64_t> barrier =
         body.constantOf(body.operand(id, body[id].hasResult));
     computesIds |= !barrier;
-    used.set(static_cast<std::uint64_t>(barrier.value_or(0)) % barrierIds);
+    used.set(static_cast<std::uint64_t>(barrier.value_or(0)) % sync::barriersPerCta);
   }
   // Computed ids count up from a small base, so the highest is the least likely to be taken.
-  for (unsigned step = 1; step < barrierIds; ++step)
-    if (const unsigned id = computesIds ? barrierIds - step : step; !used[id])
+  for (unsigned step = 1; step < sync::barriersPerCta; ++step)
+    if (const unsigned id = computesIds ? sync::barriersPerCta - step : step; !used[id])
       return roleBarrier(id, *threads);
   return std::nullopt;
 }

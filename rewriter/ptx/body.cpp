@@ -7,6 +7,10 @@
 
 namespace warplint::rewriter::ptx {
 
+bool announcesBytes(const Instruction& instruction) {
+  return instruction.op == Op::MbarrierExpect || instruction.opcode->has(Qualifier::ExpectTx);
+}
+
 Body::Body(const SourceText& source, const Module& module, const Function& function)
     : source(source), module(module), function(function), flow(function),
       definitions(function.registers.size()) {

@@ -8,6 +8,9 @@ namespace warplint::rewriter::ptx {
 
 using namespace warplint::ptx;
 
+/// Whether it tells an mbarrier how many bytes to expect.
+bool announcesBytes(const Instruction& instruction);
+
 /// One function, with the facts that all repairs need.
 struct Body {
   Body(const SourceText& source, const Module& module, const Function& function);

@@ -14,7 +14,7 @@ bool isBlockBarrier(const Instruction& instruction) {
 std::string_view unitOf(const Instruction& instruction) {
   if (instruction.op == Op::MbarrierInit)
     return "arrival";
-  if (instruction.op == Op::MbarrierExpect || instruction.opcode->has(Qualifier::ExpectTx))
+  if (announcesBytes(instruction))
     return "byte";
   return isBlockBarrier(instruction) && instruction.operandCount == 2 ? "thread" : "";
 }

@@ -1,8 +1,8 @@
 // Turning a point and its instructions into an edit that reads like the rest of the file.
 #pragma once
 
+#include "rewriter/ptx/additions.h"
 #include "rewriter/ptx/body.h"
-#include "rewriter/ptx/remedies.h"
 
 namespace warplint::rewriter::ptx {
 

@@ -28,10 +28,6 @@ std::vector<std::string> spin(Scope& scope, const std::string& opcode, const std
           "@!phase_done bra phase_wait;"};
 }
 
-bool announcesBytes(const Instruction& instruction) {
-  return instruction.op == Op::MbarrierExpect || instruction.opcode->has(Qualifier::ExpectTx);
-}
-
 /// Where the step starts that the instruction at `use` is a part of: at the `expect_tx` of a copy,
 /// or at the `wgmma.fence` of an MMA.
 Point startOfStep(const Point& use) {
@@ -47,7 +43,7 @@ Point startOfStep(const Point& use) {
   return use;
 }
 
-/// Whether a thread hands anything over between the two, in the order of the text.
+/// Whether the thread hands nothing over between the two, in the order of the text.
 bool isSameStep(const Point& earlier, const Point& later) {
   const Body& body = *earlier.body;
   if (later.body != &body || body.block(earlier.block).loop != body.block(later.block).loop)

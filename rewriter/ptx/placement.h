@@ -1,8 +1,8 @@
 // Choosing few points that together come between the parties of many conflicts.
 #pragma once
 
+#include "rewriter/ptx/additions.h"
 #include "rewriter/ptx/divergence.h"
-#include "rewriter/ptx/remedies.h"
 #include "rewriter/ptx/route.h"
 
 namespace warplint::rewriter::ptx {

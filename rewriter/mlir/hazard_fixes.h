@@ -2,12 +2,12 @@
 #pragma once
 
 #include "rewriter/mlir/editor.h"
-#include "rewriter/ptx/remedies.h"
+#include "rewriter/remedy.h"
 
 namespace warplint::mlirfix {
 
-/// A hazard, with its parties found in a module.
-struct Conflict {
+/// A `rewriter::Conflict`, with its parties found as operations of a module.
+struct OpConflict {
   const ir::Module& module;
   const Options& options;
   const rewriter::Conflict& sites;
@@ -21,30 +21,29 @@ struct Conflict {
 };
 
 using Candidates = std::vector<Fix>;
-/// The GPU dialects lower to PTX, and lack the same kinds of ordering.
-using rewriter::ptx::Remedy;
+using rewriter::Remedy;
 
 // fences.cpp
-Candidates proxyFences(const Conflict& conflict);
-Candidates tensorMapFences(const Conflict& conflict);
+Candidates proxyFences(const OpConflict& conflict);
+Candidates tensorMapFences(const OpConflict& conflict);
 /// The fences and waits that only upstream MLIR spells out, since Triton adds them itself.
-Candidates explicitFences(const Conflict& conflict, Remedy remedy);
+Candidates explicitFences(const OpConflict& conflict, Remedy remedy);
 
 // barriers.cpp
-Candidates barriers(const Conflict& conflict, Remedy width);
+Candidates barriers(const OpConflict& conflict, Remedy width);
 
 // group_waits.cpp
-Candidates groupWaits(const Conflict& conflict);
+Candidates groupWaits(const OpConflict& conflict);
 
 // mbarrier_waits.cpp
-Candidates mbarrierWaits(const Conflict& conflict);
+Candidates mbarrierWaits(const OpConflict& conflict);
 
 // reordering.cpp
 /// Moves an access, or the release of its buffer, below a wait that is there already.
-Candidates movesBelowWait(const Conflict& conflict);
+Candidates movesBelowWait(const OpConflict& conflict);
 
 // counts.cpp
-Candidates fittingCounts(const Conflict& conflict);
-Candidates otherParity(const Conflict& conflict);
+Candidates fittingCounts(const OpConflict& conflict);
+Candidates otherParity(const OpConflict& conflict);
 
 } // namespace warplint::mlirfix

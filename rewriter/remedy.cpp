@@ -1,8 +1,8 @@
-#include "rewriter/ptx/remedies.h"
+#include "rewriter/remedy.h"
 
 #include <algorithm>
 
-namespace warplint::rewriter::ptx {
+namespace warplint::rewriter {
 namespace {
 
 using sync::Fault;
@@ -46,30 +46,6 @@ std::vector<Remedy> waitsFor(const Conflict& conflict) {
   return remedies;
 }
 
-std::vector<Addition> groupWaits(const Queue& queue, const Conflict& conflict) {
-  const std::string wait(queue.wait);
-  std::vector<Addition> additions;
-  for (const std::uint64_t count : waitCountsFor(conflict)) {
-    const std::string instruction = wait + " " + std::to_string(count);
-    additions.push_back({"Insert `" + instruction + "`", {instruction + ";"}});
-  }
-  if (!conflict.hazard->fittingCount)
-    additions.push_back({"Commit the group and insert `" + wait + " 0`",
-                         {std::string(queue.commit) + ";", wait + " 0;"}});
-  return additions;
-}
-
-Addition single(const std::string& instruction) {
-  return {"Insert `" + instruction + "`", {instruction + ";"}};
-}
-
-/// The cluster form costs a GPU-wide barrier, so it is only for another CTA's bytes.
-Addition proxyFence(const sync::Hazard& hazard) {
-  const bool isRemote =
-      hazard.extent && hazard.other && sync::rankOf(hazard.extent->address) != hazard.other->cta;
-  return single(isRemote ? "fence.proxy.async.shared::cluster" : "fence.proxy.async.shared::cta");
-}
-
 } // namespace
 
 std::vector<Remedy> remediesFor(const Conflict& conflict) {
@@ -111,10 +87,7 @@ std::vector<Remedy> remediesFor(const Conflict& conflict) {
 }
 
 std::vector<Remedy> remediesFor(std::span<const Conflict> conflicts) {
-  const auto widest = std::ranges::min_element(conflicts, {}, [](const Conflict& conflict) {
-    return conflict.withinCta() + conflict.withinWarp();
-  });
-  return remediesFor(*widest);
+  return remediesFor(*std::ranges::min_element(conflicts, {}, &Conflict::closeness));
 }
 
 bool spansRoles(const Conflict& conflict) {
@@ -130,35 +103,6 @@ bool speaksForOthers(const Conflict& conflict) {
 bool isBarrier(Remedy remedy) {
   return remedy == Remedy::WarpBarrier || remedy == Remedy::BlockBarrier ||
          remedy == Remedy::ClusterBarrier;
-}
-
-std::vector<Addition> additionsFor(Remedy remedy, const Conflict& conflict) {
-  if (const std::optional<Queue> queue = queueOf(remedy))
-    return groupWaits(*queue, conflict);
-  switch (remedy) {
-  case Remedy::WarpBarrier: return {single("bar.warp.sync 0xffffffff")};
-  case Remedy::BlockBarrier: return {single("bar.sync 0")};
-  case Remedy::ClusterBarrier:
-    return {{"Insert a cluster barrier", {"barrier.cluster.arrive;", "barrier.cluster.wait;"}}};
-  case Remedy::ProxyFence: return {proxyFence(*conflict.hazard)};
-  case Remedy::MapRelease: return {single("fence.proxy.tensormap::generic.release.gpu")};
-  case Remedy::WgmmaFence: return {single("wgmma.fence.sync.aligned")};
-  case Remedy::InitFence: return {single("fence.mbarrier_init.release.cluster")};
-  case Remedy::TmemLoadWait: return {single("tcgen05.wait::ld.sync.aligned")};
-  case Remedy::TmemStoreWait: return {single("tcgen05.wait::st.sync.aligned")};
-  default: return {};
-  }
-}
-
-std::optional<Queue> queueOf(Remedy remedy) {
-  switch (remedy) {
-  case Remedy::CpAsyncWait: return Queue{"cp.async.commit_group", "cp.async.wait_group"};
-  case Remedy::BulkWait:
-    return Queue{"cp.async.bulk.commit_group", "cp.async.bulk.wait_group.read"};
-  case Remedy::WgmmaWait:
-    return Queue{"wgmma.commit_group.sync.aligned", "wgmma.wait_group.sync.aligned"};
-  default: return std::nullopt;
-  }
 }
 
 /// The fitting count holds at the second party. A wait before it may come before a commit or two.
@@ -180,13 +124,4 @@ std::optional<unsigned> roleSizeOf(const Conflict& conflict) {
   return threads;
 }
 
-Addition roleBarrier(unsigned id, unsigned threads) {
-  return single("bar.sync " + std::to_string(id) + ", " + std::to_string(threads));
-}
-
-Addition mapAcquire(const std::string& map) {
-  return {"Acquire the tensor map before its use",
-          {"fence.proxy.tensormap::generic.acquire.gpu [" + map + "], 128;"}};
-}
-
-} // namespace warplint::rewriter::ptx
+} // namespace warplint::rewriter
