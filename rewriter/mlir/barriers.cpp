@@ -18,13 +18,9 @@ std::string ctaBarrier(const OpConflict& conflict) {
   return mentions(module, "ttg.local_barrier") ? "ttg.local_barrier" : "gpu.barrier";
 }
 
-std::vector<std::string> clusterBarrier(const OpConflict& conflict) {
-  if (!conflict.isTriton())
-    return {"nvvm.cluster.arrive", "nvvm.cluster.wait"};
-  if (mentions(conflict.module, "ttng.cluster_barrier"))
-    return {"ttng.cluster_barrier"};
-  return {tritonName(conflict.module, "ttng.cluster_arrive") + " {relaxed = false}",
-          tritonName(conflict.module, "ttng.cluster_wait")};
+/// Triton IR is run as one CTA, so only upstream MLIR can lack it.
+std::vector<std::string> clusterBarrier() {
+  return {"nvvm.cluster.arrive", "nvvm.cluster.wait"};
 }
 
 /// The loops round both parties, innermost first.
@@ -126,7 +122,7 @@ Fix clusterBarrierBeforeExit(const OpConflict& conflict) {
       if (block.empty() || block.back().getNumSuccessors() > 0)
         continue;
       editor.goTo(&block.back());
-      for (const std::string& operation : clusterBarrier(conflict))
+      for (const std::string& operation : clusterBarrier())
         editor.add(operation);
     }
   }
@@ -147,7 +143,7 @@ Candidates barriers(const OpConflict& conflict, Remedy width) {
   Candidates candidates;
   for (const Place place : barrierPlaces(conflict)) {
     if (width == Remedy::ClusterBarrier)
-      candidates.push_back(insertion(conflict.module, place, clusterBarrier(conflict)));
+      candidates.push_back(insertion(conflict.module, place, clusterBarrier()));
     else if (width == Remedy::WarpBarrier)
       candidates.push_back(warpBarrier(conflict, place));
     else if (role && isInBranch(place))

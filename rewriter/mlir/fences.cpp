@@ -1,4 +1,4 @@
-// Proxy fences, tensor-map fences, and the fences round wgmma and tcgen05.
+// Proxy fences, tensor-map fences, and the fences of wgmma and `mbarrier.init`.
 #include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/vocabulary.h"
 
@@ -8,7 +8,6 @@ namespace warplint::mlirfix {
 namespace {
 
 using ir::OpKind;
-using sync::Pattern;
 
 std::string proxyFence(const OpConflict& conflict) {
   if (conflict.isTriton())
@@ -53,50 +52,6 @@ mlir::Operation* castOfDescriptor(const OpConflict& conflict) {
   return source && ir::kindOf(source) == OpKind::TensorMapCast ? source : nullptr;
 }
 
-Candidates tritonTensorMapFences(const OpConflict& conflict) {
-  const ir::Module& module = conflict.module;
-  const bool wasWritten = ir::kindOf(conflict.other) == OpKind::TensorMapCreate;
-  mlir::Operation* source = wasWritten ? conflict.other : castOfDescriptor(conflict);
-  if (!source)
-    return {};
-  const bool isExperimental = mentions(module, "tt.experimental_tensormap") ||
-                              mentions(module, "tt.reinterpret_tensor_descriptor");
-  const mlir::Value map = source->getOperand(0);
-  const std::string fence = (isExperimental ? "tt.experimental_" : "ttng.") +
-                            std::string("tensormap_fenceproxy_acquire ") + module.nameOf(map) +
-                            " : " + spell(map.getType());
-  return {insertion(module, after(source), {fence})};
-}
-
-/// The address of the tensor map that an upstream copy uses, as an `!llvm.ptr`.
-mlir::Value mapPointerOf(mlir::Operation* copy) {
-  for (mlir::Value operand : copy->getOperands()) {
-    mlir::Operation* source = operand.getDefiningOp();
-    if (source && hasPrefix(source, {"builtin.unrealized_conversion_cast"}) &&
-        source->getNumOperands() == 1)
-      operand = source->getOperand(0);
-    if (spell(operand.getType()) == "!llvm.ptr")
-      return operand;
-  }
-  return nullptr;
-}
-
-Candidates upstreamTensorMapFences(const OpConflict& conflict) {
-  if (conflict.hazard.pattern == Pattern::MapNotReleased)
-    return {insertion(conflict.module, beforeRelease(conflict.other),
-                      {"nvvm.fence.proxy.release #nvvm.mem_scope<gpu>"})};
-  const mlir::Value map = mapPointerOf(conflict.at);
-  if (!map)
-    return {};
-  constexpr std::int64_t mapBytes = 128;
-  mlir::Operation* origin = conflict.hazard.other ? conflict.other : map.getDefiningOp();
-  Editor editor(conflict.module, hoisted(conflict.at, origin ? origin : kernelOf(conflict.at)));
-  const std::string size = editor.constant(mapBytes, mlir::IntegerType::get(map.getContext(), 32));
-  editor.add("nvvm.fence.proxy.acquire #nvvm.mem_scope<gpu> " + conflict.module.nameOf(map) + ", " +
-             size);
-  return {editor.finish("Insert a tensor-map acquire " + describe(editor.place()))};
-}
-
 } // namespace
 
 Candidates proxyFences(const OpConflict& conflict) {
@@ -115,8 +70,19 @@ Candidates proxyFences(const OpConflict& conflict) {
   return candidates;
 }
 
-Candidates tensorMapFences(const OpConflict& conflict) {
-  return conflict.isTriton() ? tritonTensorMapFences(conflict) : upstreamTensorMapFences(conflict);
+Candidates tensorMapAcquires(const OpConflict& conflict) {
+  const ir::Module& module = conflict.module;
+  const bool wasWritten = ir::kindOf(conflict.other) == OpKind::TensorMapCreate;
+  mlir::Operation* source = wasWritten ? conflict.other : castOfDescriptor(conflict);
+  if (!source)
+    return {};
+  const bool isExperimental = mentions(module, "tt.experimental_tensormap") ||
+                              mentions(module, "tt.reinterpret_tensor_descriptor");
+  const mlir::Value map = source->getOperand(0);
+  const std::string fence = (isExperimental ? "tt.experimental_" : "ttng.") +
+                            std::string("tensormap_fenceproxy_acquire ") + module.nameOf(map) +
+                            " : " + spell(map.getType());
+  return {insertion(module, after(source), {fence})};
 }
 
 Candidates explicitFences(const OpConflict& conflict, Remedy remedy) {
@@ -127,17 +93,6 @@ Candidates explicitFences(const OpConflict& conflict, Remedy remedy) {
   case Remedy::WgmmaFence: return {insertion(module, conflict.at, {"nvvm.wgmma.fence.aligned"})};
   case Remedy::InitFence:
     return {insertion(module, beforeRelease(conflict.other), {"nvvm.fence.mbarrier.init"})};
-  case Remedy::TmemLoadWait:
-    return {insertion(module, after(conflict.other), {"nvvm.tcgen05.wait <load>"})};
-  case Remedy::TmemStoreWait:
-    return {insertion(module, after(conflict.other), {"nvvm.tcgen05.wait <store>"})};
-  case Remedy::Tcgen05Fences: {
-    Editor editor(module, beforeRelease(conflict.other));
-    editor.add("nvvm.tcgen05.fence <before>");
-    editor.goTo(conflict.at);
-    editor.add("nvvm.tcgen05.fence <after>");
-    return {editor.finish("Insert tcgen05 fences round the synchronisation")};
-  }
   default: return {};
   }
 }

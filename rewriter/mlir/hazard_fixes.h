@@ -25,8 +25,9 @@ using rewriter::Remedy;
 
 // fences.cpp
 Candidates proxyFences(const OpConflict& conflict);
-Candidates tensorMapFences(const OpConflict& conflict);
-/// The fences and waits that only upstream MLIR spells out, since Triton adds them itself.
+/// Tensor maps are followed only in Triton IR, where making one also releases it.
+Candidates tensorMapAcquires(const OpConflict& conflict);
+/// The fences that only upstream MLIR spells out, since Triton adds them itself.
 Candidates explicitFences(const OpConflict& conflict, Remedy remedy);
 
 // barriers.cpp

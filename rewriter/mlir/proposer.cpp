@@ -19,8 +19,7 @@ Candidates candidatesFor(Remedy remedy, const OpConflict& conflict) {
   case Remedy::BlockBarrier:
   case Remedy::ClusterBarrier: return barriers(conflict, remedy);
   case Remedy::ProxyFence: return proxyFences(conflict);
-  case Remedy::MapRelease:
-  case Remedy::MapAcquire: return tensorMapFences(conflict);
+  case Remedy::MapAcquire: return tensorMapAcquires(conflict);
   case Remedy::CpAsyncWait:
   case Remedy::BulkWait:
   case Remedy::WgmmaWait: return joined(movesBelowWait(conflict), groupWaits(conflict));
