@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 
 namespace warplint::rewriter::cuda {
 namespace {
@@ -16,23 +15,32 @@ std::string asmStatement(const std::vector<std::string>& instructions,
   return "asm volatile(\"" + onOneLine(instructions) + "\"" + operands + "\"memory\");";
 }
 
-std::string variableName(const std::string& symbol) {
-  const std::string name = llvm::demangle(symbol);
-  return name.substr(name.rfind(':') + 1);
+/// The shared address of the mbarrier at `offset` of the ring's variable.
+std::string barrierAddress(const ptx::Ring& ring, std::uint32_t offset) {
+  const std::string start = "unsigned(__cvta_generic_to_shared(&" + ring.buffer + "))";
+  return offset == 0 ? start : start + " + " + std::to_string(offset);
 }
 
-std::vector<std::string> waitLines(const ptx::Ring& ring, const std::string& step) {
-  const std::string slots = std::to_string(ring.slots);
-  std::string address = "unsigned(__cvta_generic_to_shared(&" + variableName(ring.buffer) + "))";
-  if (ring.offset != 0)
-    address += " + " + std::to_string(ring.offset);
-  if (ring.slots > 1)
-    address += " + " + step + " % " + slots + " * " + std::to_string(ring.stride);
-  const std::string parity = (ring.slots > 1 ? step + " / " + slots : step) + " % 2";
+std::vector<std::string> waitLines(const std::string& address, const std::string& parity) {
   return {
       R"(asm volatile("{ .reg .pred done; retry: ")",
       R"(             "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra retry; }")",
       R"(             :: "r"()" + address + R"(), "r"()" + parity + R"() : "memory");)"};
+}
+
+std::vector<std::string> waitForStep(const ptx::Ring& ring, std::uint32_t step) {
+  return waitLines(barrierAddress(ring, ring.offset + step % ring.slots * ring.stride),
+                   std::to_string(step / ring.slots % 2));
+}
+
+/// For the step that the variable `counter` holds.
+std::vector<std::string> waitForCounter(const ptx::Ring& ring, const std::string& counter) {
+  const std::string first = barrierAddress(ring, ring.offset);
+  if (ring.slots == 1)
+    return waitLines(first, counter + " % 2");
+  const std::string slots = std::to_string(ring.slots);
+  return waitLines(first + " + " + counter + " % " + slots + " * " + std::to_string(ring.stride),
+                   counter + " / " + slots + " % 2");
 }
 
 /// The arguments of calls and the operands of `asm`, where they start like an address.
@@ -67,17 +75,18 @@ Fix add(const ptx::Addition& addition, const Gap& gap) {
 }
 
 Fix add(const ptx::CountedWait& wait, const Gap& gap) {
-  const std::string barrier = variableName(wait.ring.buffer);
+  const std::string& barrier = wait.ring.buffer;
   const std::string title = "Wait on the mbarrier in `" + barrier + "`";
-  const std::string firstStep = std::to_string(wait.firstStep());
   if (gap.spot.depthIn(Statement::Kind::Loop) == 0)
-    return {title, Safety::Safe, insertAt(gap, waitLines(wait.ring, firstStep))};
+    return {title, Safety::Safe, insertAt(gap, waitForStep(wait.ring, wait.firstStep()))};
 
   const std::string step = unusedName(gap.spot.file->text, barrier + "_waits");
-  std::vector<std::string> lines = waitLines(wait.ring, step);
+  std::vector<std::string> lines = waitForCounter(wait.ring, step);
   lines.push_back("++" + step + ";");
   const Gap beforeLoops{{gap.spot.file, {gap.spot.path[0], gap.spot.path[1]}}, Side::Before};
-  std::vector<Edit> edits = insertAt(beforeLoops, {{"unsigned " + step + " = " + firstStep + ";"}});
+  const std::string declaration =
+      "unsigned " + step + " = " + std::to_string(wait.firstStep()) + ";";
+  std::vector<Edit> edits = insertAt(beforeLoops, {{declaration}});
   llvm::append_range(edits, insertAt(gap, lines));
   return {title, Safety::Safe, std::move(edits)};
 }

@@ -62,7 +62,7 @@ std::vector<RegisterId> LeftoverFinder::addressesAt(const Point& point) const {
   std::vector<RegisterId> addresses = nearestWritten(point, [&](RegisterId id) {
     const bool isLeft =
         !useful_[id] || (signalled.contains(id) && body_.definitions[id].size() > 1);
-    return isLeft && isPlainSharedAddress(body_, {.kind = Operand::Kind::Register, .id = id});
+    return isLeft && sharedBaseOf(body_, {.kind = Operand::Kind::Register, .id = id});
   });
   sortByKey(addresses, [&](RegisterId id) { return !useful_[id] && feedsAnother_[id]; });
   return firstFew(std::move(addresses));

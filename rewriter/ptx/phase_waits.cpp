@@ -199,18 +199,25 @@ private:
     return insertAt(leftover.point, scope.around(lines));
   }
 
-  bool hasPlainAddress(const Ring& ring) const {
-    return llvm::all_of(ring.inits, [&](const exec::Site* site) {
+  /// The variable that holds the ring, if each `init` names its barrier by an offset into it. The
+  /// ring's own name for it is demangled, and so no symbol of the PTX.
+  const Variable* variableOf(const Ring& ring) const {
+    const Variable* variable = nullptr;
+    for (const exec::Site* site : ring.inits) {
       const Point init = code_.pointOf(*site);
-      return isPlainSharedAddress(*init.body, init.body->operand(init.index, 0));
-    });
+      variable = sharedBaseOf(*init.body, init.body->operand(init.index, 0));
+      if (!variable)
+        break;
+    }
+    return variable;
   }
 
-  Edit countedWait(const Ring& ring, const std::string& counter, const Point& point) const {
+  Edit countedWait(const Ring& ring, const Variable& variable, const std::string& counter,
+                   const Point& point) const {
     Scope scope(point);
     scope.declare("b32", "phase_slot, phase_parity");
     const std::string slots = std::to_string(ring.slots);
-    std::vector<std::string> lines{"mov.u32 phase_slot, " + ring.buffer + ";"};
+    std::vector<std::string> lines{"mov.u32 phase_slot, " + std::string(variable.name) + ";"};
     if (ring.slots > 1)
       llvm::append_values(lines, "rem.u32 phase_parity, " + counter + ", " + slots + ";",
                           "mad.lo.u32 phase_slot, phase_parity, " + std::to_string(ring.stride) +
@@ -244,7 +251,8 @@ private:
     const std::size_t opening = body_.function.body.begin;
     std::vector<Fix> fixes;
     for (const CountedWait& wait : countedWaitsFor(conflict_)) {
-      if (!hasPlainAddress(wait.ring))
+      const Variable* variable = variableOf(wait.ring);
+      if (!variable)
         continue;
       const std::vector<std::string> start{indent + ".reg .b32 " + counter + ";",
                                            indent + "mov.u32 " + counter + ", " +
@@ -252,10 +260,10 @@ private:
       Fix fix = waitFix({insertAfter(source, {opening, opening + 1}, start)});
       if (const std::optional<Point> point = afterOnlySignal(wait.ring); point && wait.lag == 0) {
         fixes.push_back(fix);
-        fixes.back().edits.push_back(countedWait(wait.ring, counter, *point));
+        fixes.back().edits.push_back(countedWait(wait.ring, *variable, counter, *point));
       }
       for (const Point& step : steps_) {
-        fix.edits.push_back(countedWait(wait.ring, counter, step));
+        fix.edits.push_back(countedWait(wait.ring, *variable, counter, step));
         if (&step == &steps_.front() || &step == &steps_.back())
           fixes.push_back(fix);
       }

@@ -7,7 +7,7 @@ namespace warplint::rewriter::ptx {
 
 /// Evenly spaced mbarriers that the same code signals in turn.
 struct Ring {
-  /// The variable that holds them.
+  /// The variable that holds them, as the source names it.
   std::string buffer;
   /// Of the first, within `buffer`.
   std::uint32_t offset = 0;

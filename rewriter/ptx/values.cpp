@@ -12,24 +12,31 @@ std::string typeName(const Type& type) {
   return type.kind == Type::Kind::Predicate ? "pred" : "b" + std::to_string(type.bits);
 }
 
-bool isPlainAddress(const Body& body, const Operand& operand, std::set<RegisterId>& visited) {
-  if (operand.kind == Operand::Kind::Variable)
-    return isShared(body.module.variables[operand.id].space);
+/// The operands that go into the result as they are, or with something added.
+std::span<const Operand> termsOf(const Body& body, InstructionId id) {
+  const auto sources = body.function.operandsOf(body[id]).subspan(1);
+  if (body[id].op == Op::Mad)
+    return sources.last(1);
+  const bool onlyAdds = llvm::is_contained({Op::Mov, Op::Add, Op::Cvt, Op::Cvta}, body[id].op);
+  return onlyAdds ? sources : std::span<const Operand>();
+}
+
+const Variable* findSharedBase(const Body& body, const Operand& operand,
+                               std::set<RegisterId>& visited) {
+  if (operand.kind == Operand::Kind::Variable) {
+    const Variable& variable = body.module.variables[operand.id];
+    return isShared(variable.space) ? &variable : nullptr;
+  }
   if (operand.kind == Operand::Kind::Address)
-    return isPlainAddress(body, body.function.partsOf(operand).front(), visited);
+    return findSharedBase(body, body.function.partsOf(operand).front(), visited);
   if (operand.kind != Operand::Kind::Register || visited.size() > 4 * longestComputation ||
       !visited.insert(operand.id).second)
-    return false;
-  return llvm::any_of(body.definitions[operand.id], [&](InstructionId id) {
-    const auto sources = body.function.operandsOf(body[id]).subspan(1);
-    const auto isAddress = [&](const Operand& source) {
-      return isPlainAddress(body, source, visited);
-    };
-    if (body[id].op == Op::Mad)
-      return isAddress(sources.back());
-    return llvm::is_contained({Op::Mov, Op::Add, Op::Cvt, Op::Cvta}, body[id].op) &&
-           llvm::any_of(sources, isAddress);
-  });
+    return nullptr;
+  for (const InstructionId writer : body.definitions[operand.id])
+    for (const Operand& term : termsOf(body, writer))
+      if (const Variable* variable = findSharedBase(body, term, visited))
+        return variable;
+  return nullptr;
 }
 
 /// Compilers start several variables from one register that is 0 then, and anything later.
@@ -139,9 +146,9 @@ std::vector<bool> findBits(const Body& body) {
   return bits;
 }
 
-bool isPlainSharedAddress(const Body& body, const Operand& operand) {
+const Variable* sharedBaseOf(const Body& body, const Operand& operand) {
   std::set<RegisterId> visited;
-  return isPlainAddress(body, operand, visited);
+  return findSharedBase(body, operand, visited);
 }
 
 } // namespace warplint::rewriter::ptx

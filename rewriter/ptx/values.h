@@ -37,8 +37,8 @@ std::vector<bool> findUsefulRegisters(const Body& body);
 /// For each register, whether it seems only ever to hold 0 or 1.
 std::vector<bool> findBits(const Body& body);
 
-/// Whether `operand` is the address of a shared variable with only offsets added. Code that rounds
-/// the address up to an alignment has a layout that depends on where the variable lies.
-bool isPlainSharedAddress(const Body& body, const Operand& operand);
+/// The shared variable whose address `operand` is, with only offsets added; else null. Code that
+/// rounds the address up to an alignment has a layout that depends on where the variable lies.
+const Variable* sharedBaseOf(const Body& body, const Operand& operand);
 
 } // namespace warplint::rewriter::ptx

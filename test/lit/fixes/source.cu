@@ -34,3 +34,23 @@ __global__ void __launch_bounds__(128) store(int* data, int value) {
                  "r"(unsigned(__cvta_generic_to_shared(tile)))
                  : "memory");
 }
+
+// A wait outside any loop needs no counter.
+// CHECK:      {{^}}+  asm volatile("{ .reg .pred done; retry: "
+// CHECK-NEXT: {{^}}+ "mbarrier.try_wait.parity
+// CHECK-NEXT: {{^}}+ :: "r"(unsigned(__cvta_generic_to_shared(&full))), "r"(0) : "memory");
+__global__ void __launch_bounds__(128) load(int* data) {
+  __shared__ __align__(16) int tile[128];
+  __shared__ unsigned long long full;
+  const unsigned barrier = __cvta_generic_to_shared(&full);
+  if (threadIdx.x == 0)
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory");
+  __syncthreads();
+  if (threadIdx.x == 0)
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%2], 512;"
+                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
+                 " [%0], [%1], 512, [%2];" ::"r"(unsigned(__cvta_generic_to_shared(tile))),
+                 "l"(data), "r"(barrier)
+                 : "memory");
+  data[threadIdx.x] = tile[threadIdx.x] + 1;
+}
