@@ -4,13 +4,13 @@
 #include "analyzer/exec/kernel_selection.h"
 #include "analyzer/mlir/analyze.h"
 #include "analyzer/ptx/analyze.h"
+#include "core/sha256.h"
 #include "driver/findings.h"
 #include "driver/fingerprint.h"
 #include "driver/language.h"
 #include "warplint/lint.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA256.h>
 
 namespace warplint::driver {
 namespace {
@@ -20,10 +20,6 @@ std::vector<exec::KernelAnalysis> analyze(const SourceText& source, const Option
   if (language == Language::Mlir)
     return ir::analyze(source, options);
   return ptx::analyze(source, options);
-}
-
-std::string sha256(std::string_view text) {
-  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(text)), /*LowerCase=*/true);
 }
 
 Kernel describeKernel(const exec::KernelAnalysis& analysis, const SourceText& source) {

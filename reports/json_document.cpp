@@ -1,5 +1,7 @@
 #include "reports/json_document.h"
 
+#include "core/json_depth.h"
+
 #include <sstream>
 
 namespace warplint::reports {
@@ -51,23 +53,6 @@ std::size_t offsetOf(std::string_view text, const std::string& path) {
   };
   std::ignore = Json::parse(stream, watch, /*allow_exceptions=*/false);
   return offset == 0 ? 0 : offset - 1;
-}
-
-/// Throws `BadValue` for a text that nests too deeply; brackets in strings do not count.
-void checkDepth(std::string_view text) {
-  int depth = 0;
-  bool inString = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"')
-      inString = !inString;
-    else if (inString)
-      i += c == '\\';
-    else if (c == ']' || c == '}')
-      --depth;
-    else if ((c == '[' || c == '{') && ++depth > maxDepth)
-      throw BadValue{"", "nests deeper than " + std::to_string(maxDepth) + " levels"};
-  }
 }
 
 /// The library's message without its error number and position.
@@ -158,8 +143,9 @@ llvm::Error readDocument(const SourceText& source, std::string_view kind, unsign
                                    std::to_string(at.column) + ": not a valid " +
                                    std::string(kind) + ": " + cause);
   };
+  if (nestsDeeperThan(source.text(), maxDepth))
+    return errorAt(0, "the document nests deeper than " + std::to_string(maxDepth) + " levels");
   try {
-    checkDepth(source.text());
     const Json document = Json::parse(source.text());
     const JsonNode root(document, "");
     checkVersion(root, version);

@@ -1,5 +1,6 @@
 #include "tools/check/cuda_input.h"
 
+#include "core/sha256.h"
 #include "reports/escape.h"
 #include "reports/format.h"
 #include "tools/check/unified_diff.h"

@@ -1,6 +1,7 @@
 #include "tools/check/text_input.h"
 
 #include "analyzer/exec/kernel_selection.h"
+#include "core/sha256.h"
 #include "reports/escape.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"

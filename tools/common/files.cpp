@@ -166,10 +166,6 @@ void replaceFile(const std::string& path, std::string_view oldBytes, std::string
   writeFile(path, newBytes);
 }
 
-std::string sha256(std::string_view bytes) {
-  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
-}
-
 std::string sha256OfFile(const std::string& path) {
   constexpr std::size_t chunkSize = std::size_t{1} << 20;
   const OpenFile file(path, O_RDONLY);

@@ -27,9 +27,7 @@ void writeFile(const std::string& path, std::string_view bytes);
 /// As `writeFile`, and refuses a file that no longer holds `oldBytes`.
 void replaceFile(const std::string& path, std::string_view oldBytes, std::string_view newBytes);
 
-/// In lower-case hexadecimal.
-std::string sha256(std::string_view bytes);
-/// The same, for a file of any size.
+/// The `sha256` of a file of any size.
 std::string sha256OfFile(const std::string& path);
 
 } // namespace warplint::tools

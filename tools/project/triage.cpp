@@ -1,5 +1,6 @@
 #include "tools/project/triage.h"
 
+#include "core/sha256.h"
 #include "tools/common/files.h"
 #include "tools/common/paths.h"
 #include "tools/project/line_information.h"

@@ -1,5 +1,6 @@
 #include "tools/warplint-rewrite/report_fixes.h"
 
+#include "core/sha256.h"
 #include "reports/json.h"
 #include "rewriter/patch.h"
 #include "tools/common/failure.h"
