@@ -39,3 +39,22 @@ def ptx(*args, source=None, **kwargs):
 RACY = ptx()
 CLEAN = ptx(barrier=True)
 PARTIAL = CLEAN.replace(LOAD, "\tfrobnicate.shared.u32 %r5, [%r4];\n")
+
+MLIR_KERNELS = """\
+gpu.module @kernels {
+  gpu.func @scale(%factor: f32, %n: index) kernel {
+    gpu.return
+  }
+}
+func.func @host(%size: index) {
+  %one = arith.constant 1 : index
+  %captured = arith.addi %size, %one : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %one, %gy = %one, %gz = %one)
+             threads(%tx, %ty, %tz) in (%sx = %one, %sy = %one, %sz = %one) {
+    %sum = arith.addi %captured, %tx : index
+    %twice = arith.addi %sum, %sum : index
+    gpu.terminator
+  }
+  return
+}
+"""

@@ -5,7 +5,7 @@ import pty
 import subprocess
 
 import pytest
-from kernels import CLEAN, HEADER, PARTIAL, RACE, RACY, entry, ptx
+from kernels import CLEAN, HEADER, MLIR_KERNELS, PARTIAL, RACE, RACY, entry, ptx
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,14 @@ from kernels import CLEAN, HEADER, PARTIAL, RACE, RACY, entry, ptx
 def test_exit_status_follows_fail_on(work, text, fail_on, status):
     work.write("k.ptx", text)
     work.run("k.ptx", *(["--fail-on", fail_on] if fail_on else []), status=status)
+
+
+def test_errors_that_fail_on_warning_lets_pass_are_pointed_out(work):
+    work.write("bad.ptx", RACY)
+    work.write("good.ptx", CLEAN)
+    assert "give error,warning" in work.run("bad.ptx", "--fail-on", "warning").stderr
+    assert work.run("good.ptx", "--fail-on", "warning").stderr == ""
+    assert work.run("bad.ptx", "--fail-on", "never").stderr == ""
 
 
 def test_an_unreadable_input_does_not_stop_the_others(work):
@@ -69,6 +77,31 @@ def test_threads_give_the_launch(work):
     assert work.rules("k.ptx", "--threads=128", status=1) == [RACE]
 
 
+@pytest.mark.parametrize("name", ["0", "reverse_param_0", "param_0", "n", "%n", "1", "captured"])
+def test_a_param_that_some_kernel_has_is_taken_quietly(work, name):
+    work.write("k.ptx", CLEAN.replace("data", "reverse_param_0"))
+    work.write("k.mlir", MLIR_KERNELS)
+    assert work.run(".", "--param", f"{name}=1").stderr == ""
+
+
+def test_a_param_that_no_kernel_has_gets_a_note(work):
+    work.write("k.ptx", RACY)
+    for _ in ("analysed", "cached"):
+        notes = work.run("k.ptx", "--param", "size=1", "--param", "1=1", status=1).stderr
+        assert "--param size has no effect" in notes and "--param 1 has no effect" in notes
+    work.write("k.mlir", MLIR_KERNELS)
+    assert "--param sum has no effect" in work.run("k.mlir", "--param", "sum=1").stderr
+
+
+def test_a_slip_does_not_cost_the_baseline(work):
+    work.write("k.ptx", RACY)
+    work.run("k.ptx", "--write-baseline", "base.json")
+    accepted = work.read("base.json")
+    assert "not written" in work.refusal("k.ptx", "--write-baseline", "base.json", "--kernel", "x")
+    assert "same file" in work.refusal("k.ptx", "--write-baseline", "base.json", "-o", "base.json")
+    assert work.read("base.json") == accepted
+
+
 def test_output_goes_to_a_file_but_never_over_an_input(work):
     work.write("k.ptx", RACY)
     assert work.run("k.ptx", "--output", "report.txt", status=1).stdout == ""
@@ -92,6 +125,8 @@ def test_every_listed_rule_can_be_explained(work):
     ("arguments", "message"),
     [
         (["--formt", "json"], "did you mean '--format'"),
+        (["-arch=sm_90a"], "flags for nvcc go last, after '--'"),
+        (["-I", "include"], "flags for nvcc go last, after '--'"),
         (["--format", "serif"], "did you mean 'sarif'"),
         (["--select", "smem-raw-rac"], f"did you mean '{RACE}'"),
         (["--ignore", "recursive-call/cal-cycle"], "did you mean 'recursive-call/call-cycle'"),

@@ -115,6 +115,7 @@ private:
       std::ranges::move(outcome.commentUses, std::back_inserter(whole.commentUses));
       std::ranges::move(outcome.diffs, std::back_inserter(whole.diffs));
       whole.texts.merge(outcome.texts);
+      whole.pinnable.merge(outcome.pinnable);
       whole.messages += outcome.messages;
       if (outcome.repairedStream)
         whole.repairedStream = std::move(outcome.repairedStream);

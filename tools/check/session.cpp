@@ -1,6 +1,7 @@
 #include "tools/check/session.h"
 
 #include "core/process.h"
+#include "driver/parameters.h"
 #include "tools/inputs/cuda_compiler.h"
 #include "warplint/lint.h"
 
@@ -62,6 +63,8 @@ Report TextCheck::lint(bool withFixes) const {
 
 void TextCheck::finish(Report& report, Outcome& outcome) const {
   std::ranges::move(triage_.apply(report), std::back_inserter(outcome.commentUses));
+  if (!options_.launch.params.empty())
+    outcome.pinnable.merge(driver::pinnableNames(source_, options_));
 }
 
 Report joinParts(Input input, std::vector<Report> parts) {

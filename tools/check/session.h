@@ -55,6 +55,8 @@ struct Outcome {
   std::vector<CommentUse> commentUses;
   /// The texts that the report points into, if they are in no file.
   std::map<std::string, std::string> texts;
+  /// The names that `--param` can take; gathered only if it is given.
+  std::set<std::string> pinnable;
   /// For standard error.
   std::string messages;
   std::vector<FileDiff> diffs;
@@ -76,7 +78,7 @@ public:
   bool hasWanted(const Report& report) const;
 
   Report lint(bool withFixes) const;
-  /// Applies rule levels and comments.
+  /// Applies rule levels and comments, and tells `outcome` what only the whole run can judge.
   void finish(Report& report, Outcome& outcome) const;
 
 private:

@@ -1,6 +1,7 @@
 #include "tools/warplint-rewrite/rewrite.h"
 
 #include "driver/diagnose.h"
+#include "driver/parameters.h"
 #include "reports/escape.h"
 #include "reports/format.h"
 #include "rewriter/emit/emit_error.h"
@@ -9,6 +10,7 @@
 #include "tools/common/files.h"
 #include "tools/common/modules.h"
 #include "tools/common/paths.h"
+#include "tools/project/notes.h"
 #include "tools/project/project.h"
 #include "tools/project/triage.h"
 #include "tools/warplint-rewrite/report_fixes.h"
@@ -57,6 +59,7 @@ public:
     readLanguage();
     refuseToLoseInput();
     refuseForTarget();
+    checkPins();
     const std::string repaired = input_.encode(repairedText());
     write(request_.product == Product::Source ? checkedSource(repaired) : checkedCode(repaired));
 
@@ -82,6 +85,15 @@ private:
     }
     if (language_ == Language::Auto)
       throw Failure(input_.source().name(), "this holds neither PTX nor MLIR");
+  }
+
+  void checkPins() const {
+    if (options_.launch.params.empty())
+      return;
+    std::set<std::string> pinnable;
+    for (const ByteRange range : findModules(input_))
+      pinnable.merge(driver::pinnableNames(loadModule(input_, range).source, options_));
+    noteUnusedPins(options_.launch, pinnable);
   }
 
   bool replacesInput() const { return llvm::sys::fs::equivalent(request_.input, request_.output); }

@@ -134,6 +134,33 @@ void addWorkFlags(CLI::App& app, Arguments& arguments, Switches& switches) {
   speed.flag("--no-cache", "Neither read nor write the result cache", switches.noCache);
 }
 
+bool isNvccFlag(llvm::StringRef word) {
+  constexpr llvm::StringRef starts[] = {"-arch",
+                                        "-gencode",
+                                        "-std",
+                                        "-I",
+                                        "-isystem",
+                                        "-D",
+                                        "-O",
+                                        "-X",
+                                        "--gpu-architecture",
+                                        "--generate-code",
+                                        "--expt-"};
+  return llvm::any_of(starts, [&](llvm::StringRef start) { return word.starts_with(start); });
+}
+
+/// As `parseArguments`. No flag of ours is the right hint for one of nvcc's.
+bool parseOwnFlags(CLI::App& app, std::span<char* const> words) {
+  try {
+    return parseArguments(app, words);
+  } catch (const Failure&) {
+    const std::vector<std::string> unknown = app.remaining();
+    if (const auto flag = llvm::find_if(unknown, isNvccFlag); flag != unknown.end())
+      throw Failure("unknown flag '" + *flag + "'; flags for nvcc go last, after '--'");
+    throw;
+  }
+}
+
 void applySwitches(const Switches& switches, CheckSettings& settings) {
   if (switches.fix)
     settings.action = Action::Fix;
@@ -166,7 +193,7 @@ std::optional<Arguments> readArguments(std::span<char* const> words) {
   addWorkFlags(app, arguments, switches);
 
   const auto dashes = std::ranges::find(words, std::string_view("--"));
-  if (!parseArguments(app, {words.begin(), dashes}))
+  if (!parseOwnFlags(app, {words.begin(), dashes}))
     return std::nullopt;
   applySwitches(switches, arguments.settings);
 

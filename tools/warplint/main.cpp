@@ -4,6 +4,7 @@
 #include "tools/common/files.h"
 #include "tools/common/paths.h"
 #include "tools/project/baseline_file.h"
+#include "tools/project/notes.h"
 #include "tools/warplint/arguments.h"
 #include "tools/warplint/output.h"
 #include "tools/warplint/rule_list.h"
@@ -38,17 +39,29 @@ void protectInputs(const Arguments& arguments, const Plan& plan, const std::stri
   refuseToOverwrite(arguments.writeBaseline, read);
   read.push_back(baseline);
   refuseToOverwrite(arguments.output, read);
+  if (arguments.output != standardStream && !arguments.writeBaseline.empty() &&
+      realPath(arguments.output) == realPath(arguments.writeBaseline))
+    throw Failure(arguments.output, "--output and --write-baseline name the same file");
 }
 
 bool hasInputError(const Report& report) {
   return std::ranges::any_of(report.inputs, [](const Input& input) { return bool(input.error); });
 }
 
+bool isGlobUnmatched(const Report& report, const Options& options) {
+  return report.kernels.empty() && !options.kernelGlobs.empty();
+}
+
 /// A baseline from half of the inputs would drop what was accepted in the others.
-reports::Baseline acceptFindings(const Report& report, const std::string& file,
+reports::Baseline acceptFindings(const Report& report, const Arguments& arguments,
                                  const reports::RenderContext& context) {
+  const std::string& file = arguments.writeBaseline;
   if (hasInputError(report)) {
     printNote(file + " was not written, since an input could not be read");
+    return {};
+  }
+  if (isGlobUnmatched(report, arguments.settings.options)) {
+    printNote(file + " was not written, since no kernel was checked");
     return {};
   }
   const std::string text = reports::writeBaseline(report, context);
@@ -56,12 +69,23 @@ reports::Baseline acceptFindings(const Report& report, const std::string& file,
   return llvm::cantFail(reports::readBaseline({file, text}));
 }
 
-/// A file may well hold only host code or device functions, but a glob that finds nothing is a
-/// slip.
-void explainNoKernels(const Options& options) {
-  if (!options.kernelGlobs.empty())
+/// A file may well hold only host code or device functions, so that is no failure.
+void explainWhatWasMissing(const Outcome& outcome, const Options& options) {
+  if (isGlobUnmatched(outcome.report, options))
     throw Failure("no kernel matches --kernel " + llvm::join(options.kernelGlobs, " or "));
-  printNote("no kernel was found; a template is checked only where it is instantiated");
+  if (outcome.report.kernels.empty())
+    printNote("no kernel was found; a template is checked only where it is instantiated");
+  else
+    noteUnusedPins(options.launch, outcome.pinnable);
+}
+
+int exitStatusOf(const Report& report, const FailOn& failOn) {
+  if (failOn.fails(report))
+    return ExitFindings;
+  // Other linters take such a flag for a threshold.
+  if (failOn.warning && FailOn{.error = true}.fails(report))
+    printNote("errors did not fail this run, since --fail-on is a list; give error,warning");
+  return ExitClean;
 }
 
 int checkInputs(const Arguments& arguments) {
@@ -88,17 +112,16 @@ int checkInputs(const Arguments& arguments) {
   Report& report = outcome.report;
   const reports::RenderContext context = contextFor(outcome, root);
   if (writesBaseline)
-    session.baseline = acceptFindings(report, arguments.writeBaseline, context);
+    session.baseline = acceptFindings(report, arguments, context);
   if (!session.baseline.entries.empty())
     reports::applyBaseline(session.baseline, report, context);
   writeOutput(outcome, arguments, context);
 
   if (hasInputError(report))
     return ExitTrouble;
-  if (report.kernels.empty() && !plan.inputs.empty())
-    explainNoKernels(arguments.settings.options);
-  const FailOn failOn = arguments.failOn.value_or(configuration.failOn.value_or(FailOn()));
-  return failOn.fails(report) ? ExitFindings : ExitClean;
+  if (!plan.inputs.empty())
+    explainWhatWasMissing(outcome, arguments.settings.options);
+  return exitStatusOf(report, arguments.failOn.value_or(configuration.failOn.value_or(FailOn())));
 }
 
 int run(std::span<char* const> words) {

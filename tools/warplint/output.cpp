@@ -1,10 +1,10 @@
 #include "tools/warplint/output.h"
 
-#include "reports/escape.h"
 #include "tools/check/parallel.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
 #include "tools/common/paths.h"
+#include "tools/project/notes.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -45,10 +45,6 @@ std::string makePatch(const std::vector<FileDiff>& diffs) {
 }
 
 } // namespace
-
-void printNote(const std::string& text) {
-  llvm::errs() << "warplint: note: " + reports::printable(text) + "\n";
-}
 
 reports::RenderContext contextFor(const Outcome& outcome, const std::string& repositoryRoot) {
   const auto readFile = [&outcome](const std::string& file) {

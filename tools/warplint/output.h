@@ -5,9 +5,6 @@
 
 namespace warplint::tools {
 
-/// Writes "warplint: note: TEXT" to standard error.
-void printNote(const std::string& text);
-
 /// Points into `outcome`.
 reports::RenderContext contextFor(const Outcome& outcome, const std::string& repositoryRoot);
 
