@@ -2,6 +2,7 @@
 
 #include "rewriter/cuda/tokens.h"
 #include "rewriter/lines.h"
+#include "rewriter/ranking.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -95,8 +96,8 @@ std::vector<Fix> acquireMap(const Gap& gap) {
   std::vector<std::string> addresses =
       addressesIn(gap.spot.file->text.slice(gap.spot.statement().range));
   // The names only set the order of trying.
-  std::ranges::stable_partition(addresses, [](llvm::StringRef address) {
-    return address.contains_insensitive("map") || address.contains_insensitive("desc");
+  sortByKey(addresses, [](llvm::StringRef address) {
+    return !address.contains_insensitive("map") && !address.contains_insensitive("desc");
   });
   const ptx::Addition acquire = ptx::mapAcquire("%0");
   std::vector<Fix> fixes;
