@@ -45,7 +45,8 @@ Rule clusterExit() {
                     "that time fails the launch, or lands in the memory of another CTA.",
       .badExample = badExample,
       .goodExample = goodExample,
-      .fix = "Adds a cluster barrier before the exit. The fix is safe.",
+      .fix = "Adds a cluster barrier before the exit, or before the first remote access. The fix "
+             "is safe.",
       .limits = "Any chain of synchronisation will do, such as a producer that drains its empty "
                 "barriers; it need not be a cluster barrier. If the cluster's shape is not stated, "
                 "pass `--cluster`.",

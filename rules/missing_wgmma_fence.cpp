@@ -45,9 +45,8 @@ Rule missingWgmmaFence() {
       .fix = "Adds `wgmma.fence.sync.aligned` before the wgmma. The fix is safe.",
       .limits = "A fence anywhere since the last commit serves, because compilers move arithmetic "
                 "past it and ptxas puts that right. An accumulator that passes from one wgmma to "
-                "the next of the same shape needs no "
-                "fence. The fence orders registers only: for operands in shared memory see "
-                "`missing-proxy-fence`.",
+                "the next of the same shape needs no fence. The fence orders registers only: for "
+                "operands in shared memory see `missing-proxy-fence`.",
       .references = "PTX ISA: `wgmma.fence`.",
       .patterns = patternsOf(cases),
   };

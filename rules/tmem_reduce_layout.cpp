@@ -24,7 +24,7 @@ Draft draft(const exec::TmemAdvice& advice) {
   Draft result =
       draftAdvice(advice, pattern,
                   "this load's layout splits its " + std::to_string(advice.columns) +
-                      " columns across warps, so reducing them goes through shared " + "memory",
+                      " columns across warps, so reducing them goes through shared memory",
                   "the columns are reduced here");
   result.advice = "load it with a layout that gives each warp 16 whole rows";
   return result;
