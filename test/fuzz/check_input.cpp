@@ -25,8 +25,12 @@ void checkLocation(const Location& location, const SourceText& source) {
 } // namespace
 
 void checkInput(std::string text, Language language) {
+  // Only a flag chooses the explicit stage, so an input asks for it as a lit test does.
+  const bool isExplicit = text.find("--ir-stage explicit") != std::string::npos;
   const SourceText source("input", std::move(text));
-  const Report report = lint(source, {.language = language, .strict = true});
+  Options options{.language = language, .strict = true};
+  options.stage = isExplicit ? IrStage::Explicit : IrStage::Auto;
+  const Report report = lint(source, options);
   require(report.inputs.size() == 1, "a report has one input");
   if (const auto& error = report.inputs.front().error) {
     require(!error->message.empty(), "an input error names its cause");
