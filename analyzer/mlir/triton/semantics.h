@@ -28,9 +28,13 @@ public:
 
 private:
   // semantics.cpp
+  Behaviour unknownBehaviour(mlir::Operation* op);
+
+  // scalars.cpp
   Behaviour scalarBehaviour(mlir::Operation* op);
   std::optional<Behaviour> pointerBehaviour(mlir::Operation* op, mlir::Type pointee);
-  Behaviour unknownBehaviour(mlir::Operation* op);
+
+  // review.cpp
   bool isAddedLater(const sync::Hazard& hazard) const;
   bool keepsToOwnElements(const sync::Hazard& hazard) const;
 
@@ -70,7 +74,7 @@ private:
   /// Of the Triton that wrote the input; empty if it is not known.
   const llvm::VersionTuple release_;
   /// Such as 90; 0 if it is not known.
-  unsigned capability_ = 0;
+  const unsigned capability_;
   unsigned workers_ = 0;
   /// The input says where buffers lie.
   bool hasOffsets_ = false;

@@ -1,0 +1,76 @@
+// Drops the hazards that Triton's own lowering mends, and marks those that rest on a guess.
+#include "analyzer/mlir/triton/scratch.h"
+#include "analyzer/mlir/triton/semantics.h"
+
+namespace warplint::ir {
+namespace {
+
+constexpr unsigned firstWithProxies = 90;
+/// On the way to PTX, Triton itself fences a tensor load that overwrites what its own partition has
+/// touched; and later, any asynchronous read of what its partition has written.
+constexpr llvm::VersionTuple firstToFenceLoads(3, 5);
+constexpr llvm::VersionTuple firstToFenceReads(3, 7, 1);
+
+/// The registers that a plain access loads or stores.
+mlir::Type registersOf(const Module& module, mlir::Operation* op) {
+  const OpKind kind = kindOf(op);
+  if (kind == OpKind::LocalLoad)
+    return op->getNumResults() > 0 ? op->getResult(0).getType() : nullptr;
+  if (kind == OpKind::AsyncCopy)
+    return op->getOperand(0).getType();
+  const mlir::Value stored = rolesOf(module, op).stored;
+  return stored ? stored.getType() : nullptr;
+}
+
+} // namespace
+
+bool TritonSemantics::isAddedLater(const sync::Hazard& hazard) const {
+  if (isExplicit_ || hazard.fault != sync::Fault::ProxyFence ||
+      hazard.other->warp != hazard.at.warp)
+    return false;
+  if (hazard.at.action != sync::Action::Write)
+    return release_ >= firstToFenceReads;
+  return release_.empty() ? !isStrict_ : release_ >= firstToFenceLoads;
+}
+
+/// Whether each thread may touch, in the second access, only what it touched in the first.
+bool TritonSemantics::keepsToOwnElements(const sync::Hazard& hazard) const {
+  if (!hazard.other || hazard.pattern != sync::Pattern::Unordered ||
+      hazard.at.warp != hazard.other->warp)
+    return false;
+  mlir::Operation* first = flow.operations()[hazard.other->site];
+  mlir::Operation* second = flow.operations()[hazard.at.site];
+  const auto bufferOf = [&](mlir::Operation* op) {
+    const Roles roles = rolesOf(module, op);
+    return roles.destination ? roles.destination : roles.sources.front();
+  };
+  const mlir::Type from = registersOf(module, first);
+  const mlir::Type to = registersOf(module, second);
+  return from && to && haveSameOwners(from, to) &&
+         bufferOf(first).getType() == bufferOf(second).getType();
+}
+
+void TritonSemantics::review(std::vector<sync::Hazard>& hazards) const {
+  const auto nameByPartition = [size = agents().warpsPerAgent](sync::Party& party) {
+    party.warp /= size;
+  };
+  for (sync::Hazard& hazard : hazards) {
+    nameByPartition(hazard.at);
+    if (hazard.other)
+      nameByPartition(*hazard.other);
+    llvm::for_each(hazard.timeline, nameByPartition);
+    for (sync::StuckWait& wait : hazard.waits)
+      nameByPartition(wait.waiter);
+    if (isExplicit_ && keepsToOwnElements(hazard))
+      hazard.guesses.emplace_back(
+          "that threads share elements, though both operations have one layout");
+  }
+  llvm::erase_if(hazards, [&](const sync::Hazard& hazard) {
+    const bool hasNoProxies = capability_ != 0 && capability_ < firstWithProxies;
+    // Triton IR has no way to spell a tcgen05 fence.
+    return isAddedLater(hazard) || (hasNoProxies && hazard.fault == sync::Fault::ProxyFence) ||
+           hazard.pattern == sync::Pattern::NoTcgen05Fence;
+  });
+}
+
+} // namespace warplint::ir
