@@ -5,6 +5,10 @@
 
 namespace warplint::ir {
 
+constexpr std::int64_t mbarrierBytes = 8;
+/// The most arrivals or bytes that an mbarrier can count.
+constexpr std::int64_t largestCount = (1 << 20) - 1;
+
 class Context {
 public:
   Context(Run& run, Agent& agent, Strand& strand)

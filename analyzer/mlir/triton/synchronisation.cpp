@@ -10,9 +10,6 @@ using sync::Unit;
 using Who = Crew::Who;
 using MbarrierRole = Context::MbarrierRole;
 
-constexpr std::int64_t mbarrierBytes = 8;
-constexpr std::int64_t largestCount = (1 << 20) - 1;
-
 /// `ttg.barrier` names the memories that it orders.
 bool ordersSharedMemory(const Module& module, mlir::Operation* op) {
   const auto& words = module.textOf(op)->words;

@@ -295,8 +295,8 @@ UpstreamSemantics::Answer UpstreamSemantics::pointer(mlir::Operation* op) {
     return context.compute(0, [&](unsigned lane) {
       Scalar place = context[base][lane];
       const Scalar& by = context[index][lane];
-      place.bits =
-          isMapa ? sync::inCta(by.bits, place.bits) : place.bits + boundedProduct(by.bits, 8);
+      place.bits = isMapa ? sync::inCta(by.bits, place.bits)
+                          : place.bits + boundedProduct(by.bits, mbarrierBytes);
       place.origins |= by.origins;
       return place;
     });

@@ -10,7 +10,6 @@ namespace {
 
 constexpr unsigned sharedSpace = 3;
 constexpr unsigned clusterSharedSpace = 7;
-constexpr std::int64_t mbarrierBytes = 8;
 
 std::int64_t alignmentOf(mlir::Type type) {
   if (const auto array = mlir::dyn_cast<mlir::LLVM::LLVMArrayType>(type))

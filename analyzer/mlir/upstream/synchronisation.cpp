@@ -10,8 +10,6 @@ namespace {
 using sync::Unit;
 using MbarrierRole = Context::MbarrierRole;
 
-constexpr std::int64_t largestCount = (1 << 20) - 1;
-
 /// An event with no operands, for the lanes that reach it.
 Behaviour acting(std::function<void(sync::Machine&, const sync::Actor&)> act) {
   return event({}, [act = std::move(act)](Context& context) {
