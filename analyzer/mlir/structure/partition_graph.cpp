@@ -6,7 +6,8 @@ namespace warplint::ir {
 namespace {
 
 bool isEdge(const Crossing& crossing) {
-  return crossing.consumer && crossing.producers.size() == 1 && crossing.flow.distance == 0;
+  return crossing.consumer && crossing.producers.size() == 1 && crossing.flow.distance == 0 &&
+         !crossing.runsAhead;
 }
 
 std::int64_t sourceOf(const Crossing* edge) {

@@ -1,9 +1,8 @@
 #include "analyzer/mlir/structure/schedule.h"
 
 #include "analyzer/mlir/model/operations.h"
+#include "analyzer/mlir/model/release.h"
 #include "analyzer/mlir/model/types.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace warplint::ir {
 namespace {
@@ -67,19 +66,27 @@ bool loadsTile(mlir::Operation* op) {
   return name == "tt.descriptor_load" || name == "tt.descriptor_gather";
 }
 
-/// From 3.7 on, Triton puts all partitions but the MMA's into stage 0. Two things give such a
-/// release away: its MMA need not be in partition 1, and from 3.8 its descriptors lack `tensor<>`.
+/// Whether `op` is work for TMA or the tensor core, at any step of its lowering.
+bool isIssued(mlir::Operation* op) {
+  const OpKind kind = kindOf(op);
+  const llvm::StringRef name = op->getName().getStringRef();
+  return kind == OpKind::Mma || kind == OpKind::TmaLoad || kind == OpKind::TmaStore ||
+         name.starts_with("tt.descriptor_") || name.starts_with("nvws.descriptor_");
+}
+
+/// From 3.7 on, Triton puts all partitions but the MMA's into stage 0. It also numbers those that
+/// issue work last, which gives it away: earlier releases put further partitions that compute after
+/// them. A loop that either could have made gets the benefit of the doubt.
 bool mayShareStages(const Module& module, mlir::Operation* loop) {
-  const auto isMovedMma = [](mlir::Operation* op) {
+  const auto stages = loop->getAttrOfType<mlir::ArrayAttr>(partitionStagesName);
+  const auto last = static_cast<std::int32_t>(stages ? stages.size() : 0) - 1;
+  const auto isIssuedByLast = [&](mlir::Operation* op) {
     const auto set = op->getAttrOfType<mlir::DenseI32ArrayAttr>(partitionName);
-    return kindOf(op) == OpKind::Mma && set && !llvm::is_contained(set.asArrayRef(), 1)
+    return set && llvm::is_contained(set.asArrayRef(), last) && isIssued(op)
                ? mlir::WalkResult::interrupt()
                : mlir::WalkResult::advance();
   };
-  const llvm::StringRef descriptor =
-      llvm::StringRef(module.source->slice(module.chunk.range)).split("!tt.tensordesc<").second;
-  return (!descriptor.empty() && llvm::isDigit(descriptor.front())) ||
-         loop->walk(isMovedMma).wasInterrupted();
+  return hasBareDescriptor(module) || loop->walk(isIssuedByLast).wasInterrupted();
 }
 
 } // namespace
@@ -120,13 +127,15 @@ std::vector<Crossing> crossingsIn(const Module& module, mlir::Operation* loop) {
     const auto consumers = partitionsUsing(*flow.use, loop);
     if (!producers || !consumers || producers->empty())
       continue;
-    const bool mayTie = allMayTie || loadsTile(flow.producer());
+    const bool mayTie = allMayTie || loadsTile(flow.producer()) || loadsTile(flow.consumer());
+    const bool runsAhead = loadsTile(flow.producer()) &&
+                           flow.producer()->hasAttrOfType<mlir::DenseI32ArrayAttr>(partitionName);
     const std::int64_t slack = std::int64_t{flow.distance} - (mayTie ? 0 : 1);
     if (consumers->empty())
       crossings.push_back({flow, *producers, std::nullopt});
     for (const std::int64_t consumer : *consumers)
       if (!llvm::is_contained(*producers, consumer))
-        crossings.push_back({flow, *producers, consumer, slack});
+        crossings.push_back({flow, *producers, consumer, slack, runsAhead});
   }
   return crossings;
 }

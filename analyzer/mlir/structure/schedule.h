@@ -52,6 +52,9 @@ struct Crossing {
   std::optional<std::int64_t> consumer;
   /// By how much the producer's stage may exceed the consumer's; -1 if it must be lower.
   std::int64_t slack = 0;
+  /// From 3.6 on, a partition that loads a tile runs ahead of its users, and may wait for them
+  /// elsewhere in the same iteration.
+  bool runsAhead = false;
 };
 
 std::vector<Crossing> crossingsIn(const Module& module, mlir::Operation* loop);

@@ -47,7 +47,7 @@ bool hasStaleSlots(mlir::Operation* loop) {
   // Each partition's copy of a specialised loop is scheduled once more.
   if (loop->hasAttr("ttg.warp_specialize.tag") ||
       llvm::isa_and_present<mlir::DenseI32ArrayAttr>(loop->getAttr(partitionName)) ||
-      (loop->hasAttr("tt.warp_specialize") && isSplit(loop)))
+      loop->hasAttr("tt.warp_specialize"))
     return true;
   // Expanding a loop peels a prologue that keeps its slots, and adds predicates that have none.
   const auto hasSlot = [](mlir::Operation& op) { return op.hasAttr(pipelineStageName); };

@@ -30,6 +30,16 @@ tt.func @cycle_and_stage(%lb: i32, %ub: i32, %step: i32) {
   tt.return
 }
 
+// Triton 3.6 and later give a gather whose rows are computed this schedule, and compile it.
+tt.func @back_through_a_loaded_tile(%lb: i32, %ub: i32, %step: i32, %map: !tt.tensordesc<tensor<1x64xf16>>) {
+  scf.for %i = %lb to %ub step %step : i32 {
+    %rows = "choose"(%i) {ttg.partition = array<i32: 0>} : (i32) -> tensor<8xi32>
+    %0 = tt.descriptor_gather %map[%rows, %i] {ttg.partition = array<i32: 1>} : (!tt.tensordesc<tensor<1x64xf16>>, tensor<8xi32>, i32) -> tensor<8x64xf16>
+    "compute"(%0) {ttg.partition = array<i32: 0>} : (tensor<8x64xf16>) -> ()
+  } {ttg.partition.stages = [0, 0]}
+  tt.return
+}
+
 tt.func @back_in_a_later_iteration(%lb: i32, %ub: i32, %step: i32) {
   scf.for %i = %lb to %ub step %step iter_args(%last = %lb, %older = %lb) -> (i32, i32) : i32 {
     %0 = "load"(%older) {ttg.partition = 0} : (i32) -> i32

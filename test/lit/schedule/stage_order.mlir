@@ -2,6 +2,9 @@
 // RUN: %status 1 warplint %s | FileCheck %s --check-prefix=TEXT
 // RUN: %check_fixes %s | FileCheck %s
 
+!tile = !ttg.memdesc<64xf16, #ttg.swizzled_shared<{order = [0]}>, #ttg.shared_memory>
+!tmem = !ttg.memdesc<128x64xf32, #ttng.tensor_memory_encoding<blockM = 128, blockN = 64>, #ttng.tensor_memory, mutable>
+
 module attributes {"ttg.num-warps" = 4 : i32} {
 
 // Lowering the producer changes one stage; raising its consumers would change two.
@@ -84,12 +87,43 @@ tt.func @loaded_tile_has_its_own_ring(%lb: i32, %ub: i32, %step: i32, %map: !tt.
   tt.return
 }
 
+// Triton 3.7 numbers the loads last, and leaves all but the MMA in stage 0.
+tt.func @loads_come_last(%lb: i32, %ub: i32, %step: i32, %map: !tt.tensordesc<tensor<64xf16>>, %a: !tile, %acc: !tmem, %true: i1) {
+  scf.for %i = %lb to %ub step %step : i32 {
+    %row = "choose"(%i) {ttg.partition = array<i32: 0>} : (i32) -> i32
+    %0 = tt.descriptor_load %map[%row] {ttg.partition = array<i32: 2>} : !tt.tensordesc<tensor<64xf16>> -> tensor<64xf16>
+    %b = ttg.local_alloc %0 {ttg.partition = array<i32: 2>} : (tensor<64xf16>) -> !tile
+    ttng.tc_gen5_mma %a, %b, %acc, %true, %true {ttg.partition = array<i32: 1>} : !tile, !tile, !tmem
+  } {ttg.partition.stages = [0, 1, 0]}
+  tt.return
+}
+
+// Only earlier releases put a partition that computes after the loads, and they give it stage 1.
+tt.func @computation_comes_last(%lb: i32, %ub: i32, %step: i32, %map: !tt.tensordesc<tensor<64xf16>>, %a: !tile, %acc: !tmem, %true: i1) {
+  scf.for %i = %lb to %ub step %step : i32 {
+    %0 = tt.descriptor_load %map[%i] {ttg.partition = array<i32: 2>} : !tt.tensordesc<tensor<64xf16>> -> tensor<64xf16>
+    %b = ttg.local_alloc %0 {ttg.partition = array<i32: 2>} : (tensor<64xf16>) -> !tile
+    ttng.tc_gen5_mma %a, %b, %acc, %true, %true {ttg.partition = array<i32: 1>} : !tile, !tile, !tmem
+    %scale = "compute"(%i) {ttg.partition = array<i32: 0>} : (i32) -> f32 // expected-other
+    "correct"(%scale) {ttg.partition = array<i32: 3>} : (f32) -> () // expected-error: stage-order/partition-stage
+  } {ttg.partition.stages = [0, 1, 0, 0]}
+  tt.return
+}
+
 tt.func @expanded_already(%lb: i32, %ub: i32, %step: i32) {
   "load"(%lb) {loop.cluster = 0 : i32, loop.stage = 0 : i32} : (i32) -> ()
   scf.for %i = %lb to %ub step %step : i32 {
     %0 = arith.addi %i, %step {loop.cluster = 0 : i32, loop.stage = 1 : i32} : i32
     "load"(%0) {loop.cluster = 0 : i32, loop.stage = 0 : i32} : (i32) -> ()
   }
+  tt.return
+}
+
+tt.func @yet_to_be_specialised(%lb: i32, %ub: i32, %step: i32) {
+  scf.for %i = %lb to %ub step %step : i32 {
+    %0 = arith.addi %i, %step {loop.cluster = 0 : i32, loop.stage = 1 : i32} : i32
+    "load"(%0) {loop.cluster = 0 : i32, loop.stage = 0 : i32} : (i32) -> ()
+  } {tt.scheduled_max_stage = 1 : i32, tt.warp_specialize}
   tt.return
 }
 
