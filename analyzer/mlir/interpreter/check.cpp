@@ -1,11 +1,22 @@
 #include "analyzer/mlir/interpreter/check.h"
 
+#include "analyzer/mlir/interpreter/coverage.h"
 #include "analyzer/mlir/interpreter/trials.h"
 
 #include <set>
 
 namespace warplint::ir {
 namespace {
+
+constexpr unsigned mostForcedRuns = 12;
+
+/// What makes two hazards one finding.
+using HazardKey = std::tuple<sync::Fault, sync::Pattern, sync::SiteId, sync::SiteId, sync::Level>;
+
+HazardKey keyOf(const sync::Hazard& hazard) {
+  return {hazard.fault, hazard.pattern, hazard.at.site,
+          hazard.other ? hazard.other->site : sync::noSite, hazard.level()};
+}
 
 bool isAboutHanging(const sync::Hazard& hazard) {
   return hazard.fault == sync::Fault::Deadlock || hazard.pattern == sync::Pattern::NeverInitialised;
@@ -15,7 +26,7 @@ class KernelCheck {
 public:
   KernelCheck(Semantics& semantics, bool strict, exec::KernelAnalysis& analysis)
       : semantics_(semantics), analysis_(analysis), program_(compile(semantics)),
-        config_(semantics.machineShape()) {
+        config_(semantics.machineShape()), coverage_(program_) {
     config_.strict = strict;
     config_.isPinned = [&flow = semantics.flow](sync::SiteId load, sync::SiteId release) {
       // Triton's arrival has a barrier before it, and the two together outlast any load.
@@ -26,13 +37,13 @@ public:
 
   void run() {
     semantics_.describe(analysis_);
-    const auto mustRun = [](const Instruction& instruction) {
-      return instruction.behaviour && instruction.behaviour->role != Behaviour::Role::Value;
-    };
-    if (llvm::none_of(program_.instructions, mustRun))
+    if (llvm::none_of(program_.instructions, std::mem_fn(&Instruction::acts)))
       return;
-    for (const exec::ChosenTrial& chosen : chooseTrials(program_, semantics_, inputs_))
+    const std::vector<exec::ChosenTrial> trials = chooseTrials(program_, semantics_, inputs_);
+    for (const exec::ChosenTrial& chosen : trials)
       check(chosen);
+    if (!analysis_.gap && !explainsUnreached_)
+      forceCopies(trials);
     judgeCoverage();
     if (!analysis_.hazards.empty())
       describeSites();
@@ -45,7 +56,7 @@ private:
     const Trace& trace = run.trace;
     if (trace.ending == Ending::Rejected)
       return;
-    addVisits(visits_, trace.visits);
+    coverage_.add(trace);
     if (!analysis_.gap)
       analysis_.gap = trace.gap;
     const std::vector<Argument> arguments = argumentsOf(run);
@@ -55,9 +66,7 @@ private:
 
     for (sync::Hazard& hazard : hazardsOf(run, chosen)) {
       explainsUnreached_ |= isAboutHanging(hazard) && trace.ending == Ending::Hung;
-      const sync::SiteId other = hazard.other ? hazard.other->site : sync::noSite;
-      if (known_.emplace(hazard.fault, hazard.pattern, hazard.at.site, other, hazard.level())
-              .second)
+      if (known_.insert(keyOf(hazard)).second)
         analysis_.hazards.push_back({std::move(hazard), arguments});
     }
   }
@@ -118,20 +127,56 @@ private:
     const llvm::ArrayRef<mlir::Operation*> operations = semantics_.flow.operations();
     mlir::Operation* op = operations[site];
     return !mlir::isa<mlir::UnknownLoc>(op->getLoc()) &&
-           llvm::any_of(llvm::zip(program_.instructions, visits_), [&](const auto& entry) {
-             const auto& [instruction, visits] = entry;
-             mlir::Operation* other = operations[instruction.site];
-             return instruction.isEvent() && visits.count > 0 &&
-                    other->getName() == op->getName() && other->getLoc() == op->getLoc();
-           });
+           llvm::any_of(
+               llvm::zip(program_.instructions, coverage_.visits()), [&](const auto& entry) {
+                 const auto& [instruction, visits] = entry;
+                 mlir::Operation* other = operations[instruction.site];
+                 return instruction.isEvent() && visits.count > 0 &&
+                        other->getName() == op->getName() && other->getLoc() == op->getLoc();
+               });
+  }
+
+  /// Runs such copies by forcing the conditions in their way. If that shows nothing new, they are
+  /// right whether or not they can be reached. If it does, it is no witness, and they stay
+  /// unreached.
+  void forceCopies(llvm::ArrayRef<exec::ChosenTrial> trials) {
+    const std::vector<sync::SiteId> unreached = coverage_.unreachedEvents();
+    if (unreached.empty() ||
+        !llvm::all_of(unreached, [&](sync::SiteId site) { return isCopyOfReached(site); }))
+      return;
+    unsigned attempts = 0;
+    for (const exec::ChosenTrial& base : trials) {
+      // A forced run may come to further obstacles.
+      std::vector<Obstacle> forced;
+      for (bool goesOn = base.trial.outcome == exec::Outcome::Finished; goesOn;) {
+        const std::vector<Obstacle> more = coverage_.obstacles();
+        if (more.empty() || ++attempts > mostForcedRuns)
+          return;
+        llvm::append_range(forced, more);
+        goesOn =
+            coverIfClean(withoutObstacles(program_, forced), base) && coverage_.obstacles() != more;
+      }
+    }
+  }
+
+  bool coverIfClean(const Program& program, const exec::ChosenTrial& base) {
+    // A forced condition may keep a loop from ending.
+    constexpr std::uint64_t spareSteps = 40'000;
+    Run run(program, semantics_, inputs_, base.trial.assignment, config_);
+    run.execute({std::min(4 * base.trial.steps + spareSteps, mostSteps)});
+    const auto isKnown = [&](const sync::Hazard& hazard) { return known_.contains(keyOf(hazard)); };
+    if (run.trace.ending != Ending::Finished || run.trace.gap ||
+        !llvm::all_of(hazardsOf(run, base), isKnown))
+      return false;
+    coverage_.add(run.trace);
+    return true;
   }
 
   void judgeCoverage() {
-    visits_.resize(program_.instructions.size());
-    for (const sync::SiteId site : unreachedEvents(program_, visits_)) {
+    for (const sync::SiteId site : coverage_.unreachedEvents()) {
       const exec::Site unreached = siteAt(site);
       analysis_.unreached.push_back(unreached.range);
-      if (!analysis_.gap && !explainsUnreached_ && !isCopyOfReached(site))
+      if (!analysis_.gap && !explainsUnreached_)
         analysis_.gap = {"unreached",
                          "no arguments were found that reach this '" + unreached.operation +
                              "'; pin them with --param NAME=VALUE",
@@ -142,11 +187,8 @@ private:
   }
 
   void describeSites() {
-    for (const auto [instruction, visits] : llvm::zip(program_.instructions, visits_)) {
-      const bool acts = instruction.behaviour
-                            ? instruction.behaviour->role != Behaviour::Role::Value
-                            : instruction.kind >= Instruction::Kind::Fork;
-      if (!acts)
+    for (const auto [instruction, visits] : llvm::zip(program_.instructions, coverage_.visits())) {
+      if (!instruction.acts() && instruction.kind < Instruction::Kind::Fork)
         continue;
       const auto [entry, isNew] = analysis_.sites.try_emplace(instruction.site);
       if (isNew)
@@ -165,9 +207,9 @@ private:
   const Program program_;
   sync::Config config_;
   exec::Inputs inputs_;
-  std::vector<Visits> visits_;
+  Coverage coverage_;
   std::map<std::uint32_t, exec::MbarrierUse> mbarriers_;
-  std::set<std::tuple<sync::Fault, sync::Pattern, sync::SiteId, sync::SiteId, sync::Level>> known_;
+  std::set<HazardKey> known_;
   /// A hang has been reported, and what lies behind it cannot be reached.
   bool explainsUnreached_ = false;
 };

@@ -260,12 +260,14 @@ Flow Run::branch(Agent& agent, Strand& strand, const Instruction& instruction) {
   const Register& left = agent.registers[instruction.operands.front()];
   const Register& right = agent.registers[instruction.operands.back()];
   const bool isUniform = left.isUniform() && right.isUniform();
+  const bool isForced =
+      instruction.forcedTrips > 0 && agent.trips[instruction.loop] < instruction.forcedTrips;
   sync::LaneMask jumping = 0;
   Origins origins;
   for (const unsigned lane : sync::LanesOf(isUniform ? 1 : strand.lanes)) {
     const bool stays = instruction.kind == Kind::Branch ? left[lane].bits != 0
                                                         : left[lane].bits < right[lane].bits;
-    jumping |= stays ? 0 : isUniform ? strand.lanes : sync::laneBit(lane);
+    jumping |= stays || isForced ? 0 : isUniform ? strand.lanes : sync::laneBit(lane);
     origins |= left[lane].origins | right[lane].origins;
   }
   trace.steering |= origins;

@@ -66,7 +66,7 @@ public:
     if (std::exchange(isFirst_, false))
       limitLaterRuns(run.trace);
     for (const auto [instruction, visits] : llvm::zip(program_.instructions, run.trace.visits))
-      if (instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest)
+      if (instruction.branches())
         branching_ |= visits.taint;
     return summarise(run.trace);
   }
@@ -123,7 +123,7 @@ private:
     } else if (instruction.kind == Kind::Execute && visits.taint) {
       features = (jumped ? exec::ComparedTrue : 0) | (stayed ? exec::ComparedFalse : 0);
       trial.comparisons.push_back({pc, visits.difference, visits.taint});
-    } else if (instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest) {
+    } else if (instruction.branches()) {
       features = (jumped ? exec::WentTrue : 0) | (stayed ? exec::WentFalse : 0) |
                  (visits.turns > 0 ? exec::TurnedTrue : 0) |
                  (visits.turns > 2 ? exec::TurnedFalse : 0);
@@ -145,8 +145,7 @@ private:
       if (trace.visits[pc].count == 0)
         continue;
       addPoint(trace, pc, trial);
-      const bool mayLeave = instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest;
-      if (mayLeave && instruction.loop != noLoop)
+      if (instruction.branches() && instruction.loop != noLoop)
         exits[instruction.loop] |= trace.visits[pc].taint;
     }
     for (const auto [loop, trips, goal, taint] :
@@ -194,44 +193,6 @@ std::vector<exec::ChosenTrial> chooseTrials(const Program& program, Semantics& s
            llvm::count_if(program.instructions, std::mem_fn(&Instruction::isEvent)))});
   trials.addSlotChoices(chosen);
   return chosen;
-}
-
-void addVisits(std::vector<Visits>& total, const std::vector<Visits>& more) {
-  total.resize(more.size());
-  for (auto [sum, visits] : llvm::zip(total, more)) {
-    sum.count += visits.count;
-    sum.jumps += visits.jumps;
-    sum.taint |= visits.taint;
-    sum.agents |= visits.agents;
-  }
-}
-
-std::vector<sync::SiteId> unreachedEvents(const Program& program,
-                                          const std::vector<Visits>& visits) {
-  std::vector<bool> isLive(program.instructions.size());
-  llvm::SmallVector<Pc> pending{0};
-  while (!pending.empty()) {
-    const Pc pc = pending.pop_back_val();
-    if (isLive[pc])
-      continue;
-    isLive[pc] = true;
-    const Instruction& instruction = program.instructions[pc];
-    const bool branches = instruction.kind == Kind::Branch || instruction.kind == Kind::LoopTest;
-    const bool isFixed = branches && visits[pc].count > 0 && !visits[pc].taint;
-    if (instruction.kind == Kind::Jump || (branches && (!isFixed || visits[pc].jumps > 0)))
-      pending.push_back(instruction.target);
-    if (instruction.kind != Kind::Jump && instruction.kind != Kind::Exit &&
-        (!isFixed || visits[pc].count > visits[pc].jumps))
-      pending.push_back(pc + 1);
-    llvm::append_range(pending, instruction.workers);
-  }
-  std::vector<sync::SiteId> sites;
-  for (const auto [pc, instruction] : llvm::enumerate(program.instructions))
-    if (instruction.isEvent() && isLive[pc] && visits[pc].count == 0)
-      sites.push_back(instruction.site);
-  llvm::sort(sites);
-  sites.erase(llvm::unique(sites), sites.end());
-  return sites;
 }
 
 } // namespace warplint::ir
