@@ -1,4 +1,5 @@
 // Splits an input into independent pieces of IR, and reads a log's banners.
+#include "analyzer/mlir/reader/markup.h"
 #include "analyzer/mlir/reader/reader.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -23,7 +24,14 @@ struct Section {
   bool isTriton = false;
   /// Triton's own output in the LLVM dialect, where no buffer is left to follow.
   bool isLowered = false;
+  /// Dumped from within a pass that has moved a partition's body out into a module of its own.
+  /// Such IR is not valid, and the next whole dump shows what the pass made of it.
+  bool isTakenApart = false;
 };
+
+StringRef lineAt(const SourceText& source, unsigned number) {
+  return trimMarkup(source.line(number));
+}
 
 std::optional<Banner> bannerOf(StringRef line) {
   if (!line.contains("// -----//") && !line.starts_with("// *** IR Dump"))
@@ -56,10 +64,31 @@ bool startsIr(StringRef line) {
   return isAlias(line) || llvm::any_of(starts, [&](StringRef s) { return line.starts_with(s); });
 }
 
+/// Sections are found by their lines, so IR after a lone CR could be lost. A progress bar's are
+/// harmless.
+void refuseLoneReturns(const SourceText& source) {
+  const StringRef text = source.text();
+  for (std::size_t at = text.find('\r'); at != StringRef::npos; at = text.find('\r', at + 1))
+    if (startsIr(text.slice(at + 1, text.find_first_of("\r\n", at + 1))))
+      throw exec::ReadError(at, "this line ends in a lone CR; save the file with LF or CRLF");
+}
+
+/// Settles what only the whole text of a section tells.
+void classify(const SourceText& source, Section& section) {
+  const StringRef text =
+      source.slice({source.lineStart(section.first), source.lineStart(section.end)});
+  const bool fromTriton = text.contains("ttg.num-warps") || text.contains("triton_gpu.num-warps");
+  section.isLowered &= fromTriton && !text.contains("tt.func");
+  section.isTriton |= !text.contains("llvm.func") && !text.contains("gpu.func") &&
+                      (text.contains("#ttg.") || text.contains("#triton_gpu."));
+  section.isTakenApart =
+      section.banner && text.split("\"ttg.warp_specialize\"").second.contains("\"builtin.module\"");
+}
+
 std::vector<Section> sectionsOf(const SourceText& source) {
   std::vector<Section> sections(1);
   for (unsigned number = 1; number <= source.lineCount(); ++number) {
-    const StringRef line = source.line(number);
+    const StringRef line = lineAt(source, number);
     const std::optional<Banner> banner = bannerOf(line);
     if (banner || line.trim() == "// -----") {
       sections.push_back({number + 1, number + 1, banner});
@@ -72,30 +101,37 @@ std::vector<Section> sectionsOf(const SourceText& source) {
     section.isLowered |= section.banner && line.contains("llvm.func");
     section.isTriton = line.contains("tt.func") || line.contains("!tt.") || line.contains("!ttg.");
   }
-  for (Section& section : sections) {
-    const StringRef text =
-        source.slice({source.lineStart(section.first), source.lineStart(section.end)});
-    const bool fromTriton = text.contains("ttg.num-warps") || text.contains("triton_gpu.num-warps");
-    section.isLowered &= fromTriton && !text.contains("tt.func");
-    section.isTriton |= !text.contains("llvm.func") && !text.contains("gpu.func") &&
-                        (text.contains("#ttg.") || text.contains("#triton_gpu."));
-  }
+  for (Section& section : sections)
+    classify(source, section);
   return sections;
 }
 
 /// Moves the ends of `section` in, past whatever else the log holds.
 void trimLogLines(const SourceText& source, Section& section) {
-  while (section.first < section.end && !startsIr(source.line(section.first)))
+  while (section.first < section.end && !startsIr(lineAt(source, section.first)))
     ++section.first;
   if (!section.banner)
     return;
   unsigned last = section.first;
-  while (last < section.end && !source.line(last).starts_with('}'))
+  while (last < section.end && !lineAt(source, last).starts_with('}'))
     ++last;
   while (last + 1 < section.end &&
-         (isComment(source.line(last + 1)) || isAlias(source.line(last + 1))))
+         (isComment(lineAt(source, last + 1)) || isAlias(lineAt(source, last + 1))))
     ++last;
   section.end = std::min(section.end, last + 1);
+}
+
+/// False if the section holds nothing to read.
+bool narrowToIr(const SourceText& source, Section& section, bool isFirst, bool precedesDump) {
+  Section trimmed = section;
+  if (section.banner || isFirst)
+    trimLogLines(source, trimmed);
+  // Text in which no line starts IR is the log's, or else it is left for the parser to refuse.
+  if (trimmed.first < trimmed.end || (section.banner && !section.isTriton) || precedesDump)
+    section = trimmed;
+  while (section.first < section.end && isComment(lineAt(source, section.first)))
+    ++section.first;
+  return section.first < section.end && (section.isTriton || !precedesDump);
 }
 
 bool insertsFences(StringRef pass) {
@@ -172,6 +208,7 @@ private:
 } // namespace
 
 std::vector<Chunk> splitInput(const SourceText& source) {
+  refuseLoneReturns(source);
   std::vector<Section> sections = sectionsOf(source);
   std::vector<Chunk> chunks;
   PassTracker passes;
@@ -182,15 +219,7 @@ std::vector<Chunk> splitInput(const SourceText& source) {
     }
     const bool isFirst = &section == &sections.front();
     const bool precedesDump = isFirst && sections.size() > 1 && sections[1].banner;
-    Section trimmed = section;
-    if (section.banner || isFirst)
-      trimLogLines(source, trimmed);
-    // Text with no IR at all is the log's, or else it is left for the parser to refuse.
-    if (trimmed.first < trimmed.end || section.banner || precedesDump)
-      section = trimmed;
-    while (section.first < section.end && isComment(source.line(section.first)))
-      ++section.first;
-    if (section.first == section.end || (precedesDump && !section.isTriton))
+    if (section.isTakenApart || !narrowToIr(source, section, isFirst, precedesDump))
       continue;
     chunks.push_back({{source.lineStart(section.first), source.lineStart(section.end)},
                       section.isTriton ? Flavour::Triton : Flavour::Upstream});

@@ -1,6 +1,7 @@
 #include "analyzer/mlir/reader/lexer.h"
 
 #include "analyzer/exec/analysis.h"
+#include "analyzer/mlir/reader/markup.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -39,10 +40,12 @@ private:
     bool newLine = false;
     while (position_ < text_.size()) {
       if (peek() == '/' && peek(1) == '/') {
-        position_ = std::min(text_.find('\n', position_), text_.size());
+        position_ = std::min(text_.find_first_of("\r\n", position_), text_.size());
       } else if (llvm::isSpace(peek()) || peek() == '\0') {
-        newLine |= peek() == '\n';
+        newLine |= peek() == '\n' || peek() == '\r';
         ++position_;
+      } else if (const std::size_t length = markupLength(text_.substr(position_))) {
+        position_ += length;
       } else {
         break;
       }

@@ -1,6 +1,7 @@
 #include "analyzer/mlir/reader/reader.h"
 
 #include "analyzer/mlir/reader/dialects.h"
+#include "analyzer/mlir/reader/markup.h"
 #include "analyzer/mlir/reader/triton_parser.h"
 #include "analyzer/mlir/reader/well_formed.h"
 
@@ -20,7 +21,7 @@ constexpr llvm::StringLiteral bufferName = "<warplint input>";
 class UpstreamReader {
 public:
   explicit UpstreamReader(Module& module)
-      : module_(module), text_(module.source->slice(module.chunk.range)) {}
+      : module_(module), text_(blankMarkup(module.source->slice(module.chunk.range))) {}
 
   void read() {
     mlir::MLIRContext* context = module_.context.get();
