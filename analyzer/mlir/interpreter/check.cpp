@@ -57,6 +57,7 @@ private:
     if (trace.ending == Ending::Rejected)
       return;
     coverage_.add(trace);
+    longestRun_ = std::max(longestRun_, trace.steps);
     if (!analysis_.gap)
       analysis_.gap = trace.gap;
     const std::vector<Argument> arguments = argumentsOf(run);
@@ -163,7 +164,7 @@ private:
     // A forced condition may keep a loop from ending.
     constexpr std::uint64_t spareSteps = 40'000;
     Run run(program, semantics_, inputs_, base.trial.assignment, config_);
-    run.execute({std::min(4 * base.trial.steps + spareSteps, mostSteps)});
+    run.execute({std::min(4 * longestRun_ + spareSteps, mostSteps)});
     const auto isKnown = [&](const sync::Hazard& hazard) { return known_.contains(keyOf(hazard)); };
     if (run.trace.ending != Ending::Finished || run.trace.gap ||
         !llvm::all_of(hazardsOf(run, base), isKnown))
@@ -208,6 +209,8 @@ private:
   sync::Config config_;
   exec::Inputs inputs_;
   Coverage coverage_;
+  /// In steps.
+  std::uint64_t longestRun_ = 0;
   std::map<std::uint32_t, exec::MbarrierUse> mbarriers_;
   std::set<HazardKey> known_;
   /// A hang has been reported, and what lies behind it cannot be reached.

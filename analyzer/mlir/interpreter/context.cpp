@@ -121,10 +121,13 @@ std::int64_t Context::spanOf(const Scalar& place) const {
                           unitBits(views.allocationOf(place.view).space));
 }
 
-llvm::SmallVector<sync::Range> Context::rangesOf(const Scalar& place) const {
+llvm::SmallVector<sync::Range> Context::touch(const Scalar& place) {
+  constexpr std::uint32_t bytesPerStep = 1024;
   llvm::SmallVector<sync::Range> ranges;
-  for (const sync::Range& range : views.footprint(place.view))
+  for (const sync::Range& range : views.footprint(place.view)) {
     ranges.push_back({static_cast<sync::Address>(place.bits + range.address), range.size});
+    run.trace.steps += machine.config.checkOrder ? llvm::divideCeil(range.size, bytesPerStep) : 0;
+  }
   return ranges;
 }
 

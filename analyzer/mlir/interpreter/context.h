@@ -9,6 +9,12 @@ constexpr std::int64_t mbarrierBytes = 8;
 /// The most arrivals or bytes that an mbarrier can count.
 constexpr std::int64_t largestCount = (1 << 20) - 1;
 
+/// The groups that a wait with this count leaves in flight. Each wait looks back over as many, and
+/// one that is too lax for its ring has shown that long before the limit here.
+constexpr unsigned groupsInFlight(std::int64_t count) {
+  return static_cast<unsigned>(std::min<std::uint64_t>(count, 256));
+}
+
 class Context {
 public:
   Context(Run& run, Agent& agent, Strand& strand)
@@ -82,8 +88,9 @@ public:
                    unsigned lane = 0);
   /// The units that the view at `place` spans.
   std::int64_t spanOf(const Scalar& place) const;
-  /// What the view at `place` covers. It must be in bounds.
-  llvm::SmallVector<sync::Range> rangesOf(const Scalar& place) const;
+  /// What the view at `place` covers. It must be in bounds. Judging an access takes time in
+  /// proportion to its size, so this spends steps of the run.
+  llvm::SmallVector<sync::Range> touch(const Scalar& place);
 
   enum class MbarrierRole : std::uint8_t { Init, Inval, Signal, Wait };
   /// Keeps, for repairs, that this operation uses the mbarrier.

@@ -52,7 +52,7 @@ Flow TritonSemantics::access(Context& context, Who who, const Scalar& buffer, sy
     return context.leaveBounds(buffer, span, traits);
   if (!context.machine.config.checkOrder)
     return Flow::Next;
-  const llvm::SmallVector<sync::Range> ranges = context.rangesOf(buffer);
+  const llvm::SmallVector<sync::Range> ranges = context.touch(buffer);
   const sync::Range hull{static_cast<sync::Address>(buffer.bits), static_cast<std::uint32_t>(span)};
   for (const sync::Actor& actor : crews_[context.agent.index].actors(context, who, hull)) {
     const bool isQueued = traits.unit != Unit::Thread && completion == sync::noCompletion;

@@ -196,7 +196,7 @@ Flow UpstreamSemantics::accessView(Context& context, const sync::Actor& actor, c
     return context.passOver("unknown-address", "it is not known which buffer this operation uses");
   if (const std::int64_t span = context.spanOf(place); !context.isInBounds(place, span))
     return context.leaveBounds(place, span, traits, sync::firstLane(actor.lanes));
-  const llvm::SmallVector<sync::Range> ranges = context.rangesOf(place);
+  const llvm::SmallVector<sync::Range> ranges = context.touch(place);
   for (const sync::Range& range : ranges)
     if (traits.action != Action::Read)
       contents_.forget(range.address, range.size);
