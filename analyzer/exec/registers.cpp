@@ -1,21 +1,27 @@
 #include "analyzer/exec/registers.h"
 
+#include "analyzer/exec/vectorised.h"
+
 namespace warplint::exec {
 namespace {
 
-bool areEqual(const LaneArray& values, LaneMask active) {
-  const std::uint64_t first = values[sync::firstLane(active)];
-  for (const unsigned lane : sync::LanesOf(active))
-    if (values[lane] != first)
-      return false;
-  return true;
+/// All ones if the lane is among `lanes`. Masks, unlike branches, let a loop vectorise.
+constexpr std::uint64_t maskOf(LaneMask lanes, unsigned lane) {
+  return -(std::uint64_t{lanes} >> lane & 1);
 }
 
 } // namespace
 
-void Registers::reset(std::size_t count, LaneArena& arena) {
-  registers_.assign(count, {});
-  arena_ = &arena;
+bool areEqual(const LaneArray& values, LaneMask lanes) {
+  const std::uint64_t first = values[sync::firstLane(lanes)];
+  if (first != values[std::bit_width(lanes) - 1])
+    return false;
+  return vectorised([&] {
+    std::uint64_t differences = 0;
+    for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+      differences |= (values[lane] ^ first) & maskOf(lanes, lane);
+    return differences == 0;
+  });
 }
 
 LaneArray& Registers::lanesOf(Register& held) {
@@ -28,8 +34,10 @@ LaneArray& Registers::lanesOf(Register& held) {
 
 void Registers::spill(Register& held, LaneMask lanes) {
   if (held.lanes)
-    for (const unsigned lane : sync::LanesOf(lanes))
-      (*held.lanes)[lane] = held.scalar;
+    vectorised([&values = *held.lanes, scalar = held.scalar, lanes] {
+      for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+        values[lane] ^= (values[lane] ^ scalar) & maskOf(lanes, lane);
+    });
   else
     lanesOf(held);
   held.uniform &= ~lanes;
@@ -41,16 +49,17 @@ void Registers::write(Slot slot, LaneMask active, LaneMask live, const LaneArray
     return write(slot, active, live, values[sync::firstLane(active)], taint);
   Register& held = registers_[slot];
   if (live & ~active) {
-    LaneArray& lanes = lanesOf(held);
-    for (const unsigned lane : sync::LanesOf(active))
-      lanes[lane] = values[lane];
+    vectorised([&kept = lanesOf(held), &values, active] {
+      for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+        kept[lane] ^= (kept[lane] ^ values[lane]) & maskOf(active, lane);
+    });
     held.uniform &= ~active;
     held.taint |= taint;
     return;
   }
   if (!held.lanes)
     held.lanes = &arena_->allocate();
-  *held.lanes = values;
+  vectorised([&] { *held.lanes = values; });
   held.uniform = 0;
   held.taint = taint;
 }

@@ -5,12 +5,16 @@
 #include "analyzer/exec/inputs.h"
 #include "analyzer/sync/types.h"
 
-#include <deque>
+#include <memory>
+#include <vector>
 
 namespace warplint::exec {
 
 using sync::LaneMask;
 using LaneArray = std::array<std::uint64_t, sync::warpSize>;
+
+/// Whether `lanes`, of which there is at least one, all have the same value.
+bool areEqual(const LaneArray& values, LaneMask lanes);
 
 /// A register as an instruction reads it.
 class Lanes {
@@ -22,6 +26,13 @@ public:
   std::uint64_t operator[](unsigned lane) const { return values_[lane & indexMask_]; }
   bool isUniform() const { return indexMask_ == 0; }
   Taint taint() const { return taint_; }
+  /// One value for each lane in a row, as vector instructions need them. They may be in `scratch`.
+  const std::uint64_t* spread(LaneArray& scratch) const {
+    if (!isUniform())
+      return values_;
+    scratch.fill(*values_);
+    return scratch.data();
+  }
 
 private:
   const std::uint64_t* values_ = nullptr;
@@ -33,25 +44,32 @@ private:
 class LaneArena {
 public:
   LaneArray& allocate() {
-    if (used_ == arrays_.size())
-      arrays_.emplace_back();
-    return arrays_[used_++];
+    if (used_ == blocks_.size() * Block::size)
+      blocks_.push_back(std::make_unique_for_overwrite<Block>());
+    const std::size_t index = used_++;
+    return blocks_[index / Block::size]->arrays[index % Block::size];
   }
   void reset() { used_ = 0; }
-  std::size_t bytes() const { return used_ * sizeof(LaneArray); }
 
 private:
-  std::deque<LaneArray> arrays_;
+  struct alignas(64) Block {
+    static constexpr std::size_t size = 128;
+    std::array<LaneArray, size> arrays;
+  };
+
+  std::vector<std::unique_ptr<Block>> blocks_;
   std::size_t used_ = 0;
 };
 
 using Slot = std::uint32_t;
 
+/// A copy shares the storage of registers whose lanes differ, so copy only before there are any.
 class Registers {
 public:
-  void reset(std::size_t count, LaneArena& arena);
+  Registers() = default;
+  Registers(std::size_t count, LaneArena& arena) : registers_(count), arena_(&arena) {}
 
-  Lanes read(Slot slot, LaneMask active) {
+  [[gnu::always_inline]] Lanes read(Slot slot, LaneMask active) {
     Register& held = registers_[slot];
     if (!held.lanes || !(active & ~held.uniform))
       return {&held.scalar, true, held.taint};
@@ -61,7 +79,7 @@ public:
   }
 
   /// Lanes outside `active` keep their values, unless they are outside `live` too.
-  void write(Slot slot, LaneMask active, LaneMask live, std::uint64_t value, Taint taint) {
+  [[gnu::always_inline]] void write(Slot slot, LaneMask active, LaneMask live, std::uint64_t value, Taint taint) {
     Register& held = registers_[slot];
     const LaneMask others = live & ~active;
     if (others & held.uniform) {

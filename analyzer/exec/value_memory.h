@@ -4,6 +4,7 @@
 #include "analyzer/exec/inputs.h"
 
 #include <array>
+#include <vector>
 
 namespace warplint::exec {
 
@@ -31,17 +32,36 @@ public:
   void forget(std::uint64_t address, std::uint64_t size);
 
   bool empty() const { return chunks_.empty(); }
-  std::size_t bytes() const { return chunks_.getMemorySize(); }
+  std::size_t bytes() const {
+    return chunks_.size() * sizeof(Chunk) + pages_.size() * sizeof(Page) + pageIds_.getMemorySize();
+  }
 
 private:
   static constexpr unsigned chunkSize = 16;
+  static constexpr unsigned chunksPerPage = 32;
+  static constexpr unsigned pageSize = chunkSize * chunksPerPage;
+  static constexpr std::uint32_t absent = ~std::uint32_t{0};
+
   struct Chunk {
-    std::array<std::uint8_t, chunkSize> bytes{};
+    /// Unknown bytes are 0. The padding lets eight bytes be moved from any offset.
+    std::array<std::uint8_t, chunkSize + sizeof(std::uint64_t)> bytes{};
     std::array<Taint, chunkSize / 4> taintOfWord{};
     std::uint16_t known = 0;
   };
+  /// An index into `chunks_` for each chunk, or `absent`.
+  using Page = std::array<std::uint32_t, chunksPerPage>;
 
-  llvm::DenseMap<std::uint64_t, Chunk> chunks_;
+  /// An index into `pages_`, or `absent`.
+  std::uint32_t findPage(std::uint64_t address) const;
+  Chunk& chunkAt(std::uint64_t address);
+  void forgetInPage(const Page& page, unsigned begin, unsigned end);
+
+  std::vector<Chunk> chunks_;
+  std::vector<Page> pages_;
+  llvm::DenseMap<std::uint64_t, std::uint32_t> pageIds_;
+  /// The last answer of `findPage`. The lanes of an access mostly share a page.
+  mutable std::uint64_t lastPageNumber_ = ~std::uint64_t{0};
+  mutable std::uint32_t lastPageId_ = absent;
   std::uint64_t lowest_ = ~std::uint64_t{0};
   std::uint64_t highest_ = 0;
 };

@@ -17,7 +17,7 @@ void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
   if (exists(address))
     settle(address);
   std::erase(uncounted_, address);
-  Barrier& barrier = barriers_[address] = {};
+  Barrier& barrier = *(barriers_[address] = std::make_unique<Barrier>());
   barrier.expected = barrier.pending = count;
   barrier.init = {actor, threads_.now(actor.warp)};
   barrier.initAccess = memory_.access(actor, {.action = Action::Init}, {address, mbarrierSize});
@@ -29,7 +29,7 @@ void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
 void Mbarriers::inval(const Actor& actor, Address address) {
   if (exists(address)) {
     settle(address);
-    const Barrier& barrier = barriers_.at(address);
+    const Barrier& barrier = barrierAt(address);
     const Event& last = barrier.lastArrival;
     if (config_.checkOrder && last.time && barrier.waits.empty())
       log_.report(Fault::MbarrierInit, Pattern::InvalWithLastArrival,
@@ -41,7 +41,8 @@ void Mbarriers::inval(const Actor& actor, Address address) {
 }
 
 void Mbarriers::fenceInits(const Actor& actor) {
-  for (auto& [address, barrier] : barriers_) {
+  for (auto& entry : barriers_) {
+    Barrier& barrier = *entry.second;
     const Actor& initialiser = barrier.init.actor;
     if (!barrier.initFence && initialiser.warp == actor.warp && (initialiser.lanes & actor.lanes))
       barrier.initFence = threads_.now(actor.warp);
@@ -49,7 +50,7 @@ void Mbarriers::fenceInits(const Actor& actor) {
 }
 
 Mbarriers::Barrier& Mbarriers::use(const Actor& actor, Address address, Action action) {
-  Barrier& barrier = barriers_.at(address);
+  Barrier& barrier = barrierAt(address);
   if (config_.checkOrder)
     judgeInit(actor, address, barrier, action);
   return barrier;
@@ -118,7 +119,7 @@ std::uint32_t Mbarriers::arrive(const Actor& actor, Address address,
 }
 
 void Mbarriers::takeArrivals(const Event& event, Address address, std::uint32_t count) {
-  Barrier& barrier = barriers_.at(address);
+  Barrier& barrier = barrierAt(address);
   barrier.lastArrival = event;
   if (count > barrier.pending && barrier.pending == 0 && barrier.bytesDue != 0) {
     reportByteCount(address, barrier, barrier.bytesExpected - barrier.bytesDue);
@@ -152,7 +153,8 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
   flight.issue = {actor, threads_.now(actor.warp)};
   if (!config_.checkOrder)
     return;
-  threads_.release(actor, signal.releases ? Semantics::Ordered : Semantics::Relaxed, flight.clock);
+  flight.clock = std::make_unique<Clock>();
+  threads_.release(actor, signal.releases ? Semantics::Ordered : Semantics::Relaxed, *flight.clock);
   completions_.signals(signal.completion, {signal.barrier, barrier.phase});
   if (signal.arrivals)
     lifetimes_.noteArrival(actor, signal.barrier);
@@ -161,11 +163,11 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
 
 void Mbarriers::land(const InFlight& flight) {
   const Signal& signal = flight.signal;
-  Barrier& barrier = barriers_.at(signal.barrier);
+  Barrier& barrier = barrierAt(signal.barrier);
   if (signal.arrivals && barrier.pending == 0 && barrier.isUncounted)
     endPhase(signal.barrier, barrier);
   if (config_.checkOrder) {
-    barrier.released.join(flight.clock);
+    barrier.released.join(*flight.clock);
     completions_.imply(signal.completion, barrier.currentPhase, flight.issue.actor.lanes);
   }
   barrier.bytesDue -= signal.bytes;
@@ -194,17 +196,17 @@ void Mbarriers::settle(Address address) {
   const auto isBound = [&](const InFlight& flight) { return flight.signal.barrier == address; };
   while (llvm::any_of(inFlight_, isBound))
     landOldest();
-  Barrier& barrier = barriers_.at(address);
+  Barrier& barrier = barrierAt(address);
   if (barrier.isUncounted && barrier.pending == 0)
     endPhase(address, barrier);
 }
 
 bool Mbarriers::endUncountedPhase() {
   const auto oldest = llvm::find_if(
-      uncounted_, [&](Address address) { return barriers_.at(address).pending == 0; });
+      uncounted_, [&](Address address) { return barrierAt(address).pending == 0; });
   if (oldest == uncounted_.end())
     return false;
-  endPhase(*oldest, barriers_.at(*oldest));
+  endPhase(*oldest, barrierAt(*oldest));
   return true;
 }
 
@@ -261,7 +263,7 @@ void Mbarriers::judgeOverrun(Address address, const Barrier& barrier) {
 
 bool Mbarriers::hasEnded(Address address, unsigned parity) const {
   const auto found = barriers_.find(address);
-  return found != barriers_.end() && (found->second.phase & 1) != (parity & 1);
+  return found != barriers_.end() && (found->second->phase & 1) != (parity & 1);
 }
 
 bool Mbarriers::tryWait(const Actor& actor, Address address, unsigned parity, Semantics semantics) {
@@ -307,7 +309,7 @@ StuckWait Mbarriers::describe(const Actor& waiter, Address address) const {
                  "it is not initialised"};
   if (!exists(address))
     return wait;
-  const Barrier& barrier = barriers_.at(address);
+  const Barrier& barrier = barrierAt(address);
   wait.state = "phase " + std::to_string(barrier.phase) + " has " +
                std::to_string(barrier.expected - barrier.pending) + " of " +
                std::to_string(barrier.expected) + " arrivals";
@@ -323,7 +325,7 @@ bool Mbarriers::reportHang(const Actor& waiter, Address address) {
       hazard->extent = extentOf(address);
     return true;
   }
-  const Barrier& barrier = barriers_.at(address);
+  const Barrier& barrier = barrierAt(address);
   const std::int64_t delivered = barrier.bytesExpected - barrier.bytesDue;
   // With no byte delivered, the copies may just be stuck behind the real cause.
   if (barrier.pending != 0 || delivered == 0)
@@ -333,7 +335,7 @@ bool Mbarriers::reportHang(const Actor& waiter, Address address) {
 }
 
 void Mbarriers::explainHang(Address address, Hazard& hazard) const {
-  const Barrier& barrier = barriers_.at(address);
+  const Barrier& barrier = barrierAt(address);
   hazard.extent = extentOf(address);
   if (barrier.pending == 0 || barrier.pending == barrier.expected)
     return;

@@ -6,8 +6,10 @@
 
 #include "analyzer/sync/memory.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <deque>
-#include <unordered_map>
+#include <memory>
 
 namespace warplint::sync {
 
@@ -77,7 +79,7 @@ public:
   /// If `hasEnded`: acquires that phase and returns true.
   bool tryWait(const Actor& actor, Address address, unsigned parity,
                Semantics semantics = Semantics::Ordered);
-  std::uint32_t phaseOf(Address address) const { return barriers_.at(address).phase; }
+  std::uint32_t phaseOf(Address address) const { return barrierAt(address).phase; }
   /// Grows with each `init` and each phase that ends.
   std::uint64_t changes() const { return changes_; }
 
@@ -126,9 +128,11 @@ private:
   struct InFlight {
     Signal signal;
     Event issue;
-    Clock clock;
+    /// Null if order is not checked.
+    std::unique_ptr<Clock> clock;
   };
 
+  Barrier& barrierAt(Address address) const { return *barriers_.at(address); }
   Barrier& use(const Actor& actor, Address address, Action action);
   void judgeInit(const Actor& actor, Address address, const Barrier& barrier, Action action);
   void addExpectedBytes(const Actor& actor, Barrier& barrier, std::int64_t bytes);
@@ -147,7 +151,8 @@ private:
   Memory& memory_;
   Lifetimes& lifetimes_;
   HazardLog& log_;
-  std::unordered_map<Address, Barrier> barriers_;
+  /// By address. The wide key keeps every address clear of the values that the map reserves.
+  llvm::DenseMap<std::uint64_t, std::unique_ptr<Barrier>> barriers_;
   /// Those whose phase has had a signal of unknown size, oldest first.
   std::vector<Address> uncounted_;
   std::deque<InFlight> inFlight_;

@@ -5,7 +5,6 @@
 namespace warplint::sync {
 namespace {
 
-constexpr unsigned cellSize = 16;
 constexpr std::uint16_t wholeCell = 0xffff;
 /// A list of reads is thinned out each time it has grown by this much.
 constexpr unsigned compactionStride = 48;
@@ -13,7 +12,7 @@ constexpr unsigned compactionStride = 48;
 } // namespace
 
 Shadow::Shadow(const AccessHistory& history, unsigned ctas)
-    : history_(history), cellsOfCta_(ctas), nodes_(1) {}
+    : history_(history), pagesOfCta_(ctas), nodes_(1) {}
 
 Shadow::Result Shadow::enter(std::span<const Range> ranges) {
   current_ = history_.records.size() - 1;
@@ -31,24 +30,40 @@ Shadow::Result Shadow::enter(std::span<const Range> ranges) {
 }
 
 void Shadow::enterRange(Range range) {
-  std::vector<Cell>& cells = cellsOfCta_[rankOf(range.address)];
-  const std::uint32_t begin = offsetOf(range.address);
-  const std::uint32_t end = begin + range.size;
-  if (end > cells.size() * cellSize)
-    cells.resize((end + cellSize - 1) / cellSize);
-  const Address ctaStart = range.address - begin;
-  if ((begin | end) % cellSize == 0) {
-    for (std::uint32_t offset = begin; offset < end; offset += cellSize)
-      transform(cells[offset / cellSize], ctaStart + offset, wholeCell);
-    return;
+  std::vector<Page>& pages = pagesOfCta_[rankOf(range.address)];
+  std::uint32_t offset = offsetOf(range.address);
+  const std::uint32_t end = offset + range.size;
+  if (end > pages.size() * pageSize)
+    pages.resize((end + pageSize - 1) / pageSize);
+  while (offset < end) {
+    const unsigned begin = offset % pageSize;
+    const unsigned size = std::min(pageSize - begin, end - offset);
+    const Address start = inCta(rankOf(range.address), offset - begin);
+    if (size == pageSize)
+      enterWholePage(pages[offset / pageSize], start);
+    else
+      enterPartOfPage(pages[offset / pageSize], start, begin, begin + size);
+    offset += size;
   }
-  for (std::uint32_t offset = begin - begin % cellSize; offset < end; offset += cellSize) {
+}
+
+inline void Shadow::enterWholePage(Page& page, Address start) {
+  if (page.isUniform)
+    return transform(page.cells[0], start, wholeCell);
+  enterPartOfPage(page, start, 0, pageSize);
+  page.isUniform = llvm::all_equal(page.cells);
+}
+
+inline void Shadow::enterPartOfPage(Page& page, Address start, unsigned begin, unsigned end) {
+  if (std::exchange(page.isUniform, false))
+    page.cells.fill(Cell(page.cells[0]));
+  for (unsigned offset = begin - begin % cellSize; offset < end; offset += cellSize) {
     ByteMask bytes = wholeCell;
     if (offset < begin)
       bytes &= wholeCell << (begin - offset);
     if (offset + cellSize > end)
       bytes &= wholeCell >> (offset + cellSize - end);
-    transform(cells[offset / cellSize], ctaStart + offset, bytes);
+    transform(page.cells[offset / cellSize], start + offset, bytes);
   }
 }
 
@@ -164,13 +179,13 @@ Shadow::NodeId Shadow::compact(NodeId list) {
 }
 
 void Shadow::forUnreadWrites(Address start, std::uint32_t limit, WriteVisitor visit) const {
-  const std::vector<Cell>& cells = cellsOfCta_[rankOf(start)];
+  const std::vector<Page>& pages = pagesOfCta_[rankOf(start)];
   const auto newest = [&](NodeId list) -> const AccessRecord& {
     return history_.records[nodes_[list].access];
   };
   std::size_t index = offsetOf(start) / cellSize;
-  for (std::uint32_t end = cellSize; end <= limit && index < cells.size(); end += cellSize) {
-    const Cell& cell = cells[index++];
+  for (std::uint32_t end = cellSize; end <= limit && index / cellsPerPage < pages.size(); end += cellSize, ++index) {
+    const Cell& cell = pages[index / cellsPerPage][index % cellsPerPage];
     const bool wasRead = cell.reads != emptyList && newest(cell.reads).traits.unit == Unit::Thread;
     if (cell.writes == emptyList || wasRead || !visit(newest(cell.writes), end))
       return;

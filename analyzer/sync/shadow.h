@@ -1,8 +1,8 @@
 // Shadow memory: an index from bytes to the accesses that a new one could conflict with.
 //
 // Each 16-byte cell holds three lists: the last writes, and the reads and atomic updates since.
-// Lists are immutable and shared between cells. An access transforms each distinct list once, so a
-// copy over a thousand cells with one history costs little more than visiting them.
+// Lists are immutable and shared between cells. An access transforms each distinct list once. A
+// page whose cells all have one history is held as one cell, which keeps large copies cheap.
 #pragma once
 
 #include "analyzer/sync/access.h"
@@ -62,7 +62,21 @@ private:
     bool operator==(const Cell&) const = default;
   };
 
+  static constexpr unsigned cellSize = 16;
+  static constexpr unsigned cellsPerPage = 16;
+  static constexpr unsigned pageSize = cellSize * cellsPerPage;
+  struct Page {
+    /// The first cell stands for them all, and the others are stale.
+    bool isUniform = true;
+    std::array<Cell, cellsPerPage> cells;
+
+    const Cell& operator[](unsigned index) const { return cells[isUniform ? 0 : index]; }
+  };
+
   void enterRange(Range range);
+  void enterWholePage(Page& page, Address start);
+  /// `begin` and `end` count bytes from `start`.
+  void enterPartOfPage(Page& page, Address start, unsigned begin, unsigned end);
   void transform(Cell& cell, Address address, ByteMask bytes);
   Cell enterCell(Cell cell, Address address, ByteMask bytes);
   void collect(NodeId list, Address address, ByteMask bytes);
@@ -72,7 +86,7 @@ private:
   NodeId compact(NodeId list);
 
   const AccessHistory& history_;
-  std::vector<std::vector<Cell>> cellsOfCta_;
+  std::vector<std::vector<Page>> pagesOfCta_;
   std::vector<Node> nodes_;
   /// For each access, the last one for which it was a candidate.
   std::vector<AccessId> candidateFor_;

@@ -196,6 +196,9 @@ private:
     command.argumentCount = instruction.operandCount;
     for (const auto [index, operand] : llvm::enumerate(kernel_.operandsAt(id)))
       code_.arguments.push_back(argumentOf(operand, index == 0 && instruction.hasResult, duties));
+    command.hasResult = instruction.hasResult;
+    for (const auto [index, slot] : llvm::enumerate(command.slots))
+      slot = code_.slotOf(command, index, 0);
     noteByteCounts(id);
     return command;
   }

@@ -23,6 +23,9 @@ struct Argument {
   Slot slot = zeroSlot;
   std::uint32_t count = 0;
   std::int64_t offset = 0;
+
+  /// Anything but a group is its own only part.
+  unsigned partCount() const { return kind == Operand::Kind::Group ? count : 1; }
 };
 
 struct Command {
@@ -48,6 +51,8 @@ struct Command {
   bool isGoal = false;
   /// It reads in a loop that waits on the result.
   bool polls = false;
+  /// Its first argument is a result.
+  bool hasResult = false;
   /// How many loops hold it.
   std::uint8_t depth = 0;
   /// `zeroSlot` if there is none.
@@ -59,6 +64,8 @@ struct Command {
   Pc join = 0;
   std::uint32_t firstArgument = 0;
   std::uint32_t argumentCount = 0;
+  /// The first part of each of the first arguments, which is all that most instructions have.
+  std::array<Slot, 4> slots{};
   const Opcode* opcode = nullptr;
 };
 
@@ -109,6 +116,18 @@ struct Code {
   std::map<Slot, Condition> conditions;
   /// The command that computes or performs each instruction; `noIndex` if there is none.
   std::vector<Pc> pcOfSite;
+
+  /// Past the last one, an argument is the constant 0.
+  const Argument& argumentOf(const Command& command, unsigned index) const {
+    static constexpr Argument missing;
+    return index < command.argumentCount ? arguments[command.firstArgument + index] : missing;
+  }
+  Slot slotOf(const Command& command, unsigned index, unsigned part) const {
+    const Argument& argument = argumentOf(command, index);
+    if (part >= argument.partCount())
+      return index == 0 && command.hasResult ? discardSlot : zeroSlot;
+    return argument.kind == Operand::Kind::Group ? groups[argument.slot + part] : argument.slot;
+  }
 };
 
 Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking);

@@ -1,6 +1,7 @@
 #include "analyzer/ptx/run/addresses.h"
 
 #include "analyzer/exec/kernel_selection.h"
+#include "analyzer/ptx/run/lanewise.h"
 
 namespace warplint::ptx {
 namespace {
@@ -47,6 +48,36 @@ void noteReturnToBounds(const Step& step) {
                            now.counts[now.depth - 1] > first.trips.counts[now.depth - 1];
 }
 
+struct Bounds {
+  sync::Address lowest = 0;
+  sync::Address highest = 0;
+};
+
+/// Fills in the operand's addresses. Lanes that take no part get that of the first that does.
+Bounds resolveAddresses(const Lanes& base, sync::Address offset, sync::Address ownRank,
+                        SharedOperand& operand) {
+  const auto resolve = [=](std::uint64_t value) {
+    const sync::Address address = value + offset;
+    return sync::rankOf(address) == 0 ? address | ownRank : address;
+  };
+  const sync::Address first = resolve(base[sync::firstLane(operand.lanes)]);
+  if (base.isUniform() || std::has_single_bit(operand.lanes)) {
+    operand.addresses.fill(first);
+    return {first, first};
+  }
+  return exec::vectorised([=, lanes = operand.lanes, &addresses = operand.addresses] {
+    LaneArray scratch;
+    const std::uint64_t* values = base.spread(scratch);
+    Bounds bounds{first, first};
+    for (unsigned lane = 0; lane < sync::warpSize; ++lane) {
+      const sync::Address own = resolve(values[lane]);
+      const sync::Address address = addresses[lane] = lanes >> lane & 1 ? own : first;
+      bounds = {std::min(bounds.lowest, address), std::max(bounds.highest, address)};
+    }
+    return bounds;
+  });
+}
+
 } // namespace
 
 LaneArray genericAddresses(const Step& step, unsigned index, Space space) {
@@ -54,10 +85,11 @@ LaneArray genericAddresses(const Step& step, unsigned index, Space space) {
   const std::uint64_t offset = step.argument(index).offset;
   const std::uint64_t window = windowOf(space);
   const std::uint64_t mask = window ? 0xffffffff : ~std::uint64_t{0};
-  LaneArray addresses;
-  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-    addresses[lane] = window + ((base[lane] + offset) & mask);
-  return addresses;
+  return exec::vectorised([=] {
+    LaneArray scratch;
+    return mapLanes([=](std::uint64_t value) { return window + ((value + offset) & mask); },
+                    base.spread(scratch));
+  });
 }
 
 void noteOverrun(const Step& step, sync::Extent extent, Taint taint, unsigned lane,
@@ -99,23 +131,10 @@ SharedOperand sharedOperand(const Step& step, unsigned index, Space space, std::
 
   // An address of CTA scope may have lost its rank, as one that has been through a descriptor has.
   const sync::Address ownRank = space == Space::Shared ? sync::inCta(step.warp.cta, 0) : 0;
-  const auto resolve = [&](std::uint64_t value) {
-    const sync::Address address = value + offset;
-    return sync::rankOf(address) == 0 ? address | ownRank : address;
-  };
-  const sync::Address first = resolve(base[sync::firstLane(lanes)]);
-  sync::Address lowest = first;
-  sync::Address highest = first;
-  operand.addresses.fill(first);
-  if (!base.isUniform()) {
-    for (const unsigned lane : sync::LanesOf(lanes)) {
-      const sync::Address address = operand.addresses[lane] = resolve(base[lane]);
-      lowest = std::min(lowest, address);
-      highest = std::max(highest, address);
-    }
-  }
+  const auto [lowest, highest] = resolveAddresses(base, offset, ownRank, operand);
   const bool together = sync::rankOf(lowest) == sync::rankOf(highest);
-  if (together && holds(step, arrayAt(step, lowest), {lowest, highest - lowest + size})) {
+
+if (together && holds(step, arrayAt(step, lowest), {lowest, highest - lowest + size})) {
     if (!step.world.result.overruns.empty())
       noteReturnToBounds(step);
   } else {

@@ -19,7 +19,7 @@ void move(const Step& step) {
     for (unsigned part = parts; part-- > 0;)
       applyToLanes(
           step, part,
-          [&](Bits whole) { return part * each < 64 ? whole >> part * each & lowBits(each) : 0; },
+          [=](Bits whole) { return part * each < 64 ? whole >> part * each & lowBits(each) : 0; },
           step.read(1));
     return;
   }
@@ -27,10 +27,10 @@ void move(const Step& step) {
   if (parts <= 1) {
     const Bits flip = step.argument(1).negated;
     const Width width(step.opcode.type);
-    return lanewise<1>(step, [&](Bits a) { return width.cut(a ^ flip); });
+    return lanewise<1>(step, [=](Bits a) { return width.cut(a ^ flip); });
   }
   const unsigned each = total / parts;
-  const auto pack = [&](Bits a, Bits b, Bits c, Bits d) {
+  const auto pack = [=](Bits a, Bits b, Bits c, Bits d) {
     Bits whole = 0;
     unsigned position = 0;
     for (const Bits part : {a, b, c, d})
@@ -43,21 +43,21 @@ void move(const Step& step) {
 void multiplyAdd(const Step& step, Width width) {
   if (step.has(Qualifier::Wide)) {
     const Bits mask = lowBits(2 * width.bits());
-    lanewise<3>(step, [&](Bits a, Bits b, Bits c) {
+    lanewise<3>(step, [=](Bits a, Bits b, Bits c) {
       return (width.extend(a) * width.extend(b) + c) & mask;
     });
   } else if (step.has(Qualifier::Hi)) {
     lanewise<3>(step,
-                [&](Bits a, Bits b, Bits c) { return width.cut(highProduct(width, a, b) + c); });
+                [=](Bits a, Bits b, Bits c) { return width.cut(highProduct(width, a, b) + c); });
   } else {
-    lanewise<3>(step, [&](Bits a, Bits b, Bits c) { return width.cut(a * b + c); });
+    lanewise<3>(step, [=](Bits a, Bits b, Bits c) { return width.cut(a * b + c); });
   }
 }
 
 void pickExtreme(const Step& step, Width width) {
   const bool wantsLeast = step.command.op == Op::Min;
   const bool clipsAtZero = step.has(Qualifier::Relu);
-  lanewise<2>(step, [&](Bits a, Bits b) {
+  lanewise<2>(step, [=](Bits a, Bits b) {
     const Bits picked = width.less(a, b) == wantsLeast ? a : b;
     return clipsAtZero && width.less(picked, 0) ? 0 : width.cut(picked);
   });
@@ -67,7 +67,7 @@ template <typename Combine> void combineBits(const Step& step, Width width, Comb
   const Bits flipFirst = step.argument(1).negated;
   const Bits flipSecond = step.argument(2).negated;
   lanewise<2>(step,
-              [&](Bits a, Bits b) { return width.cut(combine(a ^ flipFirst, b ^ flipSecond)); });
+              [=](Bits a, Bits b) { return width.cut(combine(a ^ flipFirst, b ^ flipSecond)); });
 }
 
 /// Bit 0, 1, 2 or 3: whether the comparison holds for less, equal, greater or unordered operands.
@@ -107,20 +107,12 @@ bool forceOutcome(const Step& step, Taint taint) {
   return true;
 }
 
-void compare(const Step& step) {
+template <typename Holds> void compareWith(const Step& step, Holds holds) {
   const Opcode& opcode = step.opcode;
-  const Width width(opcode.source);
   const Lanes left = step.read(1);
   const Lanes right = step.read(2);
   const Taint taint = left.taint() | right.taint();
-  const unsigned outcomes = outcomesOf(opcode);
-  const auto holds = [&](Bits a, Bits b) -> Bits {
-    if (!opcode.source.isInexact())
-      return outcomes >> (width.less(a, b) ? 0 : width.less(b, a) ? 2 : 1) & 1;
-    const auto order = compareInexact(step, a, b, taint);
-    return outcomes >> (order ? *order + 1 : 3) & 1;
-  };
-  if (taint && !step.world.plan.forced.empty() && forceOutcome(step, taint))
+if (taint && !step.world.plan.forced.empty() && forceOutcome(step, taint))
     return;
   if (taint)
     noteComparison(step, left, right, holds(left[step.firstLane()], right[step.firstLane()]));
@@ -141,13 +133,27 @@ void compare(const Step& step) {
   }
 }
 
+void compare(const Step& step) {
+  const Opcode& opcode = step.opcode;
+  const Width width(opcode.source);
+  const unsigned outcomes = outcomesOf(opcode);
+  if (opcode.source.isInexact())
+    return compareWith(step, [&](Bits a, Bits b) -> Bits {
+      const auto order = compareInexact(step, a, b, step.read(1).taint() | step.read(2).taint());
+      return outcomes >> (order ? *order + 1 : 3) & 1;
+    });
+  compareWith(step, [=](Bits a, Bits b) {
+    return Bits{outcomes} >> (1 - Bits{width.less(a, b)} + Bits{width.less(b, a)}) & 1;
+  });
+}
+
 void convert(const Step& step) {
   const Width from(step.opcode.source);
   const Width to(step.opcode.type);
   if (step.has(Qualifier::Sat))
-    lanewise<1>(step, [&](Bits a) { return saturate(from, to, a); });
+    lanewise<1>(step, [=](Bits a) { return saturate(from, to, a); });
   else
-    lanewise<1>(step, [&](Bits a) { return to.extend(from.extend(a)); });
+    lanewise<1>(step, [=](Bits a) { return to.extend(from.extend(a)); });
 }
 
 void computeAddress(const Step& step, Width width) {
@@ -160,15 +166,15 @@ void computeAddress(const Step& step, Width width) {
     if (window == 0)
       return lanewise<1>(step, [](Bits a) { return a; });
     if (step.has(Qualifier::To))
-      return lanewise<1>(step, [&](Bits a) { return a & lowBits(32); });
-    return lanewise<1>(step, [&](Bits a) { return window + (a & lowBits(32)); });
+      return lanewise<1>(step, [=](Bits a) { return a & lowBits(32); });
+    return lanewise<1>(step, [=](Bits a) { return window + (a & lowBits(32)); });
   case Op::Isspacep:
-    return lanewise<1>(step, [&](Bits a) -> Bits {
+    return lanewise<1>(step, [=](Bits a) -> Bits {
       return windowOf(spaceOfGeneric(a)) == window &&
              (space != Space::Shared || sync::rankOf(a) == ownRank);
     });
   case Op::Mapa:
-    return lanewise<2>(step, [&](Bits a, Bits rank) {
+    return lanewise<2>(step, [=](Bits a, Bits rank) {
       return width.cut((a & ~rankBits) | (rank << sync::rankShift & rankBits));
     });
   default: return lanewise<1>(step, [](Bits a) -> Bits { return sync::rankOf(a); });
@@ -177,41 +183,41 @@ void computeAddress(const Step& step, Width width) {
 
 void computeField(const Step& step, Width width) {
   const bool clamps = step.has(Qualifier::Clamp);
-  const auto amount = [&](Bits count) -> unsigned {
+  const auto amount = [=](Bits count) -> unsigned {
     return clamps ? std::min<std::uint32_t>(count, 32) : count & 31;
   };
   switch (step.command.op) {
   case Op::Bfe:
-    return lanewise<3>(step, [&](Bits a, Bits position, Bits length) {
+    return lanewise<3>(step, [=](Bits a, Bits position, Bits length) {
       return width.cut(extractField(width, a, position & 0xff, length & 0xff));
     });
   case Op::Bfi:
-    return lanewise<4>(step, [&](Bits field, Bits into, Bits position, Bits length) {
+    return lanewise<4>(step, [=](Bits field, Bits into, Bits position, Bits length) {
       return width.cut(insertField(field, into, position & 0xff, length & 0xff));
     });
   case Op::Bmsk:
     return lanewise<2>(step,
-                       [&](Bits a, Bits b) { return width.cut(lowBits(amount(b)) << amount(a)); });
+                       [=](Bits a, Bits b) { return width.cut(lowBits(amount(b)) << amount(a)); });
   case Op::Szext:
     return lanewise<2>(
-        step, [&](Bits a, Bits b) { return width.cut(extractField(width, a, 0, amount(b))); });
+        step, [=](Bits a, Bits b) { return width.cut(extractField(width, a, 0, amount(b))); });
   case Op::Shf:
     return lanewise<3>(
-        step, [&, left = step.has(Qualifier::Left)](Bits low, Bits high, Bits count) {
+        step, [=, left = step.has(Qualifier::Left)](Bits low, Bits high, Bits count) {
           const Bits both = high << 32 | width.cut(low);
           return width.cut(left ? both << amount(count) >> 32 : both >> amount(count));
         });
   case Op::Prmt: return lanewise<3>(step, permuteBytes);
   case Op::Lop3: return lanewise<4>(step, applyTruthTable);
   case Op::Popc:
-    return lanewise<1>(step, [&](Bits a) -> Bits { return std::popcount(width.cut(a)); });
+    return lanewise<1>(step, [=](Bits a) -> Bits { return std::popcount(width.cut(a)); });
   case Op::Clz:
     return lanewise<1>(step,
-                       [&](Bits a) -> Bits { return width.bits() - std::bit_width(width.cut(a)); });
+                       [=](Bits a) -> Bits { return width.bits() - std::bit_width(width.cut(a)); });
   case Op::Brev:
-    return lanewise<1>(step, [&](Bits a) { return llvm::reverseBits(a) >> (64 - width.bits()); });
+    return lanewise<1>(step, [=](Bits a) { return llvm::reverseBits(a) >> (64 - width.bits()); });
   default:
-    return lanewise<1>(step, [&, asShift = step.has(Qualifier::Shiftamt)](Bits a) -> Bits {
+    return lanewise<1>(step, [=, asShift = step.has(Qualifier::Shiftamt)](Bits a) -> Bits {
       const unsigned length = std::bit_width(width.cut(width.less(a, 0) ? ~a : a));
       return length == 0 ? lowBits(32) : asShift ? width.bits() - length : length - 1;
     });
@@ -221,31 +227,31 @@ void computeField(const Step& step, Width width) {
 void computeInteger(const Step& step, Width width) {
   const auto shiftCount = [](Bits count) { return std::min<std::uint32_t>(count, 64); };
   switch (step.command.op) {
-  case Op::Add: return lanewise<2>(step, [&](Bits a, Bits b) { return width.cut(a + b); });
-  case Op::Sub: return lanewise<2>(step, [&](Bits a, Bits b) { return width.cut(a - b); });
+  case Op::Add: return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(a + b); });
+  case Op::Sub: return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(a - b); });
   case Op::Mul:
   case Op::Mad: return multiplyAdd(step, width);
   case Op::Div:
-    return lanewise<2>(step, [&](Bits a, Bits b) { return width.cut(quotient(width, a, b)); });
+    return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(quotient(width, a, b)); });
   case Op::Rem:
     return lanewise<2>(step,
-                       [&](Bits a, Bits b) { return width.cut(a - quotient(width, a, b) * b); });
+                       [=](Bits a, Bits b) { return width.cut(a - quotient(width, a, b) * b); });
   case Op::Min:
   case Op::Max: return pickExtreme(step, width);
   case Op::Abs:
-    return lanewise<1>(step, [&](Bits a) { return width.cut(width.less(a, 0) ? -a : a); });
-  case Op::Neg: return lanewise<1>(step, [&](Bits a) { return width.cut(-a); });
-  case Op::Not: return lanewise<1>(step, [&](Bits a) { return width.cut(~a); });
-  case Op::Cnot: return lanewise<1>(step, [&](Bits a) -> Bits { return width.cut(a) == 0; });
+    return lanewise<1>(step, [=](Bits a) { return width.cut(width.less(a, 0) ? -a : a); });
+  case Op::Neg: return lanewise<1>(step, [=](Bits a) { return width.cut(-a); });
+  case Op::Not: return lanewise<1>(step, [=](Bits a) { return width.cut(~a); });
+  case Op::Cnot: return lanewise<1>(step, [=](Bits a) -> Bits { return width.cut(a) == 0; });
   case Op::And: return combineBits(step, width, std::bit_and<>());
   case Op::Or: return combineBits(step, width, std::bit_or<>());
   case Op::Xor: return combineBits(step, width, std::bit_xor<>());
   case Op::Shl:
-    return lanewise<2>(step, [&](Bits a, Bits b) {
+    return lanewise<2>(step, [=](Bits a, Bits b) {
       return shiftCount(b) == 64 ? 0 : width.cut(a << shiftCount(b));
     });
   case Op::Shr:
-    return lanewise<2>(step, [&](Bits a, Bits b) {
+    return lanewise<2>(step, [=](Bits a, Bits b) {
       if (width.isSigned())
         return width.cut(width.signExtend(a) >> std::min(shiftCount(b), 63U));
       return shiftCount(b) == 64 ? 0 : width.cut(a) >> shiftCount(b);
@@ -272,7 +278,7 @@ void compute(const Step& step) {
   case Op::Set: return compare(step);
   case Op::Selp:
     return lanewise<3>(step,
-                       [&, flip = Bits{step.argument(3).negated}](Bits a, Bits b, Bits choice) {
+                       [=, flip = Bits{step.argument(3).negated}](Bits a, Bits b, Bits choice) {
                          return width.cut((choice ^ flip) & 1 ? a : b);
                        });
   case Op::QueryCancel: return queryCancel(step);

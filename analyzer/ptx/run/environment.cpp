@@ -61,6 +61,10 @@ std::optional<std::uint64_t> laneMask(std::string_view name, unsigned lane) {
 
 } // namespace
 
+Environment::Environment(Session& session, const exec::Assignment& assignment)
+    : session_(session), assignment_(assignment), dataBase_(valueOf(exec::dataBase).bits),
+      dataSpread_(std::max<std::uint64_t>(valueOf(exec::dataSpread).bits, 1)) {}
+
 bool Environment::variesInWarp(std::string_view name) {
   return name.starts_with("%tid") || name.starts_with("%lane");
 }
@@ -141,10 +145,10 @@ Value Environment::stolenTiles() {
 // Raising the base makes neighbours grow apart too, as the offsets of a ragged batch do.
 Value Environment::data(std::uint64_t key, unsigned size, std::uint64_t position) const {
   constexpr std::uint64_t longestRamp = 64;
-  const std::uint64_t base = valueOf(exec::dataBase).bits;
-  const std::uint64_t spread = std::max<std::uint64_t>(valueOf(exec::dataSpread).bits, 1);
-  const std::uint64_t bits = base * (position % longestRamp + 1) + exec::scramble(key) % spread;
-  return {bits & llvm::maskTrailingOnes<std::uint64_t>(8 * size), exec::dataTaint};
+  const std::uint64_t bits =
+      dataBase_ * (position % longestRamp + 1) + exec::scramble(key) % dataSpread_;
+
+return {bits & llvm::maskTrailingOnes<std::uint64_t>(8 * size), exec::dataTaint};
 }
 
 Value Environment::load(std::uint64_t address, const ExternalLoad& load) {
@@ -173,15 +177,9 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
       return value;
     }
   }
-  const std::uint64_t key = keyOf(Source::Memory, std::uint64_t{load.site} << 8 | load.element);
-  const exec::InputId input = session_.inputs.find(key, [&] {
-    const unsigned line = session_.source.lineOf(kernel.at(load.site).range.begin);
-    return describe("the value loaded on line " + std::to_string(line), key, load);
-  });
-  const bool isPointer = session_.inputs[input].kind == Input::Kind::Pointer;
-  const bool mayVary =
-      kernel.facts.originOf(addressOf(kernel.function, kernel.at(load.site))) & FromThreadId;
-  // Sizes and offsets have at least 32 bits.
+  const auto [key, input, isPointer, mayVary] = memoryInputOf(load);
+
+// Sizes and offsets have at least 32 bits.
   if (!load.isUniform || (mayVary && load.size < 4))
     return isPointer ? Value{static_cast<std::uint64_t>(pointerFor(address))}
                      : data(address, load.size, address / load.size);
@@ -192,6 +190,21 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
   if (mayVary)
     value.taint |= exec::dataTaint;
   return value;
+}
+
+const Environment::MemoryInput& Environment::memoryInputOf(const ExternalLoad& load) {
+  const std::uint64_t key = keyOf(Source::Memory, std::uint64_t{load.site} << 8 | load.element);
+  if (key == lastInput_.key)
+    return lastInput_;
+  const Kernel& kernel = session_.kernel;
+  const Instruction& instruction = kernel.at(load.site);
+  const exec::InputId input = session_.inputs.find(key, [&] {
+    const unsigned line = session_.source.lineOf(instruction.range.begin);
+    return describe("the value loaded on line " + std::to_string(line), key, load);
+  });
+  const bool mayVary = kernel.facts.originOf(addressOf(kernel.function, instruction)) & FromThreadId;
+  lastInput_ = {key, input, session_.inputs[input].kind == Input::Kind::Pointer, mayVary};
+  return lastInput_;
 }
 
 Value Environment::argument(const Placement& parameter, std::uint64_t offset,

@@ -19,8 +19,7 @@ struct ExternalLoad {
 
 class Environment {
 public:
-  Environment(Session& session, const exec::Assignment& assignment)
-      : session_(session), assignment_(assignment) {}
+  Environment(Session& session, const exec::Assignment& assignment);
 
   /// The value of a special register in one thread.
   exec::Value special(std::string_view name, unsigned cta, unsigned thread);
@@ -41,6 +40,16 @@ public:
   std::size_t bytes() const { return memory_.bytes(); }
 
 private:
+  /// What stands behind one element of one load from global memory.
+  struct MemoryInput {
+    std::uint64_t key = 0;
+    exec::InputId input = 0;
+    bool isPointer = false;
+    /// Its address depends on the thread.
+    bool mayVary = false;
+  };
+
+  const MemoryInput& memoryInputOf(const ExternalLoad& load);
   exec::Value valueOf(exec::InputId input) const;
   exec::Value gridInput(std::string_view name, unsigned axis);
   exec::Value geometry(std::string_view name, unsigned axis, unsigned cta, unsigned thread);
@@ -53,6 +62,10 @@ private:
   const exec::Assignment& assignment_;
   exec::ValueMemory memory_;
   exec::Taint gridTaint_ = 0;
+  std::uint64_t dataBase_;
+  std::uint64_t dataSpread_;
+  /// The lanes of a load ask for it one after another.
+  MemoryInput lastInput_;
 };
 
 } // namespace warplint::ptx

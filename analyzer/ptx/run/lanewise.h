@@ -1,6 +1,7 @@
 // Applies a function of integers to each lane's operands, or once if they are uniform.
 #pragma once
 
+#include "analyzer/exec/vectorised.h"
 #include "analyzer/ptx/run/step.h"
 
 namespace warplint::ptx {
@@ -22,7 +23,8 @@ public:
     return isSigned_ ? signExtend(value) : cut(value);
   }
   bool less(std::uint64_t a, std::uint64_t b) const {
-    return isSigned_ ? signExtend(a) < signExtend(b) : cut(a) < cut(b);
+    const std::uint64_t sign = std::uint64_t{isSigned_} << 63;
+    return (a << spare_ ^ sign) < (b << spare_ ^ sign);
   }
 
 private:
@@ -31,23 +33,42 @@ private:
 };
 
 template <typename Function, typename... Sources>
-void applyToLanes(const Step& step, unsigned part, Function function, const Sources&... sources) {
+[[gnu::always_inline]] inline LaneArray mapLanes(Function function, const Sources*... sources) {
+  LaneArray results;
+  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+    results[lane] = function(sources[lane]...);
+  return results;
+}
+
+/// `function` should capture by value, or the compiler cannot vectorise it.
+template <typename Function, typename... Sources>
+[[gnu::always_inline]] inline void applyToLanes(const Step& step, unsigned part, Function function,
+                                                Sources... sources) {
   const Taint taint = (sources.taint() | ...);
   if ((sources.isUniform() && ...) || std::has_single_bit(step.lanes)) {
     const unsigned lane = step.firstLane();
     return step.write(part, function(sources[lane]...), taint);
   }
-  LaneArray results;
-  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-    results[lane] = function(sources[lane]...);
-  step.write(part, results, taint);
+  exec::vectorised([&step, part, function, taint, sources...] {
+    std::array<LaneArray, sizeof...(sources)> scratch;
+    LaneArray* next = scratch.data();
+    const std::array values{sources.spread(*next++)...};
+    const auto mapAll = [&](auto... each) { return mapLanes(function, each...); };
+    step.write(part, std::apply(mapAll, values), taint);
+  });
 }
 
 /// The result is argument 0, and the `Count` sources follow it.
-template <unsigned Count, typename Function> void lanewise(const Step& step, Function function) {
-  [&]<unsigned... Index>(std::integer_sequence<unsigned, Index...>) {
-    applyToLanes(step, 0, function, step.read(Index + 1)...);
-  }(std::make_integer_sequence<unsigned, Count>());
+template <unsigned Count, typename Function>
+[[gnu::always_inline]] inline void lanewise(const Step& step, Function function) {
+  if constexpr (Count == 1)
+    applyToLanes(step, 0, function, step.read(1));
+  else if constexpr (Count == 2)
+    applyToLanes(step, 0, function, step.read(1), step.read(2));
+  else if constexpr (Count == 3)
+    applyToLanes(step, 0, function, step.read(1), step.read(2), step.read(3));
+  else
+    applyToLanes(step, 0, function, step.read(1), step.read(2), step.read(3), step.read(4));
 }
 
 } // namespace warplint::ptx

@@ -33,7 +33,7 @@ public:
   explicit ValueAccess(const Step& step)
       : step_(step), world_(step.world), size_(valueSize(step)) {}
 
-  Value read(Bits address, unsigned lane, unsigned element, bool isUniform) const {
+  [[gnu::always_inline]] Value read(Bits address, unsigned lane, unsigned element, bool isUniform) const {
     const Space space = spaceOfGeneric(address);
     if (space != Space::Shared && space != Space::Local)
       return world_.environment.load(address, {step_.command.site, element, size_, isUniform});
@@ -44,7 +44,7 @@ public:
     return world_.environment.data(key, size_, key / size_);
   }
 
-  void write(Bits address, unsigned lane, Value value) const {
+  [[gnu::always_inline]] void write(Bits address, unsigned lane, Value value) const {
     const Space space = spaceOfGeneric(address);
     if (space == Space::Local) {
       world_.local.write(localKey(address, lane), size_, value);
@@ -60,44 +60,54 @@ public:
     if (space == Space::Shared)
       world_.shared.forget(sync::Address(address), accessSize(step_));
     else if (space == Space::Local)
-      world_.local.forget(localKey(address, lane), accessSize(step_));
+      for (Bits part = address; part < address + accessSize(step_); part += localPiece)
+        world_.local.forget(localKey(part, lane), std::min<Bits>(accessSize(step_), localPiece));
   }
 
 private:
+  static constexpr unsigned localPiece = 16;
+
+  /// The lanes' copies of a piece lie side by side, since they are used together.
   Bits localKey(Bits address, unsigned lane) const {
-    return Bits{step_.warp.id * sync::warpSize + lane} << 32 | (address & lowBits(32));
+    const Bits piece = Bits{step_.warp.id} << 32 | (address & lowBits(32)) / localPiece;
+    return (piece * sync::warpSize + lane) * localPiece + address % localPiece;
   }
 
-  const Step& step_;
+const Step& step_;
   World& world_;
   unsigned size_;
 };
 
-bool areAllEqual(const LaneArray& addresses, LaneMask lanes) {
-  for (const unsigned lane : sync::LanesOf(lanes))
-    if (addresses[lane] != addresses[sync::firstLane(lanes)])
-      return false;
-  return true;
+Taint taintInheritedAt(const Step& step, Bits address) {
+  const Taint addressTaint = step.read(1).taint();
+  // Where a pointer argument points says nothing about what is stored there.
+  return spaceOfGeneric(address) == Space::Global ? addressTaint & exec::dataTaint : addressTaint;
+}
+
+/// All the lanes read the same address, which is not local.
+void loadOnce(const Step& step, Bits address) {
+  const ValueAccess memory(step);
+  const Width width(step.opcode.type);
+  const Taint inherited = taintInheritedAt(step, address);
+  for (unsigned element = 0; element < step.partCount(0); ++element) {
+    if (step.slotOf(0, element) == discardSlot)
+      continue;
+    const Value value = memory.read(address + element * step.opcode.type.bytes(), 0, element, true);
+    step.write(element, width.extend(value.bits), value.taint | inherited);
+  }
 }
 
 void loadValues(const Step& step, const LaneArray& addresses) {
+  const Bits first = addresses[step.firstLane()];
+  if (spaceOfGeneric(first) != Space::Local && exec::areEqual(addresses, step.lanes))
+    return loadOnce(step, first);
   const ValueAccess memory(step);
   const Width width(step.opcode.type);
-  const Bits first = addresses[step.firstLane()];
-  const bool isUniform = areAllEqual(addresses, step.lanes);
-  const Taint addressTaint = step.read(1).taint();
-  // Where a pointer argument points says nothing about what is stored there.
-  const Taint inherited =
-      spaceOfGeneric(first) == Space::Global ? addressTaint & exec::dataTaint : addressTaint;
+  const Taint inherited = taintInheritedAt(step, first);
   for (unsigned element = 0; element < step.partCount(0); ++element) {
     if (step.slotOf(0, element) == discardSlot)
       continue;
     const Bits offset = element * step.opcode.type.bytes();
-    if (isUniform && spaceOfGeneric(first) != Space::Local) {
-      const Value value = memory.read(first + offset, 0, element, true);
-      step.write(element, width.extend(value.bits), value.taint | inherited);
-      continue;
-    }
     LaneArray values{};
     Taint taint = inherited;
     for (const unsigned lane : sync::LanesOf(step.lanes)) {
@@ -124,7 +134,7 @@ void updateValues(const Step& step, const LaneArray& addresses, LaneMask lanes) 
   const unsigned first = addressIndex(step) + 1;
   const Lanes operand = step.read(first);
   const Lanes replacement = step.read(first + 1);
-  const bool isUniform = areAllEqual(addresses, step.lanes);
+  const bool isUniform = exec::areEqual(addresses, step.lanes);
   // Which elements an indexed update has hit depends on the index.
   Taint taint = operand.taint() | (step.read(first - 1).taint() & exec::dataTaint);
   LaneArray olds{};
@@ -294,6 +304,10 @@ void loadOrStore(Step& step) {
     const SharedOperand operand = sharedOperand(step, index, space, accessSize(step), step.lanes);
     return recordAccess(step, operand);
   }
+
+  const bool readsArgument = space == Space::Param && step.command.op == Op::Ld;
+  if (const Lanes base = step.read(index); readsArgument && base.isUniform() && !step.command.polls)
+    return loadOnce(step, windowOf(space) + ((base[0] + step.argument(index).offset) & lowBits(32)));
 
   LaneArray addresses = genericAddresses(step, index, space);
   const LaneMask shared = isShared(space)           ? step.lanes

@@ -1,4 +1,5 @@
 // The instructions that work on an mbarrier alone.
+#include "analyzer/exec/vectorised.h"
 #include "analyzer/ptx/run/addresses.h"
 #include "analyzer/ptx/run/effects.h"
 
@@ -105,8 +106,10 @@ void waitOnMbarrier(Step& step) {
   const Lanes parities = step.read(2);
   step.world.result.signalTaint |= parities.taint();
   AddressArray subjects;
-  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-    subjects[lane] = barriers.addresses[lane] << 1 | (parities[lane] & 1);
+  exec::vectorised([&, odd = truthOf(parities, sync::allLanes, false)] {
+    for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+      subjects[lane] = barriers.addresses[lane] << 1 | (odd >> lane & 1);
+  });
 
   const bool spins = step.command.polls;
   if (!spins && !step.mayPoll(subjects[step.firstLane()], false))

@@ -80,8 +80,8 @@ struct RunResult {
   std::vector<Point> points;
   /// The most trips that any one entry into each loop made.
   std::vector<std::uint32_t> trips;
-  /// For each mbarrier that was waited on: the phases that ended.
-  std::map<sync::Address, std::uint32_t> phases;
+  /// For the address of each mbarrier that was waited on: the phases that ended.
+  llvm::DenseMap<std::uint64_t, std::uint32_t> phases;
   exec::Taint gridBounds = 0;
   /// Of the operands of barriers and other signals.
   exec::Taint signalTaint = 0;

@@ -1,5 +1,7 @@
 #include "analyzer/ptx/run/step.h"
 
+#include "analyzer/exec/vectorised.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::ptx {
@@ -7,10 +9,16 @@ namespace warplint::ptx {
 LaneMask truthOf(const Lanes& predicate, LaneMask active, bool negated) {
   if (predicate.isUniform())
     return (predicate[0] & 1) != negated ? active : 0;
-  LaneMask truth = 0;
-  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-    truth |= static_cast<LaneMask>(predicate[lane] & 1) << lane;
-  return (negated ? ~truth : truth) & active;
+  const LaneMask truth = exec::vectorised([&] {
+    LaneArray scratch;
+    const std::uint64_t* values = predicate.spread(scratch);
+    std::uint64_t bits = 0;
+    for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+      bits |= (values[lane] & 1) << lane;
+    return bits;
+  });
+
+return (negated ? ~truth : truth) & active;
 }
 
 sync::Actor actorOf(const Warp& warp, const Strand& strand, const Command& command) {

@@ -16,44 +16,35 @@ public:
         lanes(active) {}
 
   unsigned argumentCount() const { return command.argumentCount; }
-  /// Past the last one, an argument is the constant 0.
-  const Argument& argument(unsigned index) const {
-    static constexpr Argument missing;
-    return index < command.argumentCount ? world.code.arguments[command.firstArgument + index]
-                                         : missing;
-  }
-  /// How many parts a group has; any other argument is its own only part.
-  unsigned partCount(unsigned index) const {
-    const Argument& group = argument(index);
-    return group.kind == Operand::Kind::Group ? group.count : 1;
-  }
+  const Argument& argument(unsigned index) const { return world.code.argumentOf(command, index); }
+  unsigned partCount(unsigned index) const { return argument(index).partCount(); }
   Slot slotOf(unsigned index, unsigned part = 0) const {
-    const Argument& group = argument(index);
-    if (part >= partCount(index))
-      return index == 0 && hasResult() ? discardSlot : zeroSlot;
-    return group.kind == Operand::Kind::Group ? world.code.groups[group.slot + part] : group.slot;
+    return part == 0 && index < command.slots.size() ? command.slots[index]
+                                                     : world.code.slotOf(command, index, part);
   }
 
-  Lanes read(unsigned index, unsigned part = 0) const {
+  [[gnu::always_inline]] Lanes read(unsigned index, unsigned part = 0) const {
     return warp.registers.read(slotOf(index, part), lanes);
   }
-  /// The lanes whose predicate is true.
+
+/// The lanes whose predicate is true.
   LaneMask truthOf(unsigned index) const;
   /// An operand of a signal, in the first lane, cut to 32 bits.
   std::uint32_t scalar(unsigned index) const;
 
-  void write(unsigned part, std::uint64_t value, Taint taint) const {
+  [[gnu::always_inline]] void write(unsigned part, std::uint64_t value, Taint taint) const {
     warp.registers.write(slotOf(0, part), lanes, warp.live, value, taint | controlTaint());
   }
   void write(unsigned part, const LaneArray& values, Taint taint) const {
-    warp.registers.write(slotOf(0, part), lanes, warp.live, values, taint | controlTaint());
+    if (const Slot slot = slotOf(0, part); slot != discardSlot)
+      warp.registers.write(slot, lanes, warp.live, values, taint | controlTaint());
   }
 
   Taint controlTaint() const { return strand.pc < strand.steeredByDataUntil ? exec::dataTaint : 0; }
 
   bool has(Qualifier qualifier) const { return opcode.has(qualifier); }
   bool hasDuty(Duty duty) const { return command.duties & duty; }
-  bool hasResult() const { return world.kernel.at(command.site).hasResult; }
+  bool hasResult() const { return command.hasResult; }
   /// Whether accesses are handed to the sync machine now.
   bool recordsAccesses() const {
     return world.checks() && !(strand.coasting & ((1U << command.depth) - 1));
@@ -88,13 +79,16 @@ inline bool areAllEqual(const Lanes& values) {
   return values.isUniform();
 }
 template <typename Value> bool areAllEqual(const std::array<Value, sync::warpSize>& values) {
-  return std::equal(values.begin() + 1, values.end(), values.begin());
+  Value differences = 0;
+  for (const Value value : values)
+    differences |= value ^ values[0];
+  return differences == 0;
 }
 
 /// Calls `visit(subset, value)` for each distinct value among `lanes`.
 template <typename Values, typename Visit>
 void forEachDistinct(const Values& values, LaneMask lanes, Visit visit) {
-  if (lanes == sync::allLanes && areAllEqual(values))
+  if (lanes && areAllEqual(values))
     return visit(lanes, values[0]);
   while (lanes) {
     const auto value = values[sync::firstLane(lanes)];

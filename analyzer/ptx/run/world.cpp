@@ -24,22 +24,21 @@ void presetSpecial(World& world, Warp& warp, const Preset& preset) {
   warp.registers.write(preset.slot, warp.live, warp.live, values, 0);
 }
 
-void presetRegisters(World& world, Warp& warp) {
-  warp.registers.reset(world.code.slotCount, world.session.arena);
-  for (const Preset& preset : world.code.presets) {
-    const Operand& operand = preset.operand;
-    if (operand.kind == Operand::Kind::Special) {
-      presetSpecial(world, warp, preset);
+/// The registers that start alike in every warp of a CTA.
+exec::Registers constantsOf(const World& world, unsigned cta) {
+  exec::Registers registers(world.code.slotCount, world.session.arena);
+  for (const auto& [slot, operand] : world.code.presets) {
+    if (operand.kind == Operand::Kind::Special)
       continue;
-    }
     std::uint64_t value = operand.value;
     if (operand.kind == Operand::Kind::Variable) {
       value += world.kernel.layout.addressOf(operand.id);
       if (world.kernel.module.variables[operand.id].space == Space::Shared)
-        value = sync::inCta(warp.cta, value);
+        value = sync::inCta(cta, value);
     }
-    warp.registers.write(preset.slot, warp.live, warp.live, value, 0);
+    registers.write(slot, sync::allLanes, sync::allLanes, value, 0);
   }
+  return registers;
 }
 
 } // namespace
@@ -52,6 +51,7 @@ World::World(Session& owner, const Code& program, const RunPlan& runPlan)
   result.ctas = ctas.size();
   result.points.resize(code.commands.size());
   result.trips.resize(code.loops.size());
+  exec::Registers constants;
   for (sync::WarpId id = 0; id < warps.size(); ++id) {
     Warp& warp = warps[id];
     warp.id = id;
@@ -59,7 +59,12 @@ World::World(Session& owner, const Code& program, const RunPlan& runPlan)
     warp.index = id % machine.config.warpsPerCta();
     warp.live = machine.threads.live(id);
     warp.strands.push_back({.lanes = warp.live});
-    presetRegisters(*this, warp);
+    if (warp.index == 0)
+      constants = constantsOf(*this, warp.cta);
+    warp.registers = constants;
+    for (const Preset& preset : code.presets)
+      if (preset.operand.kind == Operand::Kind::Special)
+        presetSpecial(*this, warp, preset);
     if (checks() && kernel.uses(Op::Wgmma) && warp.cta == 0 &&
         warp.index % sync::warpsPerWarpgroup == 0)
       warp.wgmma.emplace(kernel, machine.log);
