@@ -1,6 +1,6 @@
 #include "analyzer/exec/registers.h"
 
-#include "analyzer/exec/vectorised.h"
+#include "analyzer/sync/vectorised.h"
 
 namespace warplint::exec {
 namespace {
@@ -16,7 +16,7 @@ bool areEqual(const LaneArray& values, LaneMask lanes) {
   const std::uint64_t first = values[sync::firstLane(lanes)];
   if (first != values[std::bit_width(lanes) - 1])
     return false;
-  return vectorised([&] {
+  return sync::vectorised([&] {
     std::uint64_t differences = 0;
     for (unsigned lane = 0; lane < sync::warpSize; ++lane)
       differences |= (values[lane] ^ first) & maskOf(lanes, lane);
@@ -34,7 +34,7 @@ LaneArray& Registers::lanesOf(Register& held) {
 
 void Registers::spill(Register& held, LaneMask lanes) {
   if (held.lanes)
-    vectorised([&values = *held.lanes, scalar = held.scalar, lanes] {
+    sync::vectorised([&values = *held.lanes, scalar = held.scalar, lanes] {
       for (unsigned lane = 0; lane < sync::warpSize; ++lane)
         values[lane] ^= (values[lane] ^ scalar) & maskOf(lanes, lane);
     });
@@ -49,7 +49,7 @@ void Registers::write(Slot slot, LaneMask active, LaneMask live, const LaneArray
     return write(slot, active, live, values[sync::firstLane(active)], taint);
   Register& held = registers_[slot];
   if (live & ~active) {
-    vectorised([&kept = lanesOf(held), &values, active] {
+    sync::vectorised([&kept = lanesOf(held), &values, active] {
       for (unsigned lane = 0; lane < sync::warpSize; ++lane)
         kept[lane] ^= (kept[lane] ^ values[lane]) & maskOf(active, lane);
     });
@@ -59,7 +59,7 @@ void Registers::write(Slot slot, LaneMask active, LaneMask live, const LaneArray
   }
   if (!held.lanes)
     held.lanes = &arena_->allocate();
-  vectorised([&] { *held.lanes = values; });
+  sync::vectorised([&] { *held.lanes = values; });
   held.uniform = 0;
   held.taint = taint;
 }

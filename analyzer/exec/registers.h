@@ -79,7 +79,8 @@ public:
   }
 
   /// Lanes outside `active` keep their values, unless they are outside `live` too.
-  [[gnu::always_inline]] void write(Slot slot, LaneMask active, LaneMask live, std::uint64_t value, Taint taint) {
+  [[gnu::always_inline]] void write(Slot slot, LaneMask active, LaneMask live, std::uint64_t value,
+                                    Taint taint) {
     Register& held = registers_[slot];
     const LaneMask others = live & ~active;
     if (others & held.uniform) {

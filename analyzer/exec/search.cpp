@@ -23,9 +23,22 @@ constexpr std::size_t mostInputsOfComparison = 6;
 /// Below this many steps, a trial is not worth shrinking, and a whole search not worth cutting
 /// short.
 constexpr std::uint64_t cheapSteps = 10'000;
+/// Above this many, a trial is run only with good reason.
+constexpr std::uint64_t dearSteps = 100'000;
 
 bool behaveAlike(const Trial& a, const Trial& b) {
   return a.outcome == b.outcome && a.steps == b.steps && !isDeeper(a, b) && !isDeeper(b, a);
+}
+
+Taint taintOfAll(const InputGroup& group) {
+  Taint taint = 0;
+  for (const InputId input : group)
+    taint |= taintOf(input);
+  return taint;
+}
+
+bool isMuchLonger(const Trial& a, const Trial& b) {
+  return 2 * a.steps > 3 * b.steps + cheapSteps / 4;
 }
 
 std::uint64_t magnitude(std::int64_t value) {
@@ -45,7 +58,11 @@ public:
   std::vector<ChosenTrial> run() {
     const Trial* start = &trials_.start();
     for (unsigned climbs = 0; start && climbs < mostClimbs; ++climbs) {
-      const Trial& top = shrink(climb(*start));
+      // A climb after code that is dead would leave nothing for the boundaries.
+      trials_.holdBackHalf();
+      const Trial& summit = climb(*start);
+      trials_.releaseBudget();
+      const Trial& top = shrink(summit);
       markClimbed(top);
       tryBoundaries(top);
       turnComparisons();
@@ -76,13 +93,14 @@ private:
       before = best;
       for (const InputId input : numbersIn(best->wanted)) {
         const auto last = raisedAt.find(input);
-        const bool isNews = last == raisedAt.end() || last->second < progressOf(*best);
+        const bool isNews =
+            last == raisedAt.end() || (last->second < progressOf(*best) && !isGoodEnough(*best));
         if (!isNews || !(best->wanted & taintOf(input)))
           continue;
         best = &raise(*best, {input});
         raisedAt[input] = progressOf(*best);
       }
-      if (best == before)
+      if (best == before && !isGoodEnough(*best))
         best = &raiseTogether(*best);
       if (best == before && !trials_.isGoalMet())
         best = &removeObstacle(*best);
@@ -106,6 +124,16 @@ private:
     return *best;
   }
 
+  /// Whether even the top rung changes nothing. A loop would run long there, so a cheap trial is
+  /// not asked about what steers one.
+  bool ignores(const Trial& base, const InputGroup& group) {
+    const auto mayLengthen = [&](InputId input) {
+      return isSize(input) && (base.steeringLoops & taintOf(input));
+    };
+    const bool isWorthAsking = base.steps > 2 * cheapSteps || llvm::none_of(group, mayLengthen);
+    return isWorthAsking && behaveAlike(trials_.vary(base, group, std::end(ladder)[-1]), base);
+  }
+
   /// The first rung at which the group makes a difference, give or take a stride.
   std::size_t firstTellingRung(const Trial& base, const InputGroup& group) {
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
@@ -116,35 +144,61 @@ private:
       const std::size_t probe = std::min(rung + leap - 1, std::size(ladder) - 1);
       if (!behaveAlike(trials_.vary(base, group, ladder[probe]), base))
         break;
+      if (leap == 1 && ignores(base, group))
+        return std::size(ladder);
       rung = probe + 1;
     }
     return rung;
   }
 
-  /// Whether a rung that gained nothing shows that higher ones will not. Longer inner loops may
-  /// still bring the second tile of a persistent kernel.
+  bool lacksCode(const Trial& trial) const {
+    return trial.hasUnrepeatedLoop || (!trial.obstacles.empty() && !trials_.isGoalMet());
+  }
+
+  /// Longer inner loops may still bring the second tile of a persistent kernel.
+  bool seeksCode(const Trial& best, const Trial& last) const {
+    return lacksCode(best) && last.steps < dearSteps;
+  }
+
+  /// Whether trying an input a second time would cost more than it is likely to bring.
+  bool isGoodEnough(const Trial& best) const {
+    return best.outcome == Outcome::Finished &&
+           best.steps > (lacksCode(best) ? 2 * dearSteps : dearSteps / 2);
+  }
+
+  /// Whether a rung that gained nothing shows that higher ones will not.
   bool isPastUse(const Trial& trial, const Trial& best) const {
-    const bool isMuchLonger = 2 * trial.steps > 3 * best.steps + cheapSteps / 4;
-    const bool lacksSomething =
-        best.hasUnrepeatedLoop || (!best.obstacles.empty() && !trials_.isGoalMet());
-    const bool seeksCode = lacksSomething && best.steps < 10 * cheapSteps;
-    return (isMuchLonger && !seeksCode) || trial.reached < best.reached / 2;
+    return (isMuchLonger(trial, best) && !seeksCode(best, trial)) ||
+           trial.reached < best.reached / 2;
+  }
+
+  /// Whether all that is still too shallow stood still while the run grew, as a barrier that is
+  /// used once does. The next rung would cost as much as all the others together.
+  bool hasLevelledOff(const Trial& trial, const Trial& before) const {
+    return trial.steps > 2 * cheapSteps && isMuchLonger(trial, before) &&
+           !seeksCode(trial, trial) && !trial.shortfalls.empty() &&
+           std::ranges::includes(before.shortfalls, trial.shortfalls);
   }
 
   const Trial& raise(const Trial& base, const InputGroup& group) {
     const Trial* best = &base;
+    const Trial* previous = &base;
     unsigned idleRungs = 0;
     for (std::size_t rung = firstTellingRung(base, group); rung < std::size(ladder); ++rung) {
       const Trial& trial = trials_.vary(base, group, ladder[rung]);
+      const Trial& below = *std::exchange(previous, &trial);
       if (isDeeper(trial, *best)) {
         best = &trial;
         idleRungs = 0;
+        if (hasLevelledOff(trial, below))
+          break;
       } else if (isPastUse(trial, *best) || ++idleRungs > stride) {
         break;
+      } else if (&below != &base && behaveAlike(trial, below) && ignores(trial, group)) {
+        break;
       }
-      const bool satisfied =
-          llvm::none_of(group, [&](InputId input) { return best->wanted & taintOf(input); });
-      if (satisfied || (trial.outcome > Outcome::Hung && trial.outcome != base.outcome))
+      if (!(best->wanted & taintOfAll(group)) ||
+          (trial.outcome > Outcome::Hung && trial.outcome != base.outcome))
         break;
     }
     return *best;
@@ -156,11 +210,15 @@ private:
     for (const auto& [input, value] : top.assignment) {
       if (top.assignment.size() < 2 || !(top.steeringLoops & taintOf(input)))
         continue;
-      for (std::int64_t lower = value / 2; lower > 1 && best->steps > cheapSteps; lower /= 2) {
+      // Half may miss the remainder of an unrolled loop where a quarter does not.
+      unsigned misses = 0;
+      for (std::int64_t lower = value / 2; lower > 1 && misses < 2 && best->steps > cheapSteps;
+           lower /= 2) {
         const Trial& trial = trials_.vary(*best, {input}, lower | 1);
-        if (isDeeper(*best, trial) || trial.steps >= best->steps)
-          break;
-        best = &trial;
+        if (!isDeeper(*best, trial) && trial.steps < best->steps)
+          best = &trial;
+        else
+          misses += trial.reached < best->reached ? 1 : 2;
       }
     }
     return *best;
@@ -179,7 +237,7 @@ private:
     for (const InputId input : inputs_.freeIn(top.steering)) {
       const bool steersLoop = top.steeringLoops & taintOf(input);
       const Trial& base =
-          steersLoop || top.steps < cheapSteps ? top : cheapestSteeredBy(input, top);
+          top.steps < (steersLoop ? dearSteps : cheapSteps) ? top : cheapestSteeredBy(input, top);
       if (input == dataSpread) {
         trials_.vary(base, {input}, 1);
         trials_.vary(base, {input}, std::int64_t{1} << 32);

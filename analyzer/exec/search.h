@@ -46,6 +46,9 @@ enum Feature : std::uint8_t {
   ComparedFalse = 1 << 7,
 };
 
+/// A loop or barrier, by a number of the front end's choice, and how deep it has gone.
+using Progress = std::pair<std::uint64_t, unsigned>;
+
 struct Trial {
   Assignment assignment;
   Outcome outcome = Outcome::Finished;
@@ -54,6 +57,8 @@ struct Trial {
   unsigned reached = 0;
   /// Grows with trips and phases, up to the depth that is wanted of each loop and barrier.
   unsigned depth = 0;
+  /// Of those that are short of that depth; sorted. A front end may leave it empty.
+  std::vector<Progress> shortfalls;
   /// A loop that inputs steer has run, but never twice in a row.
   bool hasUnrepeatedLoop = false;
   /// Grows with the threads that take part in each access.

@@ -9,7 +9,7 @@ namespace {
 
 /// Trials that only add a path stop being chosen at this many; those that add code never do.
 constexpr std::size_t mostForPaths = 8;
-constexpr std::uint64_t stepsForPaths = 20'000;
+constexpr std::uint64_t stepsForPaths = 30'000;
 /// With more inputs than this, some must agree with each other in ways that only the host knows.
 constexpr std::size_t independentInputs = 4;
 
@@ -74,12 +74,13 @@ public:
   }
 
 private:
-  /// Together, the other trials may cost about as much as the deepest.
+  /// Together, the other trials may cost about half as much as the deepest.
   bool canAffordPath(std::size_t number) const {
     std::uint64_t steps = trials_[number].steps;
     for (const ChosenTrial& other : llvm::drop_begin(chosen_))
       steps += other.trial.steps;
-    return chosen_.size() < mostForPaths && steps <= chosen_.front().trial.steps + stepsForPaths;
+    return chosen_.size() < mostForPaths &&
+           steps <= chosen_.front().trial.steps / 2 + stepsForPaths;
   }
 
   bool isCutShort(std::size_t number) const { return trials_[number].outcome > Outcome::Hung; }

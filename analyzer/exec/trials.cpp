@@ -29,7 +29,11 @@ const Trial& Trials::vary(const Trial& base, const InputGroup& group, std::int64
 }
 
 bool Trials::isSpent() const {
-  return trials_.size() >= mostTrials || steps_ >= problem_.mostSteps;
+  return trials_.size() >= mostTrials || steps_ + heldBack_ >= problem_.mostSteps;
+}
+
+void Trials::holdBackHalf() {
+  heldBack_ = (problem_.mostSteps - std::min(steps_, problem_.mostSteps)) / 2;
 }
 
 bool Trials::isOneSided(std::uint32_t point) const {

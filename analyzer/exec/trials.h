@@ -22,6 +22,9 @@ public:
 
   const std::deque<Trial>& all() const { return trials_; }
   bool isSpent() const;
+  /// Counts half of the steps that are left as spent, until `releaseBudget`.
+  void holdBackHalf();
+  void releaseBudget() { heldBack_ = 0; }
   /// Whether every point with something to check has been reached.
   bool isGoalMet() const { return reached_ >= problem_.goal; }
   /// Whether the comparison has gone only one way in all trials.
@@ -38,6 +41,7 @@ private:
   unsigned reached_ = 0;
   Taint gridBounds_ = 0;
   std::uint64_t steps_ = 0;
+  std::uint64_t heldBack_ = 0;
 };
 
 } // namespace warplint::exec

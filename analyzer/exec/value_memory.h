@@ -20,50 +20,94 @@ struct Value {
   Taint taint = 0;
 };
 
-/// Sizes are 1 to 8 bytes. An access is cut short at a multiple of 16, which no aligned one
-/// crosses.
+/// Sizes are 1 to 8 bytes. Reads and writes are inline, since they run once for each lane.
 class ValueMemory {
 public:
   /// Unset if none of the bytes is known. Where some are, the others read as 0.
-  std::optional<Value> read(std::uint64_t address, unsigned size) const;
+  [[gnu::always_inline]] std::optional<Value> read(std::uint64_t address, unsigned size) const {
+    if (address % wordSize + size > wordSize)
+      return readAcrossWords(address, size);
+    const std::uint32_t word = findWord(address);
+    const std::uint32_t known = word == absent ? 0 : words_[word].known & maskOf(address, size);
+    if (!known)
+      return std::nullopt;
+    return Value{(words_[word].bits & known) >> shiftOf(address), words_[word].taint};
+  }
+
   /// Returns whether a byte changed.
-  bool write(std::uint64_t address, unsigned size, Value value);
+  [[gnu::always_inline]] bool write(std::uint64_t address, unsigned size, Value value) {
+    if (address % wordSize + size > wordSize)
+      return writeAcrossWords(address, size, value);
+    const std::uint32_t found = findWord(address);
+    Word& word = found == absent ? addWord(address) : words_[found];
+    const std::uint32_t mask = maskOf(address, size);
+    const std::uint32_t flipped = (word.bits ^ value.bits << shiftOf(address)) & mask;
+    const bool changes = flipped || (mask & ~word.known);
+    word.bits ^= flipped;
+    word.known |= mask;
+    word.taint = size < wordSize ? word.taint | value.taint : value.taint;
+    return changes;
+  }
+
   /// Any size.
   void forget(std::uint64_t address, std::uint64_t size);
 
-  bool empty() const { return chunks_.empty(); }
+  bool empty() const { return words_.empty(); }
   std::size_t bytes() const {
-    return chunks_.size() * sizeof(Chunk) + pages_.size() * sizeof(Page) + pageIds_.getMemorySize();
+    return words_.size() * sizeof(Word) + pages_.size() * sizeof(Page) + pageIds_.getMemorySize();
   }
 
 private:
+  static constexpr unsigned wordSize = 4;
+  /// Words are stored a chunk at a time, so that scattered addresses cost little memory.
   static constexpr unsigned chunkSize = 16;
-  static constexpr unsigned chunksPerPage = 32;
-  static constexpr unsigned pageSize = chunkSize * chunksPerPage;
+  static constexpr unsigned pageSize = 512;
   static constexpr std::uint32_t absent = ~std::uint32_t{0};
 
-  struct Chunk {
-    /// Unknown bytes are 0. The padding lets eight bytes be moved from any offset.
-    std::array<std::uint8_t, chunkSize + sizeof(std::uint64_t)> bytes{};
-    std::array<Taint, chunkSize / 4> taintOfWord{};
-    std::uint16_t known = 0;
+  struct Word {
+    std::uint32_t bits = 0;
+    std::uint32_t known = 0;
+    Taint taint = 0;
   };
-  /// An index into `chunks_` for each chunk, or `absent`.
-  using Page = std::array<std::uint32_t, chunksPerPage>;
+  struct Page {
+    std::uint64_t start = 0;
+    /// Where each chunk starts in `words_`, or `absent`.
+    std::array<std::uint32_t, pageSize / chunkSize> chunks{};
+  };
+
+  static unsigned shiftOf(std::uint64_t address) { return 8 * (address % wordSize); }
+  /// The bits of some bytes within their word.
+  static std::uint32_t maskOf(std::uint64_t address, unsigned size) {
+    return ((std::uint64_t{1} << 8 * size) - 1) << shiftOf(address);
+  }
 
   /// An index into `pages_`, or `absent`.
-  std::uint32_t findPage(std::uint64_t address) const;
-  Chunk& chunkAt(std::uint64_t address);
-  void forgetInPage(const Page& page, unsigned begin, unsigned end);
+  std::uint32_t findPage(std::uint64_t address) const {
+    if (const std::uint64_t number = address / pageSize; number != lastPageNumber_) {
+      lastPageNumber_ = number;
+      lastPageId_ = pageIds_.lookup_or(number, absent);
+    }
+    return lastPageId_;
+  }
+  /// An index into `words_`, or `absent`.
+  [[gnu::always_inline]] std::uint32_t findWord(std::uint64_t address) const {
+    const std::uint32_t page = findPage(address);
+    const std::uint32_t chunk =
+        page == absent ? absent : pages_[page].chunks[address % pageSize / chunkSize];
+    return chunk == absent ? absent : chunk + address % chunkSize / wordSize;
+  }
+  Word& addWord(std::uint64_t address);
+  std::optional<Value> readAcrossWords(std::uint64_t address, unsigned size) const;
+  bool writeAcrossWords(std::uint64_t address, unsigned size, Value value);
+  /// Forgets the part of [begin, end) that lies in the page.
+  void forgetInPage(const Page& page, std::uint64_t begin, std::uint64_t end);
 
-  std::vector<Chunk> chunks_;
+  std::vector<Word> words_;
   std::vector<Page> pages_;
   llvm::DenseMap<std::uint64_t, std::uint32_t> pageIds_;
   /// The last answer of `findPage`. The lanes of an access mostly share a page.
   mutable std::uint64_t lastPageNumber_ = ~std::uint64_t{0};
   mutable std::uint32_t lastPageId_ = absent;
-  std::uint64_t lowest_ = ~std::uint64_t{0};
-  std::uint64_t highest_ = 0;
 };
 
 } // namespace warplint::exec

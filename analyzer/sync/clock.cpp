@@ -1,6 +1,10 @@
 #include "analyzer/sync/clock.h"
 
+#include "analyzer/sync/vectorised.h"
+
 #include <llvm/ADT/STLExtras.h>
+
+#include <span>
 
 namespace warplint::sync {
 namespace {
@@ -9,6 +13,19 @@ constexpr unsigned slotOf(Order level) {
   return static_cast<unsigned>(level) - 1;
 }
 constexpr unsigned exactSlot = slotOf(Order::Exact);
+
+template <typename Times> Times laterOf(Times a, Times b) {
+  for (std::size_t index = 0; index < a.size(); ++index)
+    a[index] = std::max(a[index], b[index]);
+  return a;
+}
+
+void raiseAll(Time* times, const Time* others, std::size_t count) {
+  vectorised([=] {
+    for (std::size_t index = 0; index < count; ++index)
+      times[index] = std::max(times[index], others[index]);
+  });
+}
 
 } // namespace
 
@@ -21,8 +38,7 @@ void WarpTimes::raise(WarpId warp, Time time) {
 void WarpTimes::join(const WarpTimes& other) {
   if (other.times_.size() > times_.size())
     times_.resize(other.times_.size());
-  for (std::size_t warp = 0; warp < other.times_.size(); ++warp)
-    times_[warp] = std::max(times_[warp], other.times_[warp]);
+  raiseAll(times_.data(), other.times_.data(), other.times_.size());
 }
 
 LaneMask Knowledge::knownLanes(WarpId warp, Time time, Order least) const {
@@ -32,9 +48,11 @@ LaneMask Knowledge::knownLanes(WarpId warp, Time time, Order least) const {
     if (warps_[warp][slot] >= time)
       return allLanes;
   LaneMask known = 0;
-  for (const Stamp& stamp : lanes_)
-    if (stamp.warp == warp && stamp.time >= time)
-      known |= stamp.lanes;
+  const auto isBefore = [&](const Stamp& stamp) { return stamp.warp < warp; };
+  for (const Stamp* stamp = llvm::partition_point(lanes_, isBefore);
+       stamp != lanes_.end() && stamp->warp == warp; ++stamp)
+    known |= stamp->time >= time ? stamp->lanes : 0;
+
   return known;
 }
 
@@ -52,20 +70,42 @@ void Knowledge::learn(const Stamp& stamp) {
   Time& exact = levelsOf(stamp.warp)[exactSlot];
   if (exact >= stamp.time)
     return;
-  LaneMask fresh = stamp.lanes;
-  for (Stamp& known : lanes_) {
-    if (known.warp != stamp.warp)
-      continue;
-    if (known.time >= stamp.time)
-      fresh &= ~known.lanes;
-    else
-      known.lanes &= ~stamp.lanes;
+  if (stamp.lanes != allLanes) {
+    learnLanes(stamp, 0);
+    return;
   }
-  if (stamp.lanes == allLanes)
-    exact = stamp.time;
-  else if (fresh)
-    lanes_.push_back({stamp.warp, fresh, stamp.time});
-  llvm::erase_if(lanes_, [](const Stamp& known) { return known.lanes == 0; });
+  exact = stamp.time;
+  dropSupersededStamps();
+}
+
+void Knowledge::dropSupersededStamps() {
+  llvm::erase_if(lanes_,
+                 [&](const Stamp& known) { return known.time <= warps_[known.warp][exactSlot]; });
+}
+
+std::size_t Knowledge::learnLanes(const Stamp& stamp, std::size_t from) {
+  while (from < lanes_.size() && lanes_[from].warp < stamp.warp)
+    ++from;
+  LaneMask fresh = stamp.lanes;
+  std::size_t index = from;
+  while (fresh && index < lanes_.size() && lanes_[index].warp == stamp.warp) {
+    Stamp& known = lanes_[index];
+    if (known.time >= stamp.time) {
+      fresh &= ~known.lanes;
+    } else if (known.lanes == fresh) {
+      known.time = stamp.time;
+      return from;
+    } else {
+      known.lanes &= ~stamp.lanes;
+    }
+    if (known.lanes)
+      ++index;
+    else
+      lanes_.erase(&known);
+  }
+  if (fresh)
+    lanes_.insert(lanes_.begin() + index, {stamp.warp, fresh, stamp.time});
+  return from;
 }
 
 void Knowledge::learnLoosely(WarpId warp, Time time, Order level) {
@@ -78,18 +118,21 @@ void Knowledge::join(const Knowledge& other) {
 }
 
 void Knowledge::joinExcept(const Knowledge& other, WarpId first, WarpId last) {
-  const auto wanted = [&](WarpId warp) { return warp < first || warp >= last; };
+  if (other.warps_.empty())
+    return;
   if (other.warps_.size() > warps_.size())
     warps_.resize(other.warps_.size());
-  for (WarpId warp = 0; warp < other.warps_.size(); ++warp)
-    if (wanted(warp))
-      for (unsigned slot = 0; slot <= exactSlot; ++slot)
-        warps_[warp][slot] = std::max(warps_[warp][slot], other.warps_[warp][slot]);
-  llvm::erase_if(lanes_,
-                 [&](const Stamp& known) { return known.time <= warps_[known.warp][exactSlot]; });
+  vectorised([=, own = warps_.data(), theirs = std::span(other.warps_)] {
+    for (WarpId warp = 0; warp < theirs.size(); ++warp)
+      if (warp < first || warp >= last)
+        own[warp] = laterOf(own[warp], theirs[warp]);
+  });
+  if (!lanes_.empty())
+    dropSupersededStamps();
+  std::size_t position = 0;
   for (const Stamp& stamp : other.lanes_)
-    if (wanted(stamp.warp))
-      learn(stamp);
+    if ((stamp.warp < first || stamp.warp >= last) && stamp.time > warps_[stamp.warp][exactSlot])
+      position = learnLanes(stamp, position);
 }
 
 void Clock::join(const Clock& other) {

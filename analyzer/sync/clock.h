@@ -58,9 +58,12 @@ private:
   using Levels = std::array<Time, 4>;
 
   Levels& levelsOf(WarpId warp);
+  void dropSupersededStamps();
+  /// The search for the stamps of its warp starts at `from`. Returns where they start.
+  std::size_t learnLanes(const Stamp& stamp, std::size_t from);
 
   llvm::SmallVector<Levels, 16> warps_;
-  /// Later than the warp's exact time. Stamps of one warp have disjoint lanes.
+  /// Later than the warp's exact time. Sorted by warp; those of one warp have disjoint lanes.
   llvm::SmallVector<Stamp, 4> lanes_;
 };
 

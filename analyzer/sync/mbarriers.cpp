@@ -202,8 +202,8 @@ void Mbarriers::settle(Address address) {
 }
 
 bool Mbarriers::endUncountedPhase() {
-  const auto oldest = llvm::find_if(
-      uncounted_, [&](Address address) { return barrierAt(address).pending == 0; });
+  const auto oldest =
+      llvm::find_if(uncounted_, [&](Address address) { return barrierAt(address).pending == 0; });
   if (oldest == uncounted_.end())
     return false;
   endPhase(*oldest, barrierAt(*oldest));

@@ -30,17 +30,19 @@ std::span<const Range> Memory::rangesOf(const Actor& actor, const Access& access
     return access.ranges;
   // A repeated address must stay in a write, where it is a conflict between lanes.
   const bool dropRepeats = access.traits.action != Action::Write;
-  laneRanges_.clear();
-  for (const unsigned lane : LanesOf(actor.lanes)) {
+  const std::uint32_t size = access.size;
+  Range* last = laneRanges_.data();
+  *last = {access.addresses[firstLane(actor.lanes)], size};
+  Address end = last->address + size;
+  for (const unsigned lane : LanesOf(actor.lanes & (actor.lanes - 1))) {
     const Address address = access.addresses[lane];
-    const Address end =
-        laneRanges_.empty() ? ~Address{0} : laneRanges_.back().address + laneRanges_.back().size;
     if (address == end)
-      laneRanges_.back().size += access.size;
-    else if (!dropRepeats || address + access.size != end)
-      laneRanges_.push_back({address, access.size});
+      last->size += size;
+    else if (!dropRepeats || address + size != end)
+      *++last = {address, size};
+    end = address + size;
   }
-  return laneRanges_;
+  return {laneRanges_.data(), last + 1};
 }
 
 AccessId Memory::access(const Actor& actor, const Access& access) {

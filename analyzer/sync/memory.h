@@ -41,7 +41,7 @@ private:
   Shadow shared_;
   Shadow tensor_;
   ConflictJudge judge_;
-  std::vector<Range> laneRanges_;
+  std::array<Range, warpSize> laneRanges_;
 };
 
 } // namespace warplint::sync

@@ -7,6 +7,13 @@ bool isWarpWide(Unit unit) {
   return unit == Unit::Wgmma || unit == Unit::TmemLoad || unit == Unit::TmemStore;
 }
 
+/// Lanes that have committed the same groups from `end` on, and look for an older one.
+struct Search {
+  LaneMask lanes = 0;
+  std::size_t end = 0;
+  unsigned toSkip = 0;
+};
+
 } // namespace
 
 Queues::Queues(const Config& config, Threads& threads, Completions& completions)
@@ -61,25 +68,33 @@ void Queues::wait(const Actor& actor, Unit unit, unsigned keep) {
   const Queue& queue = queueOf(actor.warp, unit);
   // Lanes may have committed different groups. Each observes the newest of its own that the wait
   // covers, which implies the older ones.
-  std::array<unsigned, warpSize> newerGroups{};
-  LaneMask searching = actor.lanes & queue.committers;
-  for (std::size_t index = queue.groups.size(); searching && index-- > 0;) {
-    const Group& group = queue.groups[index];
-    LaneMask covered = 0;
-    for (const unsigned lane : LanesOf(group.lanes & searching))
-      if (newerGroups[lane]++ >= keep)
-        covered |= laneBit(lane);
-    if (!covered)
-      continue;
-    searching &= ~covered;
-    completions_.observe(group.completion,
-                         {threads_.stamp(actor.withLanes(covered)), !isWarpWide(unit)});
-    if (unit == Unit::Wgmma && config_.warpgroups)
-      shareWithWarpgroup(actor, index);
+  llvm::SmallVector<Search, 2> searches{
+      {actor.lanes & queue.committers, queue.groups.size(), keep}};
+  while (!searches.empty()) {
+    auto [lanes, index, toSkip] = searches.pop_back_val();
+    while (lanes && index-- > 0) {
+      const LaneMask members = queue.groups[index].lanes & lanes;
+      if (!members)
+        continue;
+      if (members != lanes)
+        searches.push_back({std::exchange(lanes, members) & ~members, index, toSkip});
+      if (toSkip-- == 0) {
+        observeGroup(actor.withLanes(lanes), unit, index);
+        break;
+      }
+    }
   }
+
   if (isWarpWide(unit))
     threads_.meet(actor.warp);
   threads_.step(actor, Step::Kind::Wait);
+}
+
+void Queues::observeGroup(const Actor& actor, Unit unit, std::size_t group) {
+  completions_.observe(queueOf(actor.warp, unit).groups[group].completion,
+                       {threads_.stamp(actor), !isWarpWide(unit)});
+  if (unit == Unit::Wgmma && config_.warpgroups)
+    shareWithWarpgroup(actor, group);
 }
 
 std::optional<unsigned> Queues::groupsAfter(const Actor& issuer, Unit unit,

@@ -49,6 +49,7 @@ private:
   Queue& queueOf(WarpId warp, Unit unit) { return queues_[indexOf(warp, unit)]; }
   CompletionId openBatch(Queue& queue);
   CompletionId closeBatch(Queue& queue);
+  void observeGroup(const Actor& actor, Unit unit, std::size_t group);
   void shareWithWarpgroup(const Actor& actor, std::size_t group);
 
   const Config& config_;

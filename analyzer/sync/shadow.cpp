@@ -5,95 +5,115 @@
 namespace warplint::sync {
 namespace {
 
-constexpr std::uint16_t wholeCell = 0xffff;
 /// A list of reads is thinned out each time it has grown by this much.
 constexpr unsigned compactionStride = 48;
 
 } // namespace
 
 Shadow::Shadow(const AccessHistory& history, unsigned ctas)
-    : history_(history), pagesOfCta_(ctas), nodes_(1) {}
+    : accesses_(history), pagesOfCta_(ctas), nodes_(1), histories_(1) {}
+
+void Shadow::Page::refine(unsigned shift) {
+  const unsigned parts = std::exchange(cellShift, shift) - shift;
+  for (std::size_t index = used().size(); index-- > 0;)
+    cells[index] = cells[index >> parts];
+}
+
+inline Shadow::Page& Shadow::pageAt(Address address) {
+  std::vector<Page>& pages = pagesOfCta_[rankOf(address)];
+  const unsigned index = offsetOf(address) >> pageShift;
+  if (index >= pages.size()) [[unlikely]]
+    pages.resize(index + 1);
+  return pages[index];
+}
+
+inline void Shadow::advance(HistoryId& cell, Range place, ByteMask bytes) {
+  const History& history = histories_[cell];
+  const bool isKnown = history.visitor == current_ && history.bytes == bytes;
+  cell = isKnown ? history.successor : findSuccessor(cell, place, bytes);
+}
+
+[[gnu::always_inline]] inline void Shadow::enterInPage(Range range) {
+  Page& page = pageAt(range.address);
+  const unsigned alignment = std::countr_zero(range.address | range.size);
+  if (alignment < page.cellShift && page.cellShift != wordShift)
+    page.refine(alignment < vectorShift ? wordShift : vectorShift);
+  if (alignment < wordShift)
+    return enterWords(page, range);
+
+  const unsigned shift = page.cellShift;
+  HistoryId* cell = &page.cells[range.address % (1U << pageShift) >> shift];
+  const std::uint32_t shown = 1U << std::min(shift, vectorShift);
+  for (std::uint32_t offset = 0; offset < range.size; offset += 1U << shift)
+    advance(*cell++, {range.address + offset, shown}, wholeCell);
+  if (alignment >= pageShift && shift < pageShift && llvm::all_equal(page.used()))
+    page.cellShift = pageShift;
+}
+
+void Shadow::enterWords(Page& page, Range range) {
+  constexpr unsigned wordSize = 1U << wordShift;
+  for (Address address = range.address, end = address + range.size; address < end;) {
+    const unsigned first = address % wordSize;
+    const unsigned size = std::min(wordSize - first, end - address);
+    advance(page.cells[address % (1U << pageShift) / wordSize], {address - first, wordSize},
+            ((1U << size) - 1) << first);
+    address += size;
+  }
+}
 
 Shadow::Result Shadow::enter(std::span<const Range> ranges) {
-  current_ = history_.records.size() - 1;
-  const AccessRecord& record = history_.records.back();
+  current_ = accesses_.records.size() - 1;
+  const AccessRecord& record = accesses_.records.back();
   action_ = !record.writes()                         ? Action::Read
             : record.traits.action == Action::Update ? Action::Update
                                                      : Action::Write;
-  candidateFor_.resize(history_.records.size(), AccessRecord::none);
+  if (action_ == Action::Write)
+    overwritten_ = makeHistory({.writes = makeNode(current_, wholeCell, emptyList)});
+  candidateFor_.resize(accesses_.records.size(), AccessRecord::none);
   candidates_.clear();
   readUnwritten_ = false;
 
-  for (const Range range : ranges)
-    enterRange(range);
+  constexpr std::uint32_t pageSize = 1U << pageShift;
+  for (Range rest : ranges) {
+    while (rest.size) {
+      const std::uint32_t size = std::min(rest.size, pageSize - rest.address % pageSize);
+      enterInPage({rest.address, size});
+      rest = {rest.address + size, rest.size - size};
+    }
+  }
   return {candidates_, readUnwritten_};
 }
 
-void Shadow::enterRange(Range range) {
-  std::vector<Page>& pages = pagesOfCta_[rankOf(range.address)];
-  std::uint32_t offset = offsetOf(range.address);
-  const std::uint32_t end = offset + range.size;
-  if (end > pages.size() * pageSize)
-    pages.resize((end + pageSize - 1) / pageSize);
-  while (offset < end) {
-    const unsigned begin = offset % pageSize;
-    const unsigned size = std::min(pageSize - begin, end - offset);
-    const Address start = inCta(rankOf(range.address), offset - begin);
-    if (size == pageSize)
-      enterWholePage(pages[offset / pageSize], start);
-    else
-      enterPartOfPage(pages[offset / pageSize], start, begin, begin + size);
-    offset += size;
-  }
-}
-
-inline void Shadow::enterWholePage(Page& page, Address start) {
-  if (page.isUniform)
-    return transform(page.cells[0], start, wholeCell);
-  enterPartOfPage(page, start, 0, pageSize);
-  page.isUniform = llvm::all_equal(page.cells);
-}
-
-inline void Shadow::enterPartOfPage(Page& page, Address start, unsigned begin, unsigned end) {
-  if (std::exchange(page.isUniform, false))
-    page.cells.fill(Cell(page.cells[0]));
-  for (unsigned offset = begin - begin % cellSize; offset < end; offset += cellSize) {
-    ByteMask bytes = wholeCell;
-    if (offset < begin)
-      bytes &= wholeCell << (begin - offset);
-    if (offset + cellSize > end)
-      bytes &= wholeCell >> (offset + cellSize - end);
-    transform(page.cells[offset / cellSize], start + offset, bytes);
-  }
-}
-
-inline void Shadow::transform(Cell& cell, Address address, ByteMask bytes) {
-  Transition& known = recent_[(cell.writes * 7 + cell.reads + bytes) % recent_.size()];
-  if (known.access != current_ || known.bytes != bytes || known.before != cell)
-    known = {cell, enterCell(cell, address, bytes), current_, bytes};
-  cell = known.after;
-}
-
-Shadow::Cell Shadow::enterCell(Cell cell, Address address, ByteMask bytes) {
-  collect(cell.writes, address, bytes);
+Shadow::HistoryId Shadow::findSuccessor(HistoryId history, Range place, ByteMask bytes) {
+  const auto [writes, reads, updates] = histories_[history].lists;
+  collect(writes, place, bytes);
   if (action_ != Action::Read)
-    collect(cell.reads, address, bytes);
+    collect(reads, place, bytes);
   if (action_ != Action::Update)
-    collect(cell.updates, address, bytes);
+    collect(updates, place, bytes);
 
+  HistoryId successor = overwritten_;
   if (action_ == Action::Read) {
-    readUnwritten_ |= cell.writes == emptyList && cell.updates == emptyList;
-    return {cell.writes, prepend(cell.reads, bytes), cell.updates};
+    readUnwritten_ |= writes == emptyList && updates == emptyList;
+    const NodeId more = prepend(reads, bytes);
+    successor = more == reads ? history : makeHistory({writes, more, updates});
+  } else if (action_ == Action::Update) {
+    const NodeId more = prepend(updates, bytes);
+    successor = more == updates ? history : makeHistory({writes, reads, more});
+  } else if (bytes != wholeCell) {
+    successor = makeHistory(
+        {prepend(without(writes, bytes), bytes), without(reads, bytes), without(updates, bytes)});
   }
-  if (action_ == Action::Update)
-    return {cell.writes, cell.reads, prepend(cell.updates, bytes)};
-  if (bytes == wholeCell)
-    return {prepend(emptyList, bytes), emptyList, emptyList};
-  return {prepend(without(cell.writes, bytes), bytes), without(cell.reads, bytes),
-          without(cell.updates, bytes)};
+  histories_[history] = {{writes, reads, updates}, current_, successor, bytes};
+  return successor;
 }
 
-void Shadow::collect(NodeId list, Address address, ByteMask bytes) {
+Shadow::HistoryId Shadow::makeHistory(const Lists& lists) {
+  histories_.push_back({lists});
+  return histories_.size() - 1;
+}
+
+inline void Shadow::collect(NodeId list, Range place, ByteMask bytes) {
   for (; list != emptyList; list = nodes_[list].next) {
     const Node& node = nodes_[list];
     const ByteMask common = node.bytes & bytes;
@@ -102,7 +122,8 @@ void Shadow::collect(NodeId list, Address address, ByteMask bytes) {
     candidateFor_[node.access] = current_;
     const unsigned first = std::countr_zero(common);
     const auto size = static_cast<std::uint32_t>(std::countr_one<ByteMask>(common >> first));
-    candidates_.push_back({node.access, {address + first, size}});
+    candidates_.push_back(
+        {node.access, common == wholeCell ? place : Range{place.address + first, size}});
   }
 }
 
@@ -113,41 +134,22 @@ Shadow::NodeId Shadow::makeNode(AccessId access, ByteMask bytes, NodeId next) {
 
 Shadow::NodeId Shadow::prepend(NodeId list, ByteMask bytes) {
   const Node head = nodes_[list];
-  const bool headIsOurs = list != emptyList && head.access == current_;
-  if (headIsOurs && !(bytes & ~head.bytes))
-    return list;
-  // A write memoises `without` on the lists it finds, so it shares only the one it starts afresh.
-  const bool shareable = action_ != Action::Write || list == emptyList;
-  if (shareable && head.memo.access == current_ && head.memo.bytes == bytes)
-    return head.memo.result;
-
-  NodeId result = emptyList;
-  if (headIsOurs)
-    result = makeNode(current_, head.bytes | bytes, head.next);
-  else if (list != emptyList && head.length % compactionStride == 0)
-    result = makeNode(current_, bytes, compact(list));
-  else
-    result = makeNode(current_, bytes, list);
-  if (shareable)
-    nodes_[list].memo = {current_, bytes, result};
-  return result;
+  if (list == emptyList)
+    return makeNode(current_, bytes, list);
+  if (head.access == current_)
+    return bytes & ~head.bytes ? makeNode(current_, head.bytes | bytes, head.next) : list;
+  return makeNode(current_, bytes, head.length % compactionStride == 0 ? compact(list) : list);
 }
 
 Shadow::NodeId Shadow::without(NodeId list, ByteMask bytes) {
   if (list == emptyList)
     return emptyList;
   const Node node = nodes_[list];
-  if (node.memo.access == current_ && node.memo.bytes == bytes)
-    return node.memo.result;
   const NodeId rest = without(node.next, bytes);
   const ByteMask kept = node.bytes & ~bytes;
-  NodeId result = list;
   if (!kept)
-    result = rest;
-  else if (kept != node.bytes || rest != node.next)
-    result = makeNode(node.access, kept, rest);
-  nodes_[list].memo = {current_, bytes, result};
-  return result;
+    return rest;
+  return kept == node.bytes && rest == node.next ? list : makeNode(node.access, kept, rest);
 }
 
 // Drops each access whose bytes a later one of the same warp and unit has touched again: whatever
@@ -162,7 +164,7 @@ Shadow::NodeId Shadow::compact(NodeId list) {
   llvm::SmallVector<Node, 32> kept;
   for (; list != emptyList; list = nodes_[list].next) {
     const Node& node = nodes_[list];
-    const AccessRecord& record = history_.records[node.access];
+    const AccessRecord& record = accesses_.records[node.access];
     auto* entry = llvm::find_if(covered, [&](const Covered& known) {
       return known.warp == record.actor.warp && known.unit == record.traits.unit;
     });
@@ -179,15 +181,20 @@ Shadow::NodeId Shadow::compact(NodeId list) {
 }
 
 void Shadow::forUnreadWrites(Address start, std::uint32_t limit, WriteVisitor visit) const {
+  constexpr unsigned stride = 1U << vectorShift;
   const std::vector<Page>& pages = pagesOfCta_[rankOf(start)];
   const auto newest = [&](NodeId list) -> const AccessRecord& {
-    return history_.records[nodes_[list].access];
+    return accesses_.records[nodes_[list].access];
   };
-  std::size_t index = offsetOf(start) / cellSize;
-  for (std::uint32_t end = cellSize; end <= limit && index / cellsPerPage < pages.size(); end += cellSize, ++index) {
-    const Cell& cell = pages[index / cellsPerPage][index % cellsPerPage];
-    const bool wasRead = cell.reads != emptyList && newest(cell.reads).traits.unit == Unit::Thread;
-    if (cell.writes == emptyList || wasRead || !visit(newest(cell.writes), end))
+  for (std::uint32_t end = stride; end <= limit; end += stride) {
+    const std::uint32_t offset = offsetOf(start) + end - stride;
+    if (offset >> pageShift >= pages.size())
+      return;
+    const Lists& lists =
+        histories_[pages[offset >> pageShift].at(offset % (1U << pageShift))].lists;
+    const bool wasRead =
+        lists.reads != emptyList && newest(lists.reads).traits.unit == Unit::Thread;
+    if (lists.writes == emptyList || wasRead || !visit(newest(lists.writes), end))
       return;
   }
 }

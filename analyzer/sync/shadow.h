@@ -1,8 +1,10 @@
 // Shadow memory: an index from bytes to the accesses that a new one could conflict with.
 //
-// Each 16-byte cell holds three lists: the last writes, and the reads and atomic updates since.
-// Lists are immutable and shared between cells. An access transforms each distinct list once. A
-// page whose cells all have one history is held as one cell, which keeps large copies cheap.
+// A cell of memory names its history: the last writes, and the reads and atomic updates since.
+// Histories are immutable and shared, and an access works out once what becomes of each. So the
+// bytes that one instruction wrote cost little more than a visit when another reads them.
+//
+// Each page has cells as large as the accesses to it allow: the whole page, 16 bytes, or 4.
 #pragma once
 
 #include "analyzer/sync/access.h"
@@ -30,80 +32,78 @@ public:
   /// Enters the newest access of the history. The result is valid until the next call.
   Result enter(std::span<const Range> ranges);
 
-  /// Visits the last write of each cell from `start` on, with the distance to the cell's end, until
-  /// one has been read by a thread, `limit` is reached or `visit` returns false.
+  /// Visits the last write of each 16 bytes from `start` on, with the distance to their end, until
+  /// some have been read by a thread, `limit` is reached or `visit` returns false.
   using WriteVisitor = llvm::function_ref<bool(const AccessRecord&, std::uint32_t)>;
   void forUnreadWrites(Address start, std::uint32_t limit, WriteVisitor visit) const;
 
 private:
   using NodeId = std::uint32_t;
-  using ByteMask = std::uint16_t;
+  using HistoryId = std::uint32_t;
+  /// The bytes of a cell of 4. A larger cell is only ever touched whole.
+  using ByteMask = std::uint8_t;
   static constexpr NodeId emptyList = 0;
+  static constexpr ByteMask wholeCell = 0xf;
+  // The sizes of cells, as powers of two.
+  static constexpr unsigned wordShift = 2;
+  static constexpr unsigned vectorShift = 4;
+  static constexpr unsigned pageShift = 9;
 
-  /// A result that a node keeps for one access and mask.
-  struct Memo {
-    AccessId access = AccessRecord::none;
-    ByteMask bytes = 0;
-    NodeId result = emptyList;
-  };
   struct Node {
     AccessId access = 0;
     NodeId next = emptyList;
     ByteMask bytes = 0;
     std::uint16_t length = 0;
-    /// Of `prepend` if the access adds to this list, and of `without` if it overwrites it.
-    Memo memo;
   };
-  struct Cell {
+  struct Lists {
     NodeId writes = emptyList;
     NodeId reads = emptyList;
     NodeId updates = emptyList;
-
-    bool operator==(const Cell&) const = default;
   };
-
-  static constexpr unsigned cellSize = 16;
-  static constexpr unsigned cellsPerPage = 16;
-  static constexpr unsigned pageSize = cellSize * cellsPerPage;
+  struct History {
+    Lists lists;
+    /// What the access `visitor` has made of it by touching `bytes`.
+    AccessId visitor = AccessRecord::none;
+    HistoryId successor = 0;
+    ByteMask bytes = 0;
+  };
   struct Page {
-    /// The first cell stands for them all, and the others are stale.
-    bool isUniform = true;
-    std::array<Cell, cellsPerPage> cells;
+    unsigned cellShift = pageShift;
+    /// Larger cells use only the first of these.
+    std::array<HistoryId, (1U << (pageShift - wordShift))> cells{};
 
-    const Cell& operator[](unsigned index) const { return cells[isUniform ? 0 : index]; }
+    std::span<HistoryId> used() { return std::span(cells).first(1U << (pageShift - cellShift)); }
+    HistoryId at(unsigned offset) const { return cells[offset >> cellShift]; }
+    void refine(unsigned shift);
   };
 
-  void enterRange(Range range);
-  void enterWholePage(Page& page, Address start);
-  /// `begin` and `end` count bytes from `start`.
-  void enterPartOfPage(Page& page, Address start, unsigned begin, unsigned end);
-  void transform(Cell& cell, Address address, ByteMask bytes);
-  Cell enterCell(Cell cell, Address address, ByteMask bytes);
-  void collect(NodeId list, Address address, ByteMask bytes);
+  Page& pageAt(Address address);
+  /// `range` lies within one page.
+  void enterInPage(Range range);
+  void enterWords(Page& page, Range range);
+  void advance(HistoryId& cell, Range place, ByteMask bytes);
+  HistoryId findSuccessor(HistoryId history, Range place, ByteMask bytes);
+  HistoryId makeHistory(const Lists& lists);
+  void collect(NodeId list, Range place, ByteMask bytes);
   NodeId makeNode(AccessId access, ByteMask bytes, NodeId next);
   NodeId prepend(NodeId list, ByteMask bytes);
   NodeId without(NodeId list, ByteMask bytes);
   NodeId compact(NodeId list);
 
-  const AccessHistory& history_;
+  const AccessHistory& accesses_;
   std::vector<std::vector<Page>> pagesOfCta_;
   std::vector<Node> nodes_;
+  std::vector<History> histories_;
   /// For each access, the last one for which it was a candidate.
   std::vector<AccessId> candidateFor_;
 
   // The access being entered.
   AccessId current_ = 0;
   Action action_ = Action::Read;
+  /// For a write: the history of each cell that it covers.
+  HistoryId overwritten_ = 0;
   std::vector<Candidate> candidates_;
   bool readUnwritten_ = false;
-  /// Cells that have been transformed lately, by a hash of their lists. Most cells share a few.
-  struct Transition {
-    Cell before;
-    Cell after;
-    AccessId access = AccessRecord::none;
-    ByteMask bytes = 0;
-  };
-  std::array<Transition, 64> recent_;
 };
 
 } // namespace warplint::sync

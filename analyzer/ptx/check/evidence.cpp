@@ -31,6 +31,17 @@ bool endsRun(const Hazard& hazard) {
          hazard.pattern == Pattern::TooManyArrivals || hazard.pattern == Pattern::BarrierMisuse;
 }
 
+/// A scheduler such as stream-K takes a dozen numbers that the host works out together. If several
+/// are chosen freely, its roles may no longer agree on the work.
+bool mayDisagree(const CheckedRun& run, const exec::Inputs& inputs) {
+  constexpr std::ptrdiff_t manySizes = 8;
+  const auto isSize = [&](exec::InputId input) {
+    return inputs[input].kind == exec::Input::Kind::Size;
+  };
+  return llvm::count_if(llvm::make_first_range(run.assignment), isSize) > 1 &&
+         llvm::count_if(inputs.freeIn(run.steering), isSize) >= manySizes;
+}
+
 class Weigher {
 public:
   Weigher(const std::vector<CheckedRun>& runs, const Session& session, const Code& code,
@@ -93,7 +104,7 @@ private:
     // A negative size reaches the code that rejects it, and is no witness of anything.
     if (llvm::any_of(run.assignment, [](const auto& entry) { return entry.second < 0; }))
       return;
-    if (hazard.fault == sync::Fault::Deadlock && mayDisagree(run))
+    if (hazard.fault == sync::Fault::Deadlock && mayDisagree(run, session_.inputs))
       return;
     if (endsRun(hazard) && run.trialOutcome == exec::Outcome::Hung) {
       if (run.hang == exec::HangVerdict::Excused)
@@ -110,18 +121,6 @@ private:
         isRefuted(run, hazard, taint & ~exec::dataTaint))
       return;
     add(run, hazard);
-  }
-
-  /// A scheduler such as stream-K takes a dozen numbers that the host works out together. If
-  /// several are chosen freely, its roles may no longer agree on the work.
-  bool mayDisagree(const CheckedRun& run) const {
-    constexpr std::size_t manySizes = 8;
-    const auto isSize = [&](exec::InputId input) {
-      return session_.inputs[input].kind == exec::Input::Kind::Size;
-    };
-    return llvm::count_if(llvm::make_first_range(run.assignment), isSize) > 1 &&
-           static_cast<std::size_t>(llvm::count_if(session_.inputs.freeIn(run.steering), isSize)) >=
-               manySizes;
   }
 
   exec::Taint addressTaintOf(const RunResult& result, const Hazard& hazard) const {
@@ -200,6 +199,15 @@ private:
 };
 
 } // namespace
+
+void dropDisagreeingRuns(std::vector<CheckedRun>& runs, const exec::Inputs& inputs) {
+  const auto racesOnTheWayToHang = [&](const CheckedRun& run) {
+    return run.result.outcome == exec::Outcome::Hung && mayDisagree(run, inputs) &&
+           !llvm::all_of(run.result.hazards, endsRun);
+  };
+  if (runs.front().result.outcome == exec::Outcome::Finished)
+    llvm::erase_if(runs, racesOnTheWayToHang);
+}
 
 std::vector<exec::WitnessedHazard> weighEvidence(const std::vector<CheckedRun>& runs,
                                                  const Session& session, const Code& code,

@@ -13,6 +13,11 @@ struct CheckedRun {
   RunResult result;
 };
 
+/// Where roles disagree on the work because of the arguments, they race before they hang. Such a
+/// run is no witness, and so must not count as having checked anything. The first run is the
+/// deepest.
+void dropDisagreeingRuns(std::vector<CheckedRun>& runs, const exec::Inputs& inputs);
+
 using Rerun = llvm::function_ref<RunResult(const exec::Assignment&)>;
 
 /// The hazards that stand, one for each pattern and pair of sites. `rerun` checks other arguments.

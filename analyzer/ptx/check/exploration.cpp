@@ -30,11 +30,14 @@ std::optional<InstructionId> findMissingCta(const RunResult& result) {
   return std::nullopt;
 }
 
+bool isLighter(const exec::Trial& a, const exec::Trial& b) {
+  return a.reached > b.reached || (a.reached == b.reached && a.steps < b.steps);
+}
+
 class Explorer {
 public:
   Explorer(Session& session, CodeCache& codes)
-      : session_(session), codes_(codes), trialCode_(codes.get(Purpose::Explore, codes.tracking)),
-        checkCode_(&codes.get(Purpose::Check, codes.tracking)) {
+      : session_(session), codes_(codes), trialCode_(codes.get(Purpose::Explore)) {
     session.tripLimits.assign(trialCode_.loops.size(), firstTripLimit);
   }
 
@@ -48,8 +51,18 @@ public:
   Explored run() {
     const std::vector<exec::ChosenTrial> chosen = exec::searchArguments(problem());
 
-    const std::vector<sync::Hazard> misfits = session_.copySizes.solve();
+    misfits_ = session_.copySizes.solve();
+    try {
+      return check(chosen);
+    } catch (const NeedsTracking&) {
+      codes_.trackIntegers(Purpose::Check);
+      return check(chosen);
+    }
+  }
 
+private:
+  Explored check(const std::vector<exec::ChosenTrial>& chosen) {
+    checkCode_ = &codes_.get(Purpose::Check);
     std::vector<CheckedRun> runs = checkAll(chosen);
     // Two stores of the same value are no race, and telling takes every stored value.
     const auto hasOpenConflict = [](const CheckedRun& run) {
@@ -59,11 +72,10 @@ public:
       checkCode_ = &codes_.get(Purpose::Check, Tracking::Everything);
       runs = checkAll(chosen);
     }
-    llvm::append_range(runs.front().result.hazards, misfits);
+    llvm::append_range(runs.front().result.hazards, misfits_);
     return sumUp(runs);
   }
 
-private:
   /// The budget grows with the kernel, as the compiler's time does.
   exec::SearchProblem problem() {
     constexpr std::uint64_t leastSteps = 1'500'000;
@@ -93,7 +105,11 @@ private:
                                         : std::max(usualTripLimit, 2 * result.trips[loop]);
     trialTrips_.push_back(result.trips);
     lackedCta_ = findMissingCta(result).has_value();
-    return summarise(trialCode_, result);
+    exec::Trial trial = summarise(trialCode_, result);
+    trial.assignment = assignment;
+    if (trial.outcome == exec::Outcome::Finished && (!lightest_ || isLighter(trial, *lightest_)))
+      lightest_ = trial;
+    return trial;
   }
 
   std::vector<CheckedRun> checkAll(const std::vector<exec::ChosenTrial>& chosen) {
@@ -103,6 +119,7 @@ private:
       runs.push_back({choice.trial.assignment, choice.trial.steering, choice.trial.outcome,
                       choice.hang,
                       runCode(*checkCode_, choice.trial.assignment, trialTrips_[choice.number])});
+    dropDisagreeingRuns(runs, session_.inputs);
     return runs;
   }
 
@@ -124,7 +141,8 @@ private:
       if (!explored.missingCta)
         explored.missingCta = findMissingCta(run.result);
     }
-    explored.forcedRuns = forceUnreachedCode(session_, *checkCode_, runs, coverage);
+    const exec::Assignment& broadest = lightest_ ? lightest_->assignment : runs.front().assignment;
+    explored.forcedRuns = forceUnreachedCode(session_, *checkCode_, runs, broadest, coverage);
     explored.steps = steps_;
 
     explored.unreached = coverage.unreached();
@@ -137,7 +155,11 @@ private:
   Session& session_;
   CodeCache& codes_;
   const Code& trialCode_;
-  const Code* checkCode_;
+  const Code* checkCode_ = nullptr;
+  /// Byte counts that no sizes of the tensor copies satisfy.
+  std::vector<sync::Hazard> misfits_;
+  /// Of the trials that finish and reach the most, the one with the fewest steps.
+  std::optional<exec::Trial> lightest_;
   std::vector<std::vector<std::uint32_t>> trialTrips_;
   /// Of the last trial.
   bool lackedCta_ = false;
@@ -149,7 +171,7 @@ Result withEnoughTracking(Session& session, CodeCache& codes, Result (Explorer::
   try {
     return (Explorer(session, codes).*task)();
   } catch (const NeedsTracking&) {
-    codes.tracking = Tracking::Integers;
+    codes.trackIntegers(Purpose::Explore);
     session.copySizes = {};
     return (Explorer(session, codes).*task)();
   }
@@ -162,6 +184,12 @@ const Code& CodeCache::get(Purpose purpose, Tracking level) {
   if (isNew)
     entry->second = buildCode(kernel_, purpose, level);
   return entry->second;
+}
+
+void CodeCache::trackIntegers(Purpose purpose) {
+  checkTracking_ = Tracking::Integers;
+  if (purpose == Purpose::Explore)
+    trialTracking_ = Tracking::Integers;
 }
 
 Probe probe(Session& session, CodeCache& codes) {

@@ -11,12 +11,20 @@ class CodeCache {
 public:
   explicit CodeCache(const Kernel& kernel) : kernel_(kernel) {}
   const Code& get(Purpose purpose, Tracking tracking);
-
-  /// The least that has proved enough to steer a run.
-  Tracking tracking = Tracking::Constants;
+  /// With the least tracking that has proved enough to steer a run.
+  const Code& get(Purpose purpose) { return get(purpose, trackingOf(purpose)); }
+  /// A run for `purpose` has read an integer that was not tracked. A check reads all that a trial
+  /// does.
+  void trackIntegers(Purpose purpose);
 
 private:
+  Tracking trackingOf(Purpose purpose) const {
+    return purpose == Purpose::Check ? checkTracking_ : trialTracking_;
+  }
+
   const Kernel& kernel_;
+  Tracking trialTracking_ = Tracking::Constants;
+  Tracking checkTracking_ = Tracking::Constants;
   std::map<std::pair<Purpose, Tracking>, Code> codes_;
 };
 

@@ -17,12 +17,12 @@ public:
   Forcer(Session& session, const Code& code, Coverage& coverage)
       : session_(session), code_(code), coverage_(coverage) {}
 
-  unsigned run(const std::vector<CheckedRun>& runs) {
+  unsigned run(const std::vector<CheckedRun>& runs, const exec::Assignment& broadest) {
     const auto isWait = [&](InstructionId site) {
       return session_.kernel.at(site).op == Op::MbarrierWait;
     };
     if (llvm::any_of(coverage_.unreached(), isWait))
-      runIfClean(runs.front(), {.assignment = runs.front().assignment, .peeksFail = true});
+      runIfClean(runs.front(), {.assignment = broadest, .peeksFail = true});
     // The cheapest runs come last.
     for (const CheckedRun& base : llvm::reverse(runs))
       if (base.result.outcome == exec::Outcome::Finished && !isDone())
@@ -100,7 +100,7 @@ private:
 } // namespace
 
 unsigned forceUnreachedCode(Session& session, const Code& code, const std::vector<CheckedRun>& runs,
-                            Coverage& coverage) {
+                            const exec::Assignment& broadest, Coverage& coverage) {
   const std::size_t missed = coverage.unreached().size();
   const auto isUnentered = [&](const LoopCode& loop) {
     return loop.wantedTrips &&
@@ -109,7 +109,7 @@ unsigned forceUnreachedCode(Session& session, const Code& code, const std::vecto
   if (missed == 0 ||
       (missed * largestForcedShare > code.goals && llvm::any_of(code.loops, isUnentered)))
     return 0;
-  return Forcer(session, code, coverage).run(runs);
+  return Forcer(session, code, coverage).run(runs, broadest);
 }
 
 } // namespace warplint::ptx

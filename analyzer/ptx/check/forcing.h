@@ -11,8 +11,9 @@
 
 namespace warplint::ptx {
 
-/// Adds the clean forced runs to `coverage`, and returns how many there were.
+/// Adds the clean forced runs to `coverage`, and returns how many there were. `broadest` are the
+/// cheapest arguments that reach as much as any.
 unsigned forceUnreachedCode(Session& session, const Code& code, const std::vector<CheckedRun>& runs,
-                            Coverage& coverage);
+                            const exec::Assignment& broadest, Coverage& coverage);
 
 } // namespace warplint::ptx

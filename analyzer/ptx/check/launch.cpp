@@ -44,38 +44,41 @@ public:
         threads_(threadChoices(kernel, launch)), clusters_(clusterChoices(kernel, launch)) {}
 
   Launched run() {
-    std::optional<Launched> best;
-    std::uint64_t steps = 0;
-    for (const Shapes& shapes : findCandidates()) {
-      Session session = sessionAt(shapes);
-      Launched candidate{.shapes = shapes, .explored = explore(session, codes_)};
-      // Clocks grow with the cluster, and so does the cost of a step.
-      steps += candidate.explored.steps * shapes.cluster.count();
-      if (!best || meritOf(candidate) > meritOf(*best))
-        best = std::move(candidate);
-      if (isSettled(best->explored) || steps > mostStepsOnShapes)
-        break;
-    }
-    best->guessedThreads = !threads_.isStated;
-    best->guessedCluster = !clusters_.isStated && best->shapes.cluster.count() > 1;
+    if (threads_.isStated && clusters_.isStated)
+      consider({threads_.shapes[0], clusters_.shapes[0]});
+    else
+      tryLikelyShapes();
+
+    best_->guessedThreads = !threads_.isStated;
+    best_->guessedCluster = !clusters_.isStated && best_->shapes.cluster.count() > 1;
     // If no cluster fits, the kernel is wrong or needs a shape that was not tried. Only where it
     // asks for no other CTA can the first be told from the second.
-    best->clusterUnknown = !clusters_.isStated && !fitsShape(best->explored) &&
-                           (best->guessedCluster || best->explored.missingCta);
-    return std::move(*best);
+    best_->clusterUnknown = !clusters_.isStated && !fitsShape(best_->explored) &&
+                            (best_->guessedCluster || best_->explored.missingCta);
+    return std::move(*best_);
   }
 
 private:
   bool isSettled(const Explored& explored) {
-    const bool isWhole = explored.reached >= codes_.get(Purpose::Check, codes_.tracking).goals;
+    const bool isWhole = explored.reached >= codes_.get(Purpose::Check).goals;
     return fitsShape(explored) && (threads_.isStated || (isWhole && alarmsOf(explored) == 0));
   }
 
-  /// The shapes at which a first trial finishes; or if there is none, the one that gets furthest.
-  std::vector<Shapes> findCandidates() {
-    if (threads_.isStated && clusters_.isStated)
-      return {{threads_.shapes[0], clusters_.shapes[0]}};
-    std::vector<Shapes> candidates;
+  /// Explores a shape. Returns whether the search for one is over.
+  bool consider(const Shapes& shapes) {
+    Session session = sessionAt(shapes);
+    Launched candidate{.shapes = shapes, .explored = explore(session, codes_)};
+    // Clocks grow with the cluster, and so does the cost of a step.
+    steps_ += candidate.explored.steps * shapes.cluster.count();
+    if (!best_ || meritOf(candidate) > meritOf(*best_))
+      best_ = std::move(candidate);
+    return isSettled(best_->explored) || steps_ > mostStepsOnShapes;
+  }
+
+  /// Considers the shapes at which a first trial finishes; or if there is none, the one that gets
+  /// furthest.
+  void tryLikelyShapes() {
+    std::size_t considered = 0;
     std::optional<std::pair<Shapes, Probe>> furthest;
     const auto progressOf = [](const Probe& found) {
       return std::pair(!found.lacksCta, found.reached);
@@ -84,17 +87,21 @@ private:
       for (const Dim3& threads : threads_.shapes) {
         Session session = sessionAt({threads, cluster});
         const Probe found = probe(session, codes_);
-        if (found.finishes && !found.lacksCta)
-          candidates.push_back(session.shapes);
         if (!furthest || progressOf(found) > progressOf(furthest->second))
           furthest = {session.shapes, found};
         if (found.lacksCta)
           break;
+        if (!found.finishes)
+          continue;
+        if (consider(session.shapes))
+          return;
+        ++considered;
       }
-      if (!candidates.empty() && (!threads_.isStated || candidates.size() == mostClusterShapes))
-        break;
+      if (considered >= (threads_.isStated ? mostClusterShapes : 1))
+        return;
     }
-    return candidates.empty() ? std::vector{furthest->first} : candidates;
+    if (!best_)
+      consider(furthest->first);
   }
 
   Session sessionAt(const Shapes& shapes) {
@@ -120,6 +127,8 @@ private:
   CodeCache codes_;
   ShapeChoices threads_;
   ShapeChoices clusters_;
+  std::optional<Launched> best_;
+  std::uint64_t steps_ = 0;
   std::map<std::pair<InstructionId, InstructionId>, bool> pinned_;
 };
 

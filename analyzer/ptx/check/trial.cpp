@@ -1,5 +1,7 @@
 #include "analyzer/ptx/check/trial.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace warplint::ptx {
 namespace {
 
@@ -28,6 +30,8 @@ bool leadsToNewCode(const Code& code, std::span<const Point> points, Pc pc) {
   return false;
 }
 
+enum class Measure : std::uint8_t { Visits, Phases, Trips };
+
 class Summariser {
 public:
   Summariser(const Code& code, const RunResult& result)
@@ -43,6 +47,7 @@ public:
     for (Pc pc = 0; pc < result_.points.size(); ++pc)
       addPoint(pc);
     addDepth();
+    llvm::sort(trial_.shortfalls);
     // What keeps a run from finishing is not known, so anything that steers it is worth a try.
     if (result_.outcome != exec::Outcome::Finished)
       trial_.wanted |= trial_.steering;
@@ -60,7 +65,7 @@ private:
       return;
     }
     if (command.isGoal)
-      addGoal(command, point);
+      addGoal(pc);
     trial_.steering |= point.taint;
     if (!point.taint)
       return;
@@ -74,7 +79,9 @@ private:
 
   // A loop that the compiler has flattened shows its outer trips only in how often its rarer parts
   // are visited.
-  void addGoal(const Command& command, const Point& point) {
+  void addGoal(Pc pc) {
+    const Command& command = code_.commands[pc];
+    const Point& point = result_.points[pc];
     if (point.features & exec::Reached) {
       ++trial_.reached;
     } else if (point.executions) {
@@ -88,7 +95,7 @@ private:
       return;
     const unsigned runners = std::max(std::popcount(point.warps), 1) * result_.ctas;
     const std::uint32_t visits = (point.executions + runners - 1) / runners;
-    trial_.depth += std::min(visits, wantedVisits);
+    addProgress(Measure::Visits, pc, visits, wantedVisits);
     if (visits < wantedVisits && (visits || !(point.features & exec::WentFalse)))
       hasRareCode_[command.loop] = true;
   }
@@ -112,16 +119,22 @@ private:
     }
   }
 
+  void addProgress(Measure measure, std::uint32_t subject, unsigned got, unsigned wanted) {
+    trial_.depth += std::min(got, wanted);
+    if (got < wanted)
+      trial_.shortfalls.emplace_back(static_cast<std::uint64_t>(measure) << 32 | subject, got);
+  }
+
   void addDepth() {
     bool hasShallowBarrier = false;
     for (const auto& [address, phases] : result_.phases) {
-      trial_.depth += std::min(phases, wantedPhases);
+      addProgress(Measure::Phases, address, phases, wantedPhases);
       hasShallowBarrier |= phases < wantedPhases;
     }
     for (LoopId loop = 0; loop < code_.loops.size(); ++loop) {
       const LoopCode& info = code_.loops[loop];
       const exec::Taint taint = steeringOf(info);
-      trial_.depth += std::min(result_.trips[loop], info.wantedTrips);
+      addProgress(Measure::Trips, loop, result_.trips[loop], info.wantedTrips);
       trial_.steeringLoops |= taint;
       trial_.hasUnrepeatedLoop |= taint && info.wantedTrips && result_.trips[loop] == 1;
       if (result_.trips[loop] < info.wantedTrips || hasShallowBarrier || hasRareCode_[loop])

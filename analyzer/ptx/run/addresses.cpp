@@ -65,7 +65,7 @@ Bounds resolveAddresses(const Lanes& base, sync::Address offset, sync::Address o
     operand.addresses.fill(first);
     return {first, first};
   }
-  return exec::vectorised([=, lanes = operand.lanes, &addresses = operand.addresses] {
+  return sync::vectorised([=, lanes = operand.lanes, &addresses = operand.addresses] {
     LaneArray scratch;
     const std::uint64_t* values = base.spread(scratch);
     Bounds bounds{first, first};
@@ -85,7 +85,7 @@ LaneArray genericAddresses(const Step& step, unsigned index, Space space) {
   const std::uint64_t offset = step.argument(index).offset;
   const std::uint64_t window = windowOf(space);
   const std::uint64_t mask = window ? 0xffffffff : ~std::uint64_t{0};
-  return exec::vectorised([=] {
+  return sync::vectorised([=] {
     LaneArray scratch;
     return mapLanes([=](std::uint64_t value) { return window + ((value + offset) & mask); },
                     base.spread(scratch));
@@ -134,7 +134,7 @@ SharedOperand sharedOperand(const Step& step, unsigned index, Space space, std::
   const auto [lowest, highest] = resolveAddresses(base, offset, ownRank, operand);
   const bool together = sync::rankOf(lowest) == sync::rankOf(highest);
 
-if (together && holds(step, arrayAt(step, lowest), {lowest, highest - lowest + size})) {
+  if (together && holds(step, arrayAt(step, lowest), {lowest, highest - lowest + size})) {
     if (!step.world.result.overruns.empty())
       noteReturnToBounds(step);
   } else {

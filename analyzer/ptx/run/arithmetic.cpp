@@ -112,7 +112,7 @@ template <typename Holds> void compareWith(const Step& step, Holds holds) {
   const Lanes left = step.read(1);
   const Lanes right = step.read(2);
   const Taint taint = left.taint() | right.taint();
-if (taint && !step.world.plan.forced.empty() && forceOutcome(step, taint))
+  if (taint && !step.world.plan.forced.empty() && forceOutcome(step, taint))
     return;
   if (taint)
     noteComparison(step, left, right, holds(left[step.firstLane()], right[step.firstLane()]));

@@ -148,7 +148,7 @@ Value Environment::data(std::uint64_t key, unsigned size, std::uint64_t position
   const std::uint64_t bits =
       dataBase_ * (position % longestRamp + 1) + exec::scramble(key) % dataSpread_;
 
-return {bits & llvm::maskTrailingOnes<std::uint64_t>(8 * size), exec::dataTaint};
+  return {bits & llvm::maskTrailingOnes<std::uint64_t>(8 * size), exec::dataTaint};
 }
 
 Value Environment::load(std::uint64_t address, const ExternalLoad& load) {
@@ -179,7 +179,7 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
   }
   const auto [key, input, isPointer, mayVary] = memoryInputOf(load);
 
-// Sizes and offsets have at least 32 bits.
+  // Sizes and offsets have at least 32 bits.
   if (!load.isUniform || (mayVary && load.size < 4))
     return isPointer ? Value{static_cast<std::uint64_t>(pointerFor(address))}
                      : data(address, load.size, address / load.size);
@@ -202,7 +202,8 @@ const Environment::MemoryInput& Environment::memoryInputOf(const ExternalLoad& l
     const unsigned line = session_.source.lineOf(instruction.range.begin);
     return describe("the value loaded on line " + std::to_string(line), key, load);
   });
-  const bool mayVary = kernel.facts.originOf(addressOf(kernel.function, instruction)) & FromThreadId;
+  const bool mayVary =
+      kernel.facts.originOf(addressOf(kernel.function, instruction)) & FromThreadId;
   lastInput_ = {key, input, session_.inputs[input].kind == Input::Kind::Pointer, mayVary};
   return lastInput_;
 }

@@ -1,8 +1,8 @@
 // Applies a function of integers to each lane's operands, or once if they are uniform.
 #pragma once
 
-#include "analyzer/exec/vectorised.h"
 #include "analyzer/ptx/run/step.h"
+#include "analyzer/sync/vectorised.h"
 
 namespace warplint::ptx {
 
@@ -49,7 +49,7 @@ template <typename Function, typename... Sources>
     const unsigned lane = step.firstLane();
     return step.write(part, function(sources[lane]...), taint);
   }
-  exec::vectorised([&step, part, function, taint, sources...] {
+  sync::vectorised([&step, part, function, taint, sources...] {
     std::array<LaneArray, sizeof...(sources)> scratch;
     LaneArray* next = scratch.data();
     const std::array values{sources.spread(*next++)...};

@@ -33,7 +33,8 @@ public:
   explicit ValueAccess(const Step& step)
       : step_(step), world_(step.world), size_(valueSize(step)) {}
 
-  [[gnu::always_inline]] Value read(Bits address, unsigned lane, unsigned element, bool isUniform) const {
+  [[gnu::always_inline]] Value read(Bits address, unsigned lane, unsigned element,
+                                    bool isUniform) const {
     const Space space = spaceOfGeneric(address);
     if (space != Space::Shared && space != Space::Local)
       return world_.environment.load(address, {step_.command.site, element, size_, isUniform});
@@ -73,7 +74,7 @@ private:
     return (piece * sync::warpSize + lane) * localPiece + address % localPiece;
   }
 
-const Step& step_;
+  const Step& step_;
   World& world_;
   unsigned size_;
 };
@@ -151,6 +152,10 @@ void updateValues(const Step& step, const LaneArray& addresses, LaneMask lanes) 
 }
 
 void trackValues(const Step& step, const LaneArray& addresses, LaneMask lanes) {
+  // Budgets are in steps, and values are tracked lane by lane.
+  constexpr unsigned lanesPerStep = 4;
+  if (!step.read(addressIndex(step)).isUniform())
+    step.world.result.steps += std::popcount(lanes) / lanesPerStep * step.opcode.count;
   if (step.command.op == Op::Ld) {
     if (step.hasDuty(Computes))
       loadValues(step, addresses);
@@ -307,7 +312,8 @@ void loadOrStore(Step& step) {
 
   const bool readsArgument = space == Space::Param && step.command.op == Op::Ld;
   if (const Lanes base = step.read(index); readsArgument && base.isUniform() && !step.command.polls)
-    return loadOnce(step, windowOf(space) + ((base[0] + step.argument(index).offset) & lowBits(32)));
+    return loadOnce(step,
+                    windowOf(space) + ((base[0] + step.argument(index).offset) & lowBits(32)));
 
   LaneArray addresses = genericAddresses(step, index, space);
   const LaneMask shared = isShared(space)           ? step.lanes

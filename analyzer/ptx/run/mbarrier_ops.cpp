@@ -1,7 +1,7 @@
 // The instructions that work on an mbarrier alone.
-#include "analyzer/exec/vectorised.h"
 #include "analyzer/ptx/run/addresses.h"
 #include "analyzer/ptx/run/effects.h"
+#include "analyzer/sync/vectorised.h"
 
 namespace warplint::ptx {
 namespace {
@@ -106,7 +106,7 @@ void waitOnMbarrier(Step& step) {
   const Lanes parities = step.read(2);
   step.world.result.signalTaint |= parities.taint();
   AddressArray subjects;
-  exec::vectorised([&, odd = truthOf(parities, sync::allLanes, false)] {
+  sync::vectorised([&, odd = truthOf(parities, sync::allLanes, false)] {
     for (unsigned lane = 0; lane < sync::warpSize; ++lane)
       subjects[lane] = barriers.addresses[lane] << 1 | (odd >> lane & 1);
   });

@@ -1,6 +1,6 @@
 #include "analyzer/ptx/run/step.h"
 
-#include "analyzer/exec/vectorised.h"
+#include "analyzer/sync/vectorised.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -9,7 +9,7 @@ namespace warplint::ptx {
 LaneMask truthOf(const Lanes& predicate, LaneMask active, bool negated) {
   if (predicate.isUniform())
     return (predicate[0] & 1) != negated ? active : 0;
-  const LaneMask truth = exec::vectorised([&] {
+  const LaneMask truth = sync::vectorised([&] {
     LaneArray scratch;
     const std::uint64_t* values = predicate.spread(scratch);
     std::uint64_t bits = 0;
@@ -18,20 +18,7 @@ LaneMask truthOf(const Lanes& predicate, LaneMask active, bool negated) {
     return bits;
   });
 
-return (negated ? ~truth : truth) & active;
-}
-
-sync::Actor actorOf(const Warp& warp, const Strand& strand, const Command& command) {
-  sync::Actor actor{warp.id, strand.lanes, command.site};
-  // The loop round a wait is of no interest to a reader.
-  const unsigned depth = command.depth - (command.polls && command.op == Op::MbarrierWait);
-  actor.trips.depth = std::min(depth, sync::Trips::maxDepth);
-  std::copy_n(strand.trips.begin(), actor.trips.depth, actor.trips.counts.begin());
-  return actor;
-}
-
-sync::Actor Step::actor() const {
-  return actorOf(warp, strand, command).withLanes(lanes);
+  return (negated ? ~truth : truth) & active;
 }
 
 LaneMask Step::truthOf(unsigned index) const {

@@ -9,6 +9,16 @@ using exec::LaneArray;
 using exec::Lanes;
 using exec::Taint;
 
+inline sync::Actor actorOf(const Warp& warp, const Strand& strand, const Command& command) {
+  sync::Actor actor{warp.id, strand.lanes, command.site};
+  // The loop round a wait is of no interest to a reader.
+  const unsigned depth = command.depth - (command.polls && command.op == Op::MbarrierWait);
+  actor.trips.depth = std::min(depth, sync::Trips::maxDepth);
+  for (unsigned level = 0; level < sync::Trips::maxDepth; ++level)
+    actor.trips.counts[level] = level < depth ? strand.trips[level] : 0;
+  return actor;
+}
+
 class Step {
 public:
   Step(World& state, Warp& runner, Strand& position, const Command& what, LaneMask active)
@@ -27,7 +37,7 @@ public:
     return warp.registers.read(slotOf(index, part), lanes);
   }
 
-/// The lanes whose predicate is true.
+  /// The lanes whose predicate is true.
   LaneMask truthOf(unsigned index) const;
   /// An operand of a signal, in the first lane, cut to 32 bits.
   std::uint32_t scalar(unsigned index) const;
@@ -52,8 +62,10 @@ public:
   unsigned firstLane() const { return sync::firstLane(lanes); }
   Point& point() const { return world.result.points[strand.pc]; }
   sync::Machine& machine() const { return world.machine; }
-  sync::Actor actor() const;
-  sync::Actor actor(LaneMask subset) const { return actor().withLanes(subset); }
+  sync::Actor actor() const { return actor(lanes); }
+  sync::Actor actor(LaneMask subset) const {
+    return actorOf(warp, strand, command).withLanes(subset);
+  }
 
   /// These lanes stay at this command, and run it again when `wait` is over.
   void block(LaneMask stuck, Wait until) {
@@ -102,7 +114,5 @@ void forEachDistinct(const Values& values, LaneMask lanes, Visit visit) {
 
 /// The lanes among `active` in which the predicate is true.
 LaneMask truthOf(const Lanes& predicate, LaneMask active, bool negated);
-
-sync::Actor actorOf(const Warp& warp, const Strand& strand, const Command& command);
 
 } // namespace warplint::ptx

@@ -1,8 +1,8 @@
-// Runs a loop over the lanes of a warp with the widest vectors that the processor has. The program
+// Runs a loop over lanes or warps with the widest vectors that the processor has. The program
 // as a whole is built for the baseline of its architecture, so that it starts anywhere.
 #pragma once
 
-namespace warplint::exec {
+namespace warplint::sync {
 
 #ifdef __x86_64__
 
@@ -29,4 +29,4 @@ template <typename Body> auto vectorised(const Body& body) {
 
 #endif
 
-} // namespace warplint::exec
+} // namespace warplint::sync
