@@ -73,7 +73,7 @@ private:
     forced.insert(more.begin(), more.end());
     if (forced.size() == before || isDone())
       return false;
-    const auto result = runIfClean(base, {.assignment = base.assignment, .forced = forced});
+    const auto result = runIfClean(base, {.assignment = base.assignment, .knownTrips = base.result.trips, .forced = forced});
     if (result)
       extend(base, *result, forced);
     return result.has_value();

@@ -16,10 +16,12 @@ constexpr std::uint64_t mostPerformed = 3'000'000;
 constexpr std::size_t mostAccesses = 500'000;
 constexpr std::size_t mostValueBytes = std::size_t{256} << 20;
 
-/// A loop of more trips than this is checked only for so many at each end. Its synchronisation
-/// still runs in between.
+/// A loop of more trips than this is checked only at its ends. What cannot be skipped of its middle
+/// still synchronises.
 constexpr std::uint32_t longLoop = 192;
-constexpr std::uint32_t tripsAtEachEnd = 40;
+constexpr std::uint32_t tripsAtStart = 40;
+/// A trial does not know which loops are long, and watches those that have come this far.
+constexpr std::uint32_t tripsBeforeWatch = 64;
 
 /// Lanes move from `strand` to a new one, which is returned. That may move `strand` too.
 Strand& split(Warp& warp, Strand& strand, LaneMask lanes) {
@@ -163,15 +165,15 @@ bool Interpreter::branch(Warp& warp, Strand& strand, const Command& command, Lan
     const Pc pc = strand.pc++;
     Strand& taken = split(warp, strand, lanes);
     taken.pc = pc;
-    jump(taken, command.target);
+    jump(warp, taken, command.target);
     return false;
   }
   const bool goesBack = command.target <= strand.pc;
-  jump(strand, command.target);
+  jump(warp, strand, command.target);
   return !stopped_ && !(goesBack && warp.strands.size() > 1);
 }
 
-void Interpreter::jump(Strand& strand, Pc target) {
+void Interpreter::jump(Warp& warp, Strand& strand, Pc target) {
   const bool goesBack = target <= strand.pc;
   strand.pc = target;
   if (!goesBack)
@@ -183,26 +185,50 @@ void Interpreter::jump(Strand& strand, Pc target) {
       valueBytes > mostValueBytes)
     stop(exec::Outcome::OutOfBudget, entry.site);
   if (entry.kind == Kind::EnterLoop && !std::exchange(strand.spun, false))
-    startTrip(strand, entry);
+    startTrip(warp, strand, entry);
 }
 
-void Interpreter::startTrip(Strand& strand, const Command& entry) {
+bool Interpreter::isSteered(LoopId loop) const {
+  return llvm::any_of(world_.code.loops[loop].exits,
+                      [&](Pc exit) { return world_.result.points[exit].taint != 0; });
+}
+
+std::uint32_t Interpreter::knownTripsOf(LoopId loop) const {
+  return world_.plan.knownTrips.empty() ? 0 : world_.plan.knownTrips[loop];
+}
+
+void Interpreter::startTrip(Warp& warp, Strand& strand, const Command& entry) {
   const unsigned level = entry.depth - 1;
-  const std::uint32_t trip = ++strand.trips[level];
+  std::uint32_t& trip = ++strand.trips[level];
+  if (world_.maySkip && strand.lanes == warp.live)
+    trip += skipRepeats(warp, entry.loop, trip);
   std::uint32_t& most = world_.result.trips[entry.loop];
   most = std::max(most, trip + 1);
-
-  const auto isSteered = [&](Pc exit) { return world_.result.points[exit].taint != 0; };
-  if (trip >= world_.session.tripLimits[entry.loop] &&
-      llvm::any_of(world_.code.loops[entry.loop].exits, isSteered))
+  if (trip >= world_.session.tripLimits[entry.loop] && isSteered(entry.loop))
     stop(exec::Outcome::CutShort, entry.site);
 
-  const std::span<const std::uint32_t> known = world_.plan.knownTrips;
-  const std::uint32_t total = known.empty() ? 0 : known[entry.loop];
-  const bool coasts = total > longLoop && trip >= tripsAtEachEnd && trip + tripsAtEachEnd < total;
+  const std::uint32_t total = knownTripsOf(entry.loop);
+  const bool coasts = total > longLoop && trip >= tripsAtStart && trip + LoopWatch::margin < total;
   if (coasts && coastingPath_.empty())
     coastingPath_ = findCoastingPath(world_.kernel, world_.code);
   strand.coasting = (strand.coasting & ((1U << level) - 1)) | coasts << level;
+}
+
+std::uint32_t Interpreter::skipRepeats(Warp& warp, LoopId loop, std::uint32_t trip) {
+  // A check must have seen enough before it starts to coast, which leaves registers stale.
+  const std::uint32_t first =
+      knownTripsOf(loop) > longLoop ? tripsAtStart + 1 - LoopWatch::window : tripsBeforeWatch;
+  if (trip < first || trip >= first + LoopWatch::window || isSteered(loop))
+    return 0;
+  if (trip == first)
+    warp.watches.insert_or_assign(loop, LoopWatch(world_.kernel, world_.code, loop));
+  const auto watch = warp.watches.find(loop);
+  if (watch == warp.watches.end() || watch->second.samples() != trip - first)
+    return 0;
+  const std::uint32_t skipped = watch->second.observe(warp.registers, warp.live);
+  if (skipped && !world_.findingsBeforeSkip)
+    world_.findingsBeforeSkip = world_.findings();
+  return skipped;
 }
 
 void Interpreter::dispatch(Warp& warp, Strand& strand, const Command& command) {

@@ -25,8 +25,13 @@ private:
   LaneMask guardedLanes(Warp& warp, const Strand& strand, const Command& command);
   void noteExecution(const Warp& warp, const Strand& strand, const Command& command,
                      LaneMask lanes);
-  void jump(Strand& strand, Pc target);
-  void startTrip(Strand& strand, const Command& entry);
+  void jump(Warp& warp, Strand& strand, Pc target);
+  void startTrip(Warp& warp, Strand& strand, const Command& entry);
+  /// Returns how many trips from `trip` on need not be run.
+  std::uint32_t skipRepeats(Warp& warp, LoopId loop, std::uint32_t trip);
+  bool isSteered(LoopId loop) const;
+  /// In the trial with the same inputs; 0 if this is one.
+  std::uint32_t knownTripsOf(LoopId loop) const;
   void stop(exec::Outcome outcome, InstructionId site);
 
   World& world_;

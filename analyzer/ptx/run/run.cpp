@@ -144,18 +144,32 @@ private:
   unsigned forcedPolls_ = 0;
 };
 
+/// Whether skipped trips may be to blame for how the run went.
+bool isSpoiltBySkip(const World& world) {
+  const exec::Outcome outcome = world.result.outcome;
+  return world.findingsBeforeSkip &&
+         (world.findings() > *world.findingsBeforeSkip || outcome == exec::Outcome::Hung ||
+          outcome == exec::Outcome::OutOfBudget);
+}
+
+RunResult takeResult(World& world) {
+  world.result.hazards = world.machine.log.hazards();
+  for (const sync::PhaseLedger& ledger : world.machine.mbarriers.ledgers())
+    if (!world.checks() && !world.openExpectations.contains(ledger.expecter.site))
+      world.session.copySizes.notePhase(ledger);
+  return std::move(world.result);
+}
+
 } // namespace
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan) {
-  World world(session, code, plan);
-  Scheduler(world).run();
-
-  RunResult& result = world.result;
-  result.hazards = world.machine.log.hazards();
-  for (const sync::PhaseLedger& ledger : world.machine.mbarriers.ledgers())
-    if (!world.checks() && !world.openExpectations.contains(ledger.expecter.site))
-      session.copySizes.notePhase(ledger);
-  return std::move(result);
+  for (bool maySkip = true;; maySkip = false) {
+    World world(session, code, plan);
+    world.maySkip = maySkip;
+    Scheduler(world).run();
+    if (!isSpoiltBySkip(world))
+      return takeResult(world);
+  }
 }
 
 } // namespace warplint::ptx

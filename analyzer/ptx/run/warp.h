@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/ptx/loop_order.h"
+#include "analyzer/ptx/run/loop_watch.h"
 #include "analyzer/ptx/run/wgmma_registers.h"
 #include "analyzer/sync/barriers.h"
 
@@ -75,6 +76,8 @@ struct Warp {
   bool hasPeeked = false;
   /// The comparisons whose outcome has been forced.
   llvm::SmallVector<Pc, 2> forced;
+  /// Of the long loops that it has been in.
+  std::map<LoopId, LoopWatch> watches;
   /// Only the first warp of a warpgroup has one; the others would say the same.
   std::optional<WgmmaRegisters> wgmma;
 };

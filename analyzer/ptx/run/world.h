@@ -30,6 +30,7 @@ struct World {
   bool checks() const { return code.purpose == Purpose::Check; }
   /// Grows whenever a poll could get another answer.
   std::uint64_t changes() const { return valueChanges + machine.mbarriers.changes(); }
+  std::size_t findings() const { return machine.log.hazards().size() + result.overruns.size(); }
   /// Notes the first thing that the run cannot judge.
   void noteBlindSpot(InstructionId site, std::string reason, std::string message);
 
@@ -54,6 +55,10 @@ struct World {
   std::set<std::uint32_t> barrierOffsets;
   /// Something has happened that a blocked warp may be waiting for.
   bool mayWake = false;
+  /// Whether repeating trips may be skipped.
+  bool maySkip = true;
+  /// What `findings` was when the first were.
+  std::optional<std::size_t> findingsBeforeSkip;
   RunResult result;
 };
 
