@@ -119,7 +119,7 @@ std::optional<sync::Hazard> CopySizes::checkFit(const Equation& equation) const 
   sync::Hazard hazard{.fault = sync::Fault::Deadlock,
                       .pattern = sync::Pattern::ByteCount,
                       .at = equation.ledger.expecter};
-  hazard.extent = {sync::Space::Shared, equation.ledger.barrier, sizeof(std::uint64_t)};
+  hazard.extent = {sync::Space::Shared, equation.ledger.barrier, sync::mbarrierBytes};
   hazard.detail = "the phase expects " + std::to_string(equation.ledger.bytes) +
                   " bytes of its tensor copies, which can bring " + std::to_string(room);
   hazard.guesses.emplace_back("the sizes of the copies are inferred from the layout of memory");

@@ -3,8 +3,7 @@
 // Trials are cheap runs with the race check off. The search
 //   1. starts every input at its initial value;
 //   2. raises the inputs that steer something unexplored, one at a time and then all together,
-//   until
-//      all the code is reached and each loop has gone round its ring more than twice;
+//      until all the code is reached and each ring has gone round twice;
 //   3. tries the boundaries 0, 1 and 2, so that loops also run never and once;
 //   4. for code still unreached, moves an input by the difference seen at a comparison;
 //   5. picks the deepest trial, and the cheapest ones that add something to it.

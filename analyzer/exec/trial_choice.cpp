@@ -60,7 +60,8 @@ public:
     choose(*llvm::max_element(cheapestFirst_, [&](std::size_t a, std::size_t b) {
       return isDeeper(trials_[b], trials_[a]);
     }));
-    chooseHang(HangVerdict::Certain) || chooseHang(HangVerdict::DependsOnArguments);
+    if (!chooseHang(HangVerdict::Certain))
+      chooseHang(HangVerdict::DependsOnArguments);
     for (const std::size_t number : cheapestFirst_)
       if (trials_[number].outcome == Outcome::Finished && adds(number, codeFeatures))
         choose(number);

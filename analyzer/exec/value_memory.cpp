@@ -30,7 +30,7 @@ bool ValueMemory::writeAcrossWords(std::uint64_t address, unsigned size, Value v
   return write(address + first, size - first, {value.bits >> 8 * first, value.taint}) || changesLow;
 }
 
-void ValueMemory::forget(std::uint64_t address, std::uint64_t size) {
+void ValueMemory::forgetInPages(std::uint64_t address, std::uint64_t size) {
   const std::uint64_t end = address + size;
   if (size / pageSize >= pages_.size()) {
     for (const Page& page : pages_)

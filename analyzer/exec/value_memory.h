@@ -50,7 +50,10 @@ public:
   }
 
   /// Any size.
-  void forget(std::uint64_t address, std::uint64_t size);
+  void forget(std::uint64_t address, std::uint64_t size) {
+    if (size > pageSize - address % pageSize || findPage(address) != absent)
+      forgetInPages(address, size);
+  }
 
   bool empty() const { return words_.empty(); }
   std::size_t bytes() const {
@@ -99,6 +102,7 @@ private:
   Word& addWord(std::uint64_t address);
   std::optional<Value> readAcrossWords(std::uint64_t address, unsigned size) const;
   bool writeAcrossWords(std::uint64_t address, unsigned size, Value value);
+  void forgetInPages(std::uint64_t address, std::uint64_t size);
   /// Forgets the part of [begin, end) that lies in the page.
   void forgetInPage(const Page& page, std::uint64_t begin, std::uint64_t end);
 

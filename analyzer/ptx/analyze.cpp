@@ -3,9 +3,7 @@
 #include "analyzer/exec/kernel_selection.h"
 #include "analyzer/ptx/check/verdict.h"
 #include "analyzer/ptx/parser.h"
-
-#include <atomic>
-#include <future>
+#include "core/parallel.h"
 
 namespace warplint::ptx {
 
@@ -17,17 +15,10 @@ std::vector<exec::KernelAnalysis> analyze(const SourceText& source, const Option
       kernels.push_back(&function);
 
   std::vector<exec::KernelAnalysis> analyses(kernels.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < kernels.size(); index = next++)
-      analyses[index] = checkKernel(module, *kernels[index], source, options);
-  };
-  std::vector<std::future<void>> helpers;
-  for (std::size_t job = 1; job < std::min<std::size_t>(options.jobs, kernels.size()); ++job)
-    helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& helper : helpers)
-    helper.get();
+  forEachInParallel(kernels.size(), options.jobs, [&](std::size_t index) {
+    analyses[index] = checkKernel(module, *kernels[index], source, options);
+  });
+
   return analyses;
 }
 

@@ -64,7 +64,7 @@ private:
 
   std::uint64_t operand() {
     if (lexer_.takeIf('-')) {
-      const bool isFloat = lexer_.peek().text.find('.') != std::string_view::npos;
+      const bool isFloat = isDecimalReal(lexer_.peek());
       return isFloat ? unary() ^ std::uint64_t{1} << (floatBits_ - 1) : -unary();
     }
     if (lexer_.takeIf('+'))

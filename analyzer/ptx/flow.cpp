@@ -40,8 +40,10 @@ std::vector<BlockId> immediateDominators(const Edges& forward, const Edges& back
     number[order[index]] = index;
   std::vector<BlockId> dominators(forward.size(), noIndex);
   const auto common = [&](BlockId a, BlockId b) {
-    while (a != b)
-      number[a] < number[b] ? a = dominators[a] : b = dominators[b];
+    while (a != b) {
+      BlockId& deeper = number[a] < number[b] ? a : b;
+      deeper = dominators[deeper];
+    }
     return a;
   };
   dominators[root] = root;
@@ -121,7 +123,7 @@ void FlowGraph::dropTrapEdges(const Function& function) {
   // Code that synchronises on its way to a trap is still checked, as far as it goes.
   const auto isQuiet = [&](const Block& block) {
     return std::none_of(&function.instructions[block.begin], &function.instructions[block.end - 1],
-                        [](const Instruction& instruction) { return instruction.op > Op::Red; });
+                        [](const Instruction& instruction) { return isSyncEvent(instruction.op); });
   };
   std::vector<BlockId> doomed;
   for (BlockId id = 0; id < exit(); ++id)

@@ -173,6 +173,12 @@ void Lexer::failExpecting(std::string_view what) const {
                         "expected " + std::string(what) + ", but found " + describe(token_));
 }
 
+bool isDecimalReal(const Token& token) {
+  const llvm::StringRef text = token.text;
+  return token.kind == Token::Kind::Number && text.find_first_of(".eE") != llvm::StringRef::npos &&
+         text.find_first_not_of("0123456789.eE+-") == llvm::StringRef::npos;
+}
+
 std::uint64_t literalValue(const Token& number, unsigned floatBits) {
   llvm::StringRef text = number.text;
   std::uint64_t bits = 0;
@@ -183,7 +189,7 @@ std::uint64_t literalValue(const Token& number, unsigned floatBits) {
   if (!text.getAsInteger(isHexFloat ? 16 : 0, bits))
     return bits;
   double real = 0;
-  if (isHexFloat || !text.contains('.') || text.getAsDouble(real))
+  if (isHexFloat || !isDecimalReal(number) || text.getAsDouble(real))
     throw exec::ReadError(number.offset, describe(number) + " is not a number of 64 bits");
   return floatBits == 64 ? std::bit_cast<std::uint64_t>(real)
                          : std::bit_cast<std::uint32_t>(static_cast<float>(real));

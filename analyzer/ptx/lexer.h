@@ -62,4 +62,7 @@ std::uint64_t literalValue(const Token& number, unsigned floatBits);
 /// The contents of a string token.
 std::string unquote(const Token& string);
 
+/// Such as `1.5` or `1e-5`.
+bool isDecimalReal(const Token& token);
+
 } // namespace warplint::ptx

@@ -37,7 +37,6 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"and", Q::And},
     {"or", Q::Or},
     {"xor", Q::Xor},
-    {"add", Q::Add},
     {"min", Q::Min},
     {"max", Q::Max},
     {"inc", Q::Inc},
@@ -60,8 +59,6 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"up", Q::Up},
     {"down", Q::Down},
     {"bfly", Q::Bfly},
-    {"idx", Q::Idx},
-    {"all", Q::All},
     {"any", Q::Any},
     {"uni", Q::Uni},
     {"ballot", Q::Ballot},
@@ -80,11 +77,9 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"sync_restrict::shared::cta", Q::SyncRestrict},
     {"sync_restrict::shared::cluster", Q::SyncRestrict},
     {"expect_tx", Q::ExpectTx},
-    {"parity", Q::Parity},
     {"noinc", Q::NoInc},
     {"multicast::cluster", Q::Multicast},
     {"multicast::cluster::all", Q::Multicast},
-    {"bulk_group", Q::BulkGroup},
     {"cta_group::2", Q::PairOfCtas},
     {"im2col", Q::Irregular},
     {"im2col::w", Q::Irregular},
@@ -97,7 +92,6 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"get_first_ctaid::z", Q::FirstZ},
     {"sp", Q::Sparse},
     {"ws", Q::WeightStationary},
-    {"block_scale", Q::BlockScale},
     {"pack::16b", Q::Packed16},
     {"unpack::16b", Q::Packed16},
     {"col", Q::ColumnMajor},
@@ -114,6 +108,12 @@ constexpr NamedQualifier namedQualifiers[] = {
 constexpr std::string_view plainQualifiers[] = {
     "cta",
     "weak",
+    "add",
+    "idx",
+    "all",
+    "parity",
+    "bulk_group",
+    "block_scale",
     "mmio",
     "nc",
     "ca",
@@ -255,7 +255,7 @@ private:
 bool qualifiersMatter(const Opcode& opcode) {
   if (isPlainMemory(opcode.op))
     return opcode.space == Space::Generic || isShared(opcode.space);
-  return opcode.op > Op::Red;
+  return isSyncEvent(opcode.op);
 }
 
 } // namespace

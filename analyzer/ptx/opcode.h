@@ -150,9 +150,19 @@ constexpr bool isPlainMemory(Op op) {
 constexpr bool isOnChipAccess(Op op) {
   return op >= Op::Ldmatrix && op <= Op::Wgmma;
 }
-constexpr bool isOrdering(Op op) {
-  return op >= Op::CpAsyncCommit && op <= Op::InitFence;
+/// Decides what runs next, or does nothing at all.
+constexpr bool isControl(Op op) {
+  return op >= Op::Bra && op <= Op::Nop;
 }
+/// Does more than compute and branch: it touches memory, or synchronises.
+constexpr bool isEvent(Op op) {
+  return op >= Op::Ld;
+}
+/// Concerns synchronisation or on-chip memory whatever its operands are, unlike a plain access.
+constexpr bool isSyncEvent(Op op) {
+  return isEvent(op) && !isPlainMemory(op);
+}
+
 constexpr bool isSignalling(Op op) {
   return op >= Op::BarSync && op <= Op::Tcgen05Commit;
 }
@@ -189,7 +199,6 @@ enum class Qualifier : std::uint8_t {
   And,
   Or,
   Xor,
-  Add,
   Min,
   Max,
   Inc,
@@ -214,8 +223,6 @@ enum class Qualifier : std::uint8_t {
   Up,
   Down,
   Bfly,
-  Idx,
-  All,
   Any,
   Uni,
   Ballot,
@@ -231,10 +238,8 @@ enum class Qualifier : std::uint8_t {
   SyncRestrict,
   // Asynchronous work.
   ExpectTx,
-  Parity,
   NoInc,
   Multicast,
-  BulkGroup,
   PairOfCtas,
   Irregular,
   IsCanceled,
@@ -243,7 +248,6 @@ enum class Qualifier : std::uint8_t {
   // Matrices.
   Sparse,
   WeightStationary,
-  BlockScale,
   Packed16,
   ColumnMajor,
   OperandA,

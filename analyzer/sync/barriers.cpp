@@ -13,7 +13,7 @@ std::string countText(const std::optional<unsigned>& threads) {
 
 Barriers::Barriers(const Config& config, Threads& threads, HazardLog& log)
     : config_(config), threads_(threads), log_(log), open_(config.ctas * barriersPerCta),
-      clusterTickets_(config.warps()) {}
+      clusterArrivals_(config.warps()) {}
 
 BarrierTicket Barriers::open(const Actor& actor, const BarrierArrival& arrival, unsigned warps) {
   auto round = std::make_shared<BarrierRound>();
@@ -112,7 +112,8 @@ void Barriers::reportMismatches() {
 void Barriers::arriveAtCluster(const Actor& actor, Semantics semantics) {
   if (!openCluster_)
     openCluster_ = open(actor, {}, config_.warps());
-  clusterTickets_[actor.warp] = openCluster_;
+  ClusterArrival& last = clusterArrivals_[actor.warp];
+  last = {openCluster_, last.lanes | actor.lanes};
   openCluster_->lanes[actor.warp] |= actor.lanes;
   threads_.release(actor, semantics, openCluster_->clock);
   threads_.step(actor, Step::Kind::Barrier, openCluster_->id);
@@ -120,17 +121,17 @@ void Barriers::arriveAtCluster(const Actor& actor, Semantics semantics) {
 }
 
 BarrierTicket Barriers::clusterTicket(const Actor& actor) {
-  BarrierTicket& ticket = clusterTickets_[actor.warp];
-  // A wait with no arrival before it waits for itself.
-  if (!ticket)
-    ticket = open(actor, {}, config_.warps());
-  return ticket;
+  const ClusterArrival& last = clusterArrivals_[actor.warp];
+  return actor.lanes & ~last.lanes ? open(actor, {}, config_.warps()) : last.ticket;
 }
 
 bool Barriers::pass(const Actor& actor, const BarrierTicket& ticket) {
-  if (ticket->released)
-    threads_.acquire(actor, Semantics::Ordered, ticket->clock);
-  return ticket->released;
+  if (!ticket->released)
+    return false;
+  threads_.acquire(actor, Semantics::Ordered, ticket->clock);
+  if (!ticket->barrier)
+    clusterArrivals_[actor.warp].lanes &= ~actor.lanes;
+  return true;
 }
 
 Barriers::Attendance Barriers::attendance(const BarrierRound& round) const {

@@ -51,7 +51,8 @@ public:
 
   BarrierTicket arrive(const Actor& actor, const BarrierArrival& arrival);
   void arriveAtCluster(const Actor& actor, Semantics semantics);
-  /// The round of the cluster barrier that the actor last arrived at.
+  /// The round of the cluster barrier that the actor has arrived at and not yet passed. If there is
+  /// none, one that never ends.
   BarrierTicket clusterTicket(const Actor& actor);
   /// If the round is over: acquires it and returns true.
   bool pass(const Actor& actor, const BarrierTicket& ticket);
@@ -86,7 +87,13 @@ private:
   /// The open round of each barrier, CTA by CTA.
   std::vector<BarrierTicket> open_;
   BarrierTicket openCluster_;
-  std::vector<BarrierTicket> clusterTickets_;
+  struct ClusterArrival {
+    BarrierTicket ticket;
+    /// The lanes that have yet to wait for it.
+    LaneMask lanes = 0;
+  };
+  /// The last of each warp.
+  std::vector<ClusterArrival> clusterArrivals_;
   std::uint32_t rounds_ = 0;
   /// Of the aligned barriers of the whole CTA: the first meeting of each two instructions, and the
   /// warps of a CTA that have run each.

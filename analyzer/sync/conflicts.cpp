@@ -98,7 +98,7 @@ void ConflictJudge::judge(const Conflict& conflict) {
       (!config_.strict || isPipelinedPair(conflict)))
     return;
   const Order enough = sufficientOrder(conflict);
-  const Standing found = standing(conflict, conflict.clock.seen, enough);
+  const Standing found = standing(conflict, conflict.clock.seen, Query::Order, enough);
   if (found.finished.order >= enough)
     judgeOrdered(conflict, found);
   else if (const auto verdict = unorderedVerdict(conflict, found))
@@ -136,9 +136,10 @@ Finished ConflictJudge::finished(const AccessRecord& access, LaneMask lanes,
 }
 
 ConflictJudge::Standing ConflictJudge::standing(const Conflict& conflict,
-                                                const Knowledge& knowledge, Order enough) {
+                                                const Knowledge& knowledge, Query query,
+                                                Order enough) {
   const AccessRecord& earlier = conflict.earlier;
-  const bool fences = &knowledge != &conflict.clock.seen;
+  const bool fences = query == Query::Fence;
   // A thread's own past comes before it, but is fenced only if the clock says so.
   const auto viewOf = [&](LaneMask lanes) {
     return fences ? Viewpoint(knowledge, noWarp, 0, false, 0)
@@ -263,7 +264,7 @@ void ConflictJudge::judgeProxies(const Conflict& conflict, const Standing& order
   const Pattern pattern = proxyPattern(conflict, ordered);
   if (!config_.strict && levelOf(pattern) == Level::Strict)
     return;
-  const Standing found = standing(conflict, fenced, Order::Warpgroup);
+  const Standing found = standing(conflict, fenced, Query::Fence, Order::Warpgroup);
   if (found.finished.order >= Order::Warpgroup)
     return;
   const bool pinned = pattern == Pattern::ReadThenAsyncWrite && isPinned(conflict);

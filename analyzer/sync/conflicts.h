@@ -41,7 +41,11 @@ private:
     Pattern pattern;
   };
 
-  Standing standing(const Conflict& conflict, const Knowledge& knowledge, Order enough);
+  /// What a `Knowledge` tells: which events are past, or which of them a proxy fence has followed.
+  enum class Query : std::uint8_t { Order, Fence };
+
+  Standing standing(const Conflict& conflict, const Knowledge& knowledge, Query query,
+                    Order enough);
   Finished finished(const AccessRecord& access, LaneMask lanes, const Viewpoint& viewpoint,
                     Order enough);
   Viewpoint viewpoint(const Conflict& conflict, const Knowledge& knowledge, LaneMask lanes) const;

@@ -43,7 +43,7 @@ void Lifetimes::noteArrival(const Actor& actor, Address barrier) {
         log_.party(actor, Action::Arrive),
         threads_.stamp(actor),
         noCompletion,
-        {Space::Shared, barrier, sizeof(std::uint64_t)}};
+        {Space::Shared, barrier, mbarrierBytes}};
 }
 
 void Lifetimes::noteBulkRead(const Actor& actor, CompletionId completion) {

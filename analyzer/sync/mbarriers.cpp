@@ -5,10 +5,8 @@
 namespace warplint::sync {
 namespace {
 
-constexpr std::uint32_t mbarrierSize = 8;
-
 Extent extentOf(Address address) {
-  return {Space::Shared, address, mbarrierSize};
+  return {Space::Shared, address, mbarrierBytes};
 }
 
 } // namespace
@@ -20,7 +18,7 @@ void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
   Barrier& barrier = *(barriers_[address] = std::make_unique<Barrier>());
   barrier.expected = barrier.pending = count;
   barrier.init = {actor, threads_.now(actor.warp)};
-  barrier.initAccess = memory_.access(actor, {.action = Action::Init}, {address, mbarrierSize});
+  barrier.initAccess = memory_.access(actor, {.action = Action::Init}, {address, mbarrierBytes});
   if (config_.checkOrder)
     barrier.currentPhase = completions_.create();
   ++changes_;
@@ -37,7 +35,7 @@ void Mbarriers::inval(const Actor& actor, Address address) {
     barriers_.erase(address);
     std::erase(uncounted_, address);
   }
-  memory_.access(actor, {.action = Action::Inval}, {address, mbarrierSize});
+  memory_.access(actor, {.action = Action::Inval}, {address, mbarrierBytes});
 }
 
 void Mbarriers::fenceInits(const Actor& actor) {

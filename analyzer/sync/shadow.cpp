@@ -27,13 +27,13 @@ inline Shadow::Page& Shadow::pageAt(Address address) {
   return pages[index];
 }
 
-inline void Shadow::advance(HistoryId& cell, Range place, ByteMask bytes) {
-  const History& history = histories_[cell];
-  const bool isKnown = history.visitor == current_ && history.bytes == bytes;
-  cell = isKnown ? history.successor : findSuccessor(cell, place, bytes);
+inline Shadow::HistoryId Shadow::successorOf(HistoryId history, Range place, ByteMask bytes) {
+  const History& known = histories_[history];
+  const bool isKnown = known.visitor == current_ && known.bytes == bytes;
+  return isKnown ? known.successor : findSuccessor(history, place, bytes);
 }
 
-[[gnu::always_inline]] inline void Shadow::enterInPage(Range range) {
+[[gnu::always_inline]] inline void Shadow::enterInPage(Range range, Transition& last) {
   Page& page = pageAt(range.address);
   const unsigned alignment = std::countr_zero(range.address | range.size);
   if (alignment < page.cellShift && page.cellShift != wordShift)
@@ -42,10 +42,15 @@ inline void Shadow::advance(HistoryId& cell, Range place, ByteMask bytes) {
     return enterWords(page, range);
 
   const unsigned shift = page.cellShift;
-  HistoryId* cell = &page.cells[range.address % (1U << pageShift) >> shift];
-  const std::uint32_t shown = 1U << std::min(shift, vectorShift);
-  for (std::uint32_t offset = 0; offset < range.size; offset += 1U << shift)
-    advance(*cell++, {range.address + offset, shown}, wholeCell);
+  HistoryId* cells = &page.cells[range.address % (1U << pageShift) >> shift];
+  for (unsigned index = 0; index < range.size >> shift; ++index) {
+    if (cells[index] != last.before) {
+      const Range place{range.address + (index << shift), 1U << std::min(shift, vectorShift)};
+      last = {cells[index], successorOf(cells[index], place, wholeCell)};
+    }
+    cells[index] = last.after;
+  }
+
   if (alignment >= pageShift && shift < pageShift && llvm::all_equal(page.used()))
     page.cellShift = pageShift;
 }
@@ -55,8 +60,8 @@ void Shadow::enterWords(Page& page, Range range) {
   for (Address address = range.address, end = address + range.size; address < end;) {
     const unsigned first = address % wordSize;
     const unsigned size = std::min(wordSize - first, end - address);
-    advance(page.cells[address % (1U << pageShift) / wordSize], {address - first, wordSize},
-            ((1U << size) - 1) << first);
+    HistoryId& cell = page.cells[address % (1U << pageShift) / wordSize];
+    cell = successorOf(cell, {address - first, wordSize}, ((1U << size) - 1) << first);
     address += size;
   }
 }
@@ -74,10 +79,11 @@ Shadow::Result Shadow::enter(std::span<const Range> ranges) {
   readUnwritten_ = false;
 
   constexpr std::uint32_t pageSize = 1U << pageShift;
+  Transition last;
   for (Range rest : ranges) {
     while (rest.size) {
       const std::uint32_t size = std::min(rest.size, pageSize - rest.address % pageSize);
-      enterInPage({rest.address, size});
+      enterInPage({rest.address, size}, last);
       rest = {rest.address + size, rest.size - size};
     }
   }

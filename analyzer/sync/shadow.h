@@ -77,11 +77,17 @@ private:
     void refine(unsigned shift);
   };
 
+  /// What has become of the last whole cell. Most that follow have the same history.
+  struct Transition {
+    HistoryId before = ~HistoryId{0};
+    HistoryId after = 0;
+  };
+
   Page& pageAt(Address address);
   /// `range` lies within one page.
-  void enterInPage(Range range);
+  void enterInPage(Range range, Transition& last);
   void enterWords(Page& page, Range range);
-  void advance(HistoryId& cell, Range place, ByteMask bytes);
+  HistoryId successorOf(HistoryId history, Range place, ByteMask bytes);
   HistoryId findSuccessor(HistoryId history, Range place, ByteMask bytes);
   HistoryId makeHistory(const Lists& lists);
   void collect(NodeId list, Range place, ByteMask bytes);

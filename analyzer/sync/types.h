@@ -35,6 +35,8 @@ constexpr Address inCta(unsigned rank, Address address) {
   return rank << rankShift | offsetOf(address);
 }
 
+constexpr std::uint32_t mbarrierBytes = 8;
+
 enum class Space : std::uint8_t { Shared, Tensor };
 
 /// Who carries out an access.

@@ -1,7 +1,8 @@
 #include "tools/check/run.h"
 
+#include "core/parallel.h"
 #include "tools/check/cuda_input.h"
-#include "tools/check/parallel.h"
+#include "tools/check/progress.h"
 #include "tools/check/text_input.h"
 #include "tools/common/files.h"
 #include "tools/inputs/binary.h"

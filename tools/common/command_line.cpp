@@ -10,6 +10,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <csignal>
+#include <malloc.h>
 
 namespace warplint::tools {
 namespace {
@@ -92,9 +93,20 @@ bool parseArguments(CLI::App& app, std::span<char* const> arguments) {
   return true;
 }
 
+/// Each run of a kernel frees what the next allocates again. Handing that back to the system in
+/// between costs a page fault for every page.
+static void keepFreedMemory() {
+#ifdef __GLIBC__
+  constexpr int megabyte = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, 32 * megabyte);
+  mallopt(M_TRIM_THRESHOLD, 64 * megabyte);
+#endif
+}
+
 int runCommand(const std::function<int()>& body) {
   // A write past the size limit must fail like any other, so that its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
+  keepFreedMemory();
   try {
     return body();
   } catch (const Failure& failure) {

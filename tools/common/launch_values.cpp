@@ -1,5 +1,6 @@
 #include "tools/common/launch_values.h"
 
+#include "core/hardware.h"
 #include "tools/common/failure.h"
 #include "tools/common/nearest.h"
 
@@ -11,9 +12,6 @@
 
 namespace warplint::tools {
 namespace {
-
-constexpr unsigned mostThreads = 1024;
-constexpr unsigned mostCtas = 16;
 
 std::string quoted(std::string_view text) {
   return "'" + std::string(text) + "'";

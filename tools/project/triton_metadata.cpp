@@ -1,5 +1,6 @@
 #include "tools/project/triton_metadata.h"
 
+#include "core/hardware.h"
 #include "reports/format.h"
 #include "tools/common/failure.h"
 #include "tools/common/json_text.h"
@@ -12,7 +13,6 @@ namespace json = llvm::json;
 
 constexpr unsigned warpSize = 32;
 constexpr std::int64_t mostWarps = 32;
-constexpr std::int64_t mostCtas = 16;
 constexpr std::int64_t mostBytes = 1 << 20;
 constexpr std::int64_t newestArchitecture = 199;
 

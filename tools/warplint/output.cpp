@@ -1,6 +1,6 @@
 #include "tools/warplint/output.h"
 
-#include "tools/check/parallel.h"
+#include "tools/check/progress.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
 #include "tools/common/paths.h"

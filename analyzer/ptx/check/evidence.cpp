@@ -14,13 +14,6 @@ using sync::Pattern;
 constexpr std::int64_t plausibleSizes[] = {32, 128, 1024, 16};
 constexpr std::size_t mostReruns = 10;
 
-using Key = std::tuple<sync::Fault, Pattern, sync::SiteId, sync::SiteId>;
-
-Key keyOf(const Hazard& hazard) {
-  return {hazard.fault, hazard.pattern, hazard.at.site,
-          hazard.other ? hazard.other->site : sync::noSite};
-}
-
 bool names(const Hazard& hazard, sync::SiteId site) {
   return hazard.at.site == site || (hazard.other && hazard.other->site == site);
 }
@@ -194,11 +187,16 @@ private:
   const Code& code_;
   Rerun rerun_;
   std::map<exec::Assignment, RunResult> reruns_;
-  std::map<Key, std::size_t> known_;
+  std::map<HazardKey, std::size_t> known_;
   std::vector<exec::WitnessedHazard> standing_;
 };
 
 } // namespace
+
+HazardKey keyOf(const Hazard& hazard) {
+  return {hazard.fault, hazard.pattern, hazard.at.site,
+          hazard.other ? hazard.other->site : sync::noSite};
+}
 
 void dropDisagreeingRuns(std::vector<CheckedRun>& runs, const exec::Inputs& inputs) {
   const auto racesOnTheWayToHang = [&](const CheckedRun& run) {

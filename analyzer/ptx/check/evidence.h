@@ -5,6 +5,10 @@
 
 namespace warplint::ptx {
 
+/// Equal for the same hazard in two runs.
+using HazardKey = std::tuple<sync::Fault, sync::Pattern, sync::SiteId, sync::SiteId>;
+HazardKey keyOf(const sync::Hazard& hazard);
+
 struct CheckedRun {
   exec::Assignment assignment;
   exec::Taint steering = 0;

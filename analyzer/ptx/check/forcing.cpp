@@ -14,17 +14,18 @@ constexpr unsigned largestForcedShare = 3;
 
 class Forcer {
 public:
-  Forcer(Session& session, const Code& code, Coverage& coverage)
-      : session_(session), code_(code), coverage_(coverage) {}
+  Forcer(Session& session, const Code& code, const std::vector<CheckedRun>& runs,
+         Coverage& coverage)
+      : session_(session), code_(code), runs_(runs), coverage_(coverage) {}
 
-  unsigned run(const std::vector<CheckedRun>& runs, const exec::Assignment& broadest) {
+  unsigned run(const exec::Assignment& broadest) {
     const auto isWait = [&](InstructionId site) {
       return session_.kernel.at(site).op == Op::MbarrierWait;
     };
     if (llvm::any_of(coverage_.unreached(), isWait))
-      runIfClean(runs.front(), {.assignment = broadest, .peeksFail = true});
+      runIfClean({.assignment = broadest, .peeksFail = true});
     // The cheapest runs come last.
-    for (const CheckedRun& base : llvm::reverse(runs))
+    for (const CheckedRun& base : llvm::reverse(runs_))
       if (base.result.outcome == exec::Outcome::Finished && !isDone())
         extend(base, base.result, {});
     return accepted_;
@@ -73,17 +74,37 @@ private:
     forced.insert(more.begin(), more.end());
     if (forced.size() == before || isDone())
       return false;
-    const auto result = runIfClean(base, {.assignment = base.assignment, .knownTrips = base.result.trips, .forced = forced});
+    const auto result = runIfClean(
+        {.assignment = base.assignment, .knownTrips = base.result.trips, .forced = forced});
     if (result)
       extend(base, *result, forced);
     return result.has_value();
   }
 
-  std::optional<RunResult> runIfClean(const CheckedRun& base, const RunPlan& plan) {
+  /// Whether it has a hazard or an overrun at an instruction that no unforced run has.
+  bool findsMore(const RunResult& forced) const {
+    const auto isKnownHazard = [&](const sync::Hazard& hazard) {
+      return llvm::any_of(runs_, [&](const CheckedRun& run) {
+        return llvm::any_of(run.result.hazards, [&](const sync::Hazard& known) {
+          return keyOf(known) == keyOf(hazard);
+        });
+      });
+    };
+    // As in any run, data is taken to be in range.
+    const auto isKnownOverrun = [&](const std::pair<const InstructionId, Overrun>& entry) {
+      return (entry.second.taint & exec::dataTaint) ||
+             llvm::any_of(runs_, [&](const CheckedRun& run) {
+               return run.result.overruns.contains(entry.first);
+             });
+    };
+    return !llvm::all_of(forced.hazards, isKnownHazard) ||
+           !llvm::all_of(forced.overruns, isKnownOverrun);
+  }
+
+  std::optional<RunResult> runIfClean(const RunPlan& plan) {
     ++attempts_;
     RunResult result = ptx::run(session_, code_, plan);
-    if (result.outcome != exec::Outcome::Finished || result.blindSpot ||
-        result.hazards.size() > base.result.hazards.size())
+    if (result.outcome != exec::Outcome::Finished || result.blindSpot || findsMore(result))
       return std::nullopt;
     coverage_.add(result);
     ++accepted_;
@@ -92,6 +113,7 @@ private:
 
   Session& session_;
   const Code& code_;
+  const std::vector<CheckedRun>& runs_;
   Coverage& coverage_;
   unsigned attempts_ = 0;
   unsigned accepted_ = 0;
@@ -109,7 +131,7 @@ unsigned forceUnreachedCode(Session& session, const Code& code, const std::vecto
   if (missed == 0 ||
       (missed * largestForcedShare > code.goals && llvm::any_of(code.loops, isUnentered)))
     return 0;
-  return Forcer(session, code, coverage).run(runs, broadest);
+  return Forcer(session, code, runs, coverage).run(broadest);
 }
 
 } // namespace warplint::ptx

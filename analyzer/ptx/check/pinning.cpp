@@ -32,7 +32,7 @@ std::vector<bool> reachable(const Kernel& kernel, InstructionId start, Instructi
 }
 
 bool pins(Op op) {
-  return op == Op::Bra || op == Op::Brx || (op >= Op::St && op != Op::Ldmatrix);
+  return op == Op::Bra || op == Op::Brx || (isEvent(op) && op != Op::Ld && op != Op::Ldmatrix);
 }
 
 } // namespace

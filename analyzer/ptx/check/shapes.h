@@ -2,11 +2,9 @@
 #pragma once
 
 #include "analyzer/ptx/lower/kernel.h"
+#include "core/hardware.h"
 
 namespace warplint::ptx {
-
-constexpr unsigned mostThreads = 1024;
-constexpr unsigned mostCtas = 16;
 
 struct ShapeChoices {
   /// The likeliest first.

@@ -3,6 +3,9 @@
 #include "analyzer/ptx/lower/wgmma_uses.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <numeric>
 
 namespace warplint::ptx {
 namespace {
@@ -134,7 +137,7 @@ private:
     std::uint8_t duties = slice_.dutiesOf(id);
     if (checks())
       duties |= emitCheckingAids(id);
-    if (instruction.op >= Op::Bra && instruction.op <= Op::Nop)
+    if (isControl(instruction.op))
       return;
     if (slice_.isSpeculative(id))
       duties &= ~Acts;
@@ -187,7 +190,9 @@ private:
     command.op = instruction.op;
     command.opcode = instruction.opcode;
     command.duties = duties;
-    command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id);
+    // Whether a wait behind a peek runs is a matter of timing, which no argument changes.
+    const bool mayBeSkipped = !checks() && hasPeeks_ && kernel_.isSpinWait(id);
+    command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id) && !mayBeSkipped;
     code_.goals += command.isGoal;
     command.polls = instruction.op == Op::MbarrierWait
                         ? kernel_.isSpinWait(id)
@@ -331,6 +336,19 @@ private:
     return argument;
   }
 
+  /// How many trips of the source a trip seems to hold: what divides the count of each kind of
+  /// instruction. That may be too many, so it is trusted only where phases measure the ring too.
+  unsigned unrollingOf(LoopId loop) const {
+    std::map<Op, unsigned> counts;
+    for (const InstructionId id : kernel_.checked())
+      if (flow_.isInLoop(flow_.blockOf(id), loop))
+        ++counts[kernel_.at(id).op];
+    unsigned factor = counts.contains(Op::MbarrierWait) ? 0 : 1;
+    for (const auto& [op, count] : counts)
+      factor = std::gcd(factor, count);
+    return factor;
+  }
+
   void setWantedTrips() {
     unsigned innerTrips = leastInnerTrips;
     for (const InstructionId id : kernel_.checked()) {
@@ -343,7 +361,9 @@ private:
     }
     // Inner loops come after their parents.
     for (LoopId loop = 0; loop < code_.loops.size(); ++loop)
-      code_.loops[loop].wantedTrips = kernel_.checkedIn(loop) ? innerTrips : 0;
+      if (kernel_.checkedIn(loop))
+        code_.loops[loop].wantedTrips =
+            std::max<unsigned>(llvm::divideCeil(innerTrips, unrollingOf(loop)), outerTrips);
     for (const Command& command : code_.commands)
       if (command.polls && kernel_.checkedIn(command.loop) == 1)
         code_.loops[command.loop].wantedTrips = 0;
@@ -357,6 +377,9 @@ private:
   const FlowGraph& flow_;
   const Slice slice_;
   const WgmmaUses wgmma_;
+  const bool hasPeeks_ = llvm::any_of(kernel_.checked(), [this](InstructionId id) {
+    return kernel_.at(id).op == Op::MbarrierWait && !kernel_.isSpinWait(id);
+  });
   Code code_;
   std::vector<Slot> slots_;
   std::map<std::tuple<Operand::Kind, std::uint32_t, std::int64_t>, Slot> presets_;

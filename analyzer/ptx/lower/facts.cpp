@@ -85,10 +85,11 @@ std::uint8_t Facts::originOfLoad(const Instruction& instruction) const {
     return FromArgument | varies;
   std::uint8_t origin = mayTouch(instruction, Space::Local) ? storedLocally_ : 0;
   if (space != Space::Local)
-    origin |= FromMemory | varies | (space == Space::Global ? 0 : storedElsewhere_ & pointers);
+    origin |= FromMemory | varies | storedElsewhere_;
   if (instruction.opcode->type.isInexact())
     origin |= FromArithmetic;
-  return instruction.opcode->type.bits == 64 ? origin : origin & ~pointers;
+  const bool mayHoldPointer = instruction.opcode->type.bits * instruction.opcode->count >= 64;
+  return mayHoldPointer ? origin : origin & ~pointers;
 }
 
 std::uint8_t Facts::originOfResult(const Instruction& instruction) const {
@@ -160,7 +161,7 @@ bool Facts::isPointer(RegisterId id) const {
       else if (use.op == Op::Mul || use.op == Op::Mad || use.op == Op::Shl || use.op == Op::Div)
         return false;
       else
-        addresses |= use.op == Op::Cvta || use.op >= Op::Ld;
+        addresses |= use.op == Op::Cvta || isEvent(use.op);
     }
   }
   return addresses;

@@ -58,7 +58,7 @@ private:
   RegisterIndex definitions_;
   RegisterIndex uses_;
   std::vector<std::uint8_t> origins_;
-  /// Of all the values that are stored to local memory, and to any other.
+  /// Of all the values that are stored to local memory; and of the pointers stored to any other.
   std::uint8_t storedLocally_ = 0;
   std::uint8_t storedElsewhere_ = 0;
 };

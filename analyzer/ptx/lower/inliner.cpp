@@ -39,8 +39,9 @@ bool isRuntimeService(std::string_view name) {
 
 bool mayTouchShared(const Instruction& instruction) {
   const Opcode& opcode = *instruction.opcode;
-  return instruction.op > Op::Red || (isPlainMemory(instruction.op) &&
-                                      (isShared(opcode.space) || opcode.space == Space::Generic));
+  return isSyncEvent(instruction.op) ||
+         (isPlainMemory(instruction.op) &&
+          (isShared(opcode.space) || opcode.space == Space::Generic));
 }
 
 struct CallParts {

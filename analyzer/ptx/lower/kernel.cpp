@@ -27,7 +27,7 @@ bool Kernel::isChecked(InstructionId id) const {
   if (isPlainMemory(instruction.op) || instruction.op == Op::WmmaLoad ||
       instruction.op == Op::WmmaStore)
     return facts.mayTouch(instruction, Space::Shared);
-  return instruction.op > Op::Red && instruction.op != Op::Fence;
+  return isSyncEvent(instruction.op) && instruction.op != Op::Fence;
 }
 
 bool Kernel::readsSpecial(std::string_view prefix) const {

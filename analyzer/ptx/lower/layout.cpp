@@ -1,5 +1,7 @@
 #include "analyzer/ptx/lower/layout.h"
 
+#include "core/hardware.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -8,8 +10,6 @@
 namespace warplint::ptx {
 namespace {
 
-/// The most that a CTA can have on any target.
-constexpr std::uint64_t sharedCapacity = 227 * 1024;
 /// The hardware reserves the first kilobyte, which also aligns what follows for any swizzle.
 constexpr std::uint64_t sharedStart = 1024;
 /// Gaps between shared variables let an overrun show. Matrix descriptors can address 256 KB, which

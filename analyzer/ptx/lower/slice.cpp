@@ -162,6 +162,17 @@ void Slice::addDefinition(InstructionId id) {
   for (const Space space : {Space::Shared, Space::Local})
     if (kernel_.facts.mayTouch(instruction, space))
       trackStoresTo(space);
+  if (kernel_.facts.originOf(kernel_.operandsAt(id)[0]) & SharedPointer)
+    trackSharedPointers();
+}
+
+void Slice::trackSharedPointers() {
+  if (std::exchange(tracksPointers_, true))
+    return;
+  for (InstructionId id = 0; id < duties_.size(); ++id)
+    if (kernel_.at(id).op == Op::St &&
+        (kernel_.facts.originOf(kernel_.operandsAt(id)[1]) & SharedPointer))
+      addDuty(id, Stores);
 }
 
 void Slice::trackStoresTo(Space space) {
@@ -180,11 +191,11 @@ void Slice::trackStoresTo(Space space) {
     const bool wanted =
         space == Space::Local || tracking_ != Tracking::Constants || !(origin & FromMemory);
     leavesIntegers_ |= isInteger && !wanted && !everything;
-    // Wide stores of data are the bulk of a kernel, and never hold what steers it.
-    const bool isWide = store.opcode->count * store.opcode->type.bytes() >= 16;
+    // Wide stores and floats are the bulk of a kernel, and never hold what steers it.
+    const bool isBulk = !isInteger || store.opcode->count * store.opcode->type.bytes() >= 16;
     if (everything || (isInteger && wanted))
       addDuty(id, Stores);
-    else if (purpose_ == Purpose::Check || !isWide)
+    else if (purpose_ == Purpose::Check || !isBulk)
       addDuty(id, Clobbers);
   }
 }

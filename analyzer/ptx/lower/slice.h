@@ -62,6 +62,8 @@ private:
   void needBase(const Operand& address);
   void addDefinition(InstructionId id);
   void trackStoresTo(Space space);
+  /// In whichever space they are stored.
+  void trackSharedPointers();
   void findSpeculation(InstructionId load);
 
   const Kernel& kernel_;
@@ -76,6 +78,7 @@ private:
   std::vector<bool> blockNeeded_;
   bool tracksShared_ = false;
   bool tracksLocal_ = false;
+  bool tracksPointers_ = false;
   bool leavesIntegers_ = false;
   std::map<InstructionId, llvm::SmallVector<Speculation, 2>> speculations_;
   std::vector<bool> speculative_;

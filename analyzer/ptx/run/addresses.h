@@ -5,6 +5,7 @@
 
 namespace warplint::ptx {
 
+using sync::mbarrierBytes;
 using AddressArray = std::array<sync::Address, sync::warpSize>;
 
 /// The shared addresses of an operand, for the lanes that point into an array.
@@ -41,7 +42,5 @@ bool awaitInit(Step& step, sync::Address barrier);
 /// Keeps, for the rewriter, which instructions use which mbarrier.
 void noteUse(const Step& step, sync::Address barrier,
              std::vector<sync::SiteId> exec::MbarrierUse::* role);
-
-constexpr std::uint32_t mbarrierBytes = 8;
 
 } // namespace warplint::ptx

@@ -107,6 +107,14 @@ bool forceOutcome(const Step& step, Taint taint) {
   return true;
 }
 
+/// What a comparison writes if it holds.
+Bits truthValueOf(const Opcode& opcode) {
+  if (opcode.op == Op::Setp)
+    return 1;
+  const bool isSingle = opcode.type.kind == Type::Kind::Float && opcode.type.bits == 32;
+  return isSingle ? std::bit_cast<std::uint32_t>(1.0F) : lowBits(opcode.type.bits);
+}
+
 template <typename Holds> void compareWith(const Step& step, Holds holds) {
   const Opcode& opcode = step.opcode;
   const Lanes left = step.read(1);
@@ -119,7 +127,7 @@ template <typename Holds> void compareWith(const Step& step, Holds holds) {
   if (step.argumentCount() == 3 && step.partCount(0) == 1 && step.command.op == Op::Setp)
     return applyToLanes(step, 0, holds, left, right);
 
-  const Bits truth = step.command.op == Op::Setp ? 1 : lowBits(opcode.type.bits);
+  const Bits truth = truthValueOf(opcode);
   const Bits flip = step.argument(3).negated;
   for (unsigned part = step.partCount(0); part-- > 0;) {
     const auto combined = [&](Bits a, Bits b, Bits c) {

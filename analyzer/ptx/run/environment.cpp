@@ -216,7 +216,11 @@ Value Environment::argument(const Placement& parameter, std::uint64_t offset,
     std::string name(shortName(variable.name));
     if (variable.isArray)
       name += "+" + std::to_string(offset);
-    if (const auto pin = pinOf(parameter.variable, offset))
+    const auto pin = pinOf(parameter.variable, offset);
+    // Two fields of 32 bits may be read as one of 64.
+    if (const auto upper = load.size == 8 ? pinOf(parameter.variable, offset + 4) : std::nullopt)
+      return Input{name, Input::Kind::Pinned, *upper << 32 | (pin.value_or(1) & 0xffffffff)};
+    if (pin)
       return Input{name, Input::Kind::Pinned, *pin};
     if (variable.isPointer)
       return Input{name, Input::Kind::Pointer, pointerFor(key)};

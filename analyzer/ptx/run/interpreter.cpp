@@ -45,7 +45,7 @@ Pc nextMeetingPoint(const Warp& warp, const Strand& strand) {
 bool Interpreter::run(Warp& warp, Strand& strand) {
   const Pc meetingPoint = nextMeetingPoint(warp, strand);
   while (strand.pc < meetingPoint) {
-    if (strand.coasting && strand.coasting % (1U << commands_[strand.pc].depth) &&
+    if (strand.coasting && strand.isCoasting(commands_[strand.pc].depth) &&
         coastingPath_[strand.pc] != strand.pc) {
       strand.pc = std::min(coastingPath_[strand.pc], meetingPoint);
       continue;
@@ -84,7 +84,7 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
         world_.machine.threads.meet(warp.id);
       break;
     case Kind::Touch:
-      if (warp.wgmma && !strand.coasting)
+      if (warp.wgmma && !strand.isCoasting(command.depth))
         warp.wgmma->touch(actorOf(warp, strand, command),
                           {&world_.code.touches[command.firstArgument], command.argumentCount});
       break;

@@ -154,7 +154,7 @@ void updateValues(const Step& step, const LaneArray& addresses, LaneMask lanes) 
 void trackValues(const Step& step, const LaneArray& addresses, LaneMask lanes) {
   // Budgets are in steps, and values are tracked lane by lane.
   constexpr unsigned lanesPerStep = 4;
-  if (!step.read(addressIndex(step)).isUniform())
+  if ((step.command.duties & (Computes | Stores)) && !step.read(addressIndex(step)).isUniform())
     step.world.result.steps += std::popcount(lanes) / lanesPerStep * step.opcode.count;
   if (step.command.op == Op::Ld) {
     if (step.hasDuty(Computes))

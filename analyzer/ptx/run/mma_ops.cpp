@@ -123,14 +123,26 @@ void accessColumns(const Issue& issue, Action action, const TensorPlace& place, 
       issue.actor, {.traits = traits, .completion = issue.completion, .ranges = ranges});
 }
 
+/// The fields of a `tcgen05.mma` instruction descriptor that say which bytes it touches.
+struct MmaDescriptor {
+  explicit MmaDescriptor(std::uint32_t bits)
+      : transposesA(bits >> 15 & 1), transposesB(bits >> 16 & 1), n((bits >> 17 & 0x3f) * 8),
+        m((bits >> 24 & 0x1f) * 16) {}
+
+  bool transposesA;
+  bool transposesB;
+  unsigned n;
+  unsigned m;
+};
+
 // Of sparse operands, scale factors and metadata, only the part that is certainly read is entered.
 void multiplyInTensorCore(const Issue& issue) {
   const Step& step = issue.step;
   const unsigned descriptorIndex = step.has(Qualifier::Sparse) ? 4 : 3;
-  const std::uint32_t descriptor = step.read(descriptorIndex)[step.firstLane()];
+  const MmaDescriptor descriptor(step.read(descriptorIndex)[step.firstLane()]);
   const unsigned ctas = step.has(Qualifier::PairOfCtas) ? 2 : 1;
-  const unsigned n = (descriptor >> 17 & 0x3f) * 8;
-  const unsigned rows = (descriptor >> 24 & 0x1f) * 16 / ctas;
+  const unsigned n = descriptor.n;
+  const unsigned rows = descriptor.m / ctas;
   const unsigned elementBytes = step.has(Qualifier::KindF16)    ? 2
                                 : step.has(Qualifier::KindTf32) ? 4
                                                                 : 1;
@@ -142,12 +154,11 @@ void multiplyInTensorCore(const Issue& issue) {
   if (step.argument(1).kind == Operand::Kind::Address)
     accessColumns(issue, Action::Read, tensorPlace(step, 1), columnsOfOperandA, bands);
   else
-    readMatrix(
-        issue, 1,
-        {.rows = rows, .elementBytes = elementBytes, .transposed = (descriptor >> 15 & 1) != 0});
+    readMatrix(issue, 1,
+               {.rows = rows, .elementBytes = elementBytes, .transposed = descriptor.transposesA});
   readMatrix(
       issue, 2,
-      {.rows = n / ctas, .elementBytes = elementBytes, .transposed = (descriptor >> 16 & 1) != 0});
+      {.rows = n / ctas, .elementBytes = elementBytes, .transposed = descriptor.transposesB});
   for (unsigned index = 3; index < step.argumentCount(); ++index)
     if (step.argument(index).kind == Operand::Kind::Address)
       accessColumns(issue, Action::Read, tensorPlace(step, index), 1, 1);

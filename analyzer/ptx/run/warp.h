@@ -48,6 +48,8 @@ struct Strand {
   bool forced = false;
   Wait wait;
 
+  /// Whether it is in the middle of any of the `depth` loops that hold its command.
+  bool isCoasting(unsigned depth) const { return coasting & ((1U << depth) - 1); }
   bool isBlocked() const { return wait.kind != Wait::Kind::None; }
 };
 

@@ -1,15 +1,10 @@
-// Work on many inputs at once, with a progress bar.
+// Shows on a terminal how many inputs are done.
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <mutex>
 
 namespace warplint::tools {
-
-/// Calls `work` for each index below `count`, on up to `jobs` threads. `work` must not throw.
-void forEachInParallel(std::size_t count, unsigned jobs,
-                       const std::function<void(std::size_t)>& work);
 
 /// A line on standard error that is redrawn, and wiped at the end. It shows only on a terminal, and
 /// only for more than one input.
