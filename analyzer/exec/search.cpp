@@ -62,6 +62,8 @@ public:
       trials_.holdBackHalf();
       const Trial& summit = climb(*start);
       trials_.releaseBudget();
+      if (climbs == 0)
+        trials_.renewPatience();
       const Trial& top = shrink(summit);
       markClimbed(top);
       tryBoundaries(top);
@@ -102,8 +104,8 @@ private:
       }
       if (best == before && !isGoodEnough(*best))
         best = &raiseTogether(*best);
-      if (best == before && !trials_.isGoalMet())
-        best = &removeObstacle(*best);
+      if (best == before)
+        best = &removeObstacles(*best);
     }
     return *best;
   }
@@ -235,7 +237,7 @@ private:
 
   void tryBoundaries(const Trial& top) {
     for (const InputId input : inputs_.freeIn(top.steering)) {
-      const bool steersLoop = top.steeringLoops & taintOf(input);
+      const bool steersLoop = top.steeringLoops & taintOf(input) & ~dataTaint;
       const Trial& base =
           top.steps < (steersLoop ? dearSteps : cheapSteps) ? top : cheapestSteeredBy(input, top);
       if (input == dataSpread) {
@@ -250,6 +252,16 @@ private:
       if (inputs_[input].kind <= Input::Kind::Index && isCheap)
         trials_.vary(base, {input}, 2);
     }
+  }
+
+  /// An unrolled `if (index < size)` is a row of them, and no other input helps in between.
+  const Trial& removeObstacles(const Trial& base) {
+    const Trial* best = &base;
+    for (const Trial* before = nullptr; best != before && !trials_.isGoalMet();) {
+      before = best;
+      best = &removeObstacle(*best);
+    }
+    return *best;
   }
 
   /// Turning one comparison may turn another the wrong way, which raising a size then mends.

@@ -7,6 +7,8 @@ namespace warplint::exec {
 namespace {
 
 constexpr std::size_t mostTrials = 400;
+/// One part in this many of the budget may go by with no gain.
+constexpr unsigned idleShare = 4;
 
 } // namespace
 
@@ -29,7 +31,8 @@ const Trial& Trials::vary(const Trial& base, const InputGroup& group, std::int64
 }
 
 bool Trials::isSpent() const {
-  return trials_.size() >= mostTrials || steps_ + heldBack_ >= problem_.mostSteps;
+  const bool isStuck = !isGoalMet() && steps_ - stepsAtLastGain_ > problem_.mostSteps / idleShare;
+  return isStuck || trials_.size() >= mostTrials || steps_ + heldBack_ >= problem_.mostSteps;
 }
 
 void Trials::holdBackHalf() {
@@ -62,11 +65,15 @@ const Trial& Trials::attempt(const Assignment& wanted) {
   steps_ += trial.steps;
   if (problem_.clusterSize > 1)
     gridBounds_ |= trial.gridBounds;
+  const unsigned reachedBefore = reached_;
   seen_.resize(trial.features.size());
   for (std::size_t point = 0; point < seen_.size(); ++point) {
     reached_ += trial.features[point] & ~seen_[point] & Reached;
     seen_[point] |= trial.features[point];
   }
+  if (reached_ > reachedBefore || trial.depth > depth_)
+    renewPatience();
+  depth_ = std::max(depth_, trial.depth);
   return trial;
 }
 

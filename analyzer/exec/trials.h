@@ -21,10 +21,14 @@ public:
   const Trial& vary(const Trial& base, const InputGroup& group, std::int64_t value);
 
   const std::deque<Trial>& all() const { return trials_; }
+  /// Whether the budget is gone, or a good share of it has gone since a trial got further.
   bool isSpent() const;
   /// Counts half of the steps that are left as spent, until `releaseBudget`.
   void holdBackHalf();
   void releaseBudget() { heldBack_ = 0; }
+  /// Forgets for how long no trial has got further.
+  void renewPatience() { stepsAtLastGain_ = steps_; }
+
   /// Whether every point with something to check has been reached.
   bool isGoalMet() const { return reached_ >= problem_.goal; }
   /// Whether the comparison has gone only one way in all trials.
@@ -39,9 +43,11 @@ private:
   std::map<Assignment, const Trial*> tried_;
   std::vector<std::uint8_t> seen_;
   unsigned reached_ = 0;
+  unsigned depth_ = 0;
   Taint gridBounds_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t heldBack_ = 0;
+  std::uint64_t stepsAtLastGain_ = 0;
 };
 
 } // namespace warplint::exec

@@ -4,11 +4,12 @@ namespace warplint::exec {
 
 ValueMemory::Word& ValueMemory::addWord(std::uint64_t address) {
   if (findPage(address) == absent) {
-    lastPageId_ = pageIds_[address / pageSize] = pages_.size();
+    const std::uint64_t number = address / pageSize;
+    recent_[number % recent_.size()].id = pageIds_[number] = pages_.size();
     pages_.push_back({address - address % pageSize});
     pages_.back().chunks.fill(absent);
   }
-  pages_[lastPageId_].chunks[address % pageSize / chunkSize] = words_.size();
+  pages_[findPage(address)].chunks[address % pageSize / chunkSize] = words_.size();
   for (unsigned word = 0; word < chunkSize / wordSize; ++word)
     words_.emplace_back();
   return words_[findWord(address)];

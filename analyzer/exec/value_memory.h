@@ -78,6 +78,11 @@ private:
     std::array<std::uint32_t, pageSize / chunkSize> chunks{};
   };
 
+  struct Lookup {
+    std::uint64_t number = ~std::uint64_t{0};
+    std::uint32_t id = absent;
+  };
+
   static unsigned shiftOf(std::uint64_t address) { return 8 * (address % wordSize); }
   /// The bits of some bytes within their word.
   static std::uint32_t maskOf(std::uint64_t address, unsigned size) {
@@ -86,12 +91,13 @@ private:
 
   /// An index into `pages_`, or `absent`.
   std::uint32_t findPage(std::uint64_t address) const {
-    if (const std::uint64_t number = address / pageSize; number != lastPageNumber_) {
-      lastPageNumber_ = number;
-      lastPageId_ = pageIds_.lookup_or(number, absent);
-    }
-    return lastPageId_;
+    const std::uint64_t number = address / pageSize;
+    Lookup& recent = recent_[number % recent_.size()];
+    if (recent.number != number)
+      recent = {number, pageIds_.lookup_or(number, absent)};
+    return recent.id;
   }
+
   /// An index into `words_`, or `absent`.
   [[gnu::always_inline]] std::uint32_t findWord(std::uint64_t address) const {
     const std::uint32_t page = findPage(address);
@@ -109,9 +115,8 @@ private:
   std::vector<Word> words_;
   std::vector<Page> pages_;
   llvm::DenseMap<std::uint64_t, std::uint32_t> pageIds_;
-  /// The last answer of `findPage`. The lanes of an access mostly share a page.
-  mutable std::uint64_t lastPageNumber_ = ~std::uint64_t{0};
-  mutable std::uint32_t lastPageId_ = absent;
+  /// Answers of `findPage`. Probing the map for each lane is several times slower.
+  mutable std::array<Lookup, 128> recent_;
 };
 
 } // namespace warplint::exec

@@ -78,10 +78,12 @@ AccessId Memory::access(const Actor& actor, const Traits& traits, Range range,
                         CompletionId completion) {
   std::array<Address, warpSize> addresses{};
   addresses.fill(range.address);
-  return access(actor.withLanes(laneBit(firstLane(actor.lanes))), {.traits = traits,
-                                                                   .completion = completion,
-                                                                   .addresses = addresses.data(),
-                                                                   .size = range.size});
+  return access(traits.action == Action::Read ? actor
+                                              : actor.withLanes(laneBit(firstLane(actor.lanes))),
+                {.traits = traits,
+                 .completion = completion,
+                 .addresses = addresses.data(),
+                 .size = range.size});
 }
 
 Memory::Staged Memory::stagedBytes(Address start, std::uint32_t limit) const {

@@ -15,7 +15,7 @@ public:
   /// An asynchronous access is entered when it is issued. Returns the access's record, or
   /// `AccessRecord::none` if order is not checked.
   AccessId access(const Actor& actor, const Access& access);
-  /// An access of one range by the actor's first lane.
+  /// Each of the actor's lanes reads the range, or its first lane writes it.
   AccessId access(const Actor& actor, const Traits& traits, Range range,
                   CompletionId completion = noCompletion);
 

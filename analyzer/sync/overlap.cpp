@@ -1,5 +1,7 @@
 #include "analyzer/sync/overlap.h"
 
+#include "analyzer/sync/vectorised.h"
+
 #include <algorithm>
 
 namespace warplint::sync {
@@ -29,8 +31,10 @@ bool storeSameValues(const AccessHistory& history, const AccessRecord& earlier,
   return true;
 }
 
-Overlap overlapOfLanes(const AccessHistory& history, const AccessRecord& earlier,
-                       const AccessRecord& later, LaneMask laterLanes) {
+[[gnu::always_inline]] inline Overlap overlapOfLanes(const AccessHistory& history,
+                                                     const AccessRecord& earlier,
+                                                     const AccessRecord& later,
+                                                     LaneMask laterLanes) {
   Overlap overlap;
   overlap.sameValues = earlier.values != AccessRecord::none && later.values != AccessRecord::none &&
                        earlier.size == later.size;
@@ -70,7 +74,7 @@ Overlap findOverlap(const AccessHistory& history, const AccessRecord& earlier,
             .later = laterLanes,
             .sameValues = !later.byLanes() && storeSameTile(history, earlier, later)};
   if (later.byLanes())
-    return overlapOfLanes(history, earlier, later, laterLanes);
+    return vectorised([&] { return overlapOfLanes(history, earlier, later, laterLanes); });
   Overlap overlap{.later = laterLanes};
   for (const Range range : laterRanges) {
     overlap.foreign |= lanesTouching(history, earlier, range);

@@ -78,7 +78,7 @@ private:
 
   /// The budget grows with the kernel, as the compiler's time does.
   exec::SearchProblem problem() {
-    constexpr std::uint64_t leastSteps = 1'500'000;
+    constexpr std::uint64_t leastSteps = 1'000'000;
     constexpr std::uint64_t stepsPerInstruction = 300;
     return {session_.inputs,
             [this](const exec::Assignment& assignment) { return runTrial(assignment); },

@@ -2,6 +2,7 @@
 #include "analyzer/ptx/run/addresses.h"
 #include "analyzer/ptx/run/bits.h"
 #include "analyzer/ptx/run/effects.h"
+#include "analyzer/ptx/run/tracked_values.h"
 
 namespace warplint::ptx {
 namespace {
@@ -175,6 +176,14 @@ void issueBulkCopy(const Step& step, const BulkCopy& copy) {
   }
 }
 
+/// CuTe lets a whole warp issue each tensor store. The copies all read the same bytes, but each
+/// lane must have acquired a map in global memory for itself.
+bool isOneStoreByAllLanes(const Step& step) {
+  return step.command.op == Op::BulkTensor && !isShared(step.opcode.space) &&
+         step.read(0).isUniform() && step.read(1).isUniform() &&
+         !isMapInGlobalMemory(step.read(0)[0] + step.argument(0).offset);
+}
+
 } // namespace
 
 void copyAsync(const Step& step) {
@@ -244,6 +253,11 @@ void storeBulk(const Step& step) {
 }
 
 void copyBulk(Step& step) {
+  if (isOneStoreByAllLanes(step)) {
+    BulkCopy copy = decodeBulkCopy(step, step.firstLane());
+    copy.actor.lanes = step.lanes;
+    return issueBulkCopy(step, copy);
+  }
   llvm::SmallVector<BulkCopy, 1> copies;
   for (const unsigned lane : sync::LanesOf(step.lanes))
     for (const auto& [start, barrier] : copies.emplace_back(decodeBulkCopy(step, lane)).targets)

@@ -24,12 +24,6 @@ void syncWarp(Step& step);
 
 // load_store.cpp
 void loadOrStore(Step& step);
-/// The value that an atomic or a reduction leaves; `replacement` is for `cas`.
-std::uint64_t combineAtomically(const Opcode& opcode, std::uint64_t old, std::uint64_t operand,
-                                std::uint64_t replacement);
-/// Tracks, or forgets, the value of a store whose data is argument 1.
-void storeSharedValues(const Step& step, const std::array<sync::Address, sync::warpSize>& addresses,
-                       LaneMask lanes);
 
 // matrix_access.cpp
 void accessMatrixRows(const Step& step);

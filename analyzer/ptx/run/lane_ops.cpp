@@ -1,6 +1,7 @@
 // Instructions at which the lanes of a warp meet.
 #include "analyzer/ptx/run/effects.h"
 #include "analyzer/ptx/run/lanewise.h"
+#include "analyzer/ptx/run/tracked_values.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -14,8 +14,6 @@ constexpr unsigned coarsestSkip = 48;
 /// Trips are counted in 32 bits.
 constexpr std::uint64_t longestSkip = std::uint64_t{1} << 31;
 
-
-
 void addToLanes(exec::Registers& registers, Slot slot, LaneMask lanes, std::uint64_t amount) {
   const Lanes old = registers.read(slot, lanes);
   LaneArray values;
