@@ -3,6 +3,7 @@ include(GoogleTest)
 
 warplint_unit_tests(core USES warplint_core)
 warplint_unit_tests(sync USES warplint_sync)
+warplint_unit_tests(exec USES warplint_exec)
 warplint_unit_tests(driver USES warplint_driver)
 warplint_unit_tests(tools USES warplint_check)
 warplint_unit_tests(rewriter USES warplint_rewriter)

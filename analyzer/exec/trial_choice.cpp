@@ -45,6 +45,12 @@ HangVerdict judgeHang(const Trial& hung, const std::deque<Trial>& trials, const 
   return manyInputs ? HangVerdict::Excused : HangVerdict::DependsOnArguments;
 }
 
+/// The more inputs a trial changes beyond a depth and a count of tiles, the less likely it is that
+/// a host passes them together.
+std::size_t oddityOf(const Trial& trial) {
+  return std::max<std::size_t>(trial.assignment.size(), 2);
+}
+
 class Chooser {
 public:
   Chooser(const std::deque<Trial>& trials, const Inputs& inputs)
@@ -96,12 +102,14 @@ private:
   }
 
   bool chooseHang(HangVerdict verdict) {
-    const auto found = llvm::find_if(cheapestFirst_, [&](std::size_t number) {
-      return judgeHang(trials_[number], trials_, inputs_) == verdict;
-    });
-    if (found != cheapestFirst_.end() && *found != chosen_.front().number)
-      choose(*found);
-    return found != cheapestFirst_.end();
+    std::optional<std::size_t> plainest;
+    for (const std::size_t number : cheapestFirst_)
+      if (judgeHang(trials_[number], trials_, inputs_) == verdict &&
+          (!plainest || oddityOf(trials_[number]) < oddityOf(trials_[*plainest])))
+        plainest = number;
+    if (plainest && *plainest != chosen_.front().number)
+      choose(*plainest);
+    return plainest.has_value();
   }
 
   bool adds(std::size_t number, std::uint8_t kinds) const {

@@ -26,14 +26,19 @@ bool endsRun(const Hazard& hazard) {
 
 /// A scheduler such as stream-K takes a dozen numbers that the host works out together. If several
 /// are chosen freely, its roles may no longer agree on the work.
-bool mayDisagree(const CheckedRun& run, const exec::Inputs& inputs) {
+bool mayDisagree(const CheckedRun& run, const exec::Inputs& inputs, std::ptrdiff_t freeSizes) {
   constexpr std::ptrdiff_t manySizes = 8;
   const auto isSize = [&](exec::InputId input) {
     return inputs[input].kind == exec::Input::Kind::Size;
   };
-  return llvm::count_if(llvm::make_first_range(run.assignment), isSize) > 1 &&
+  return llvm::count_if(llvm::make_first_range(run.assignment), isSize) > freeSizes &&
          llvm::count_if(inputs.freeIn(run.steering), isSize) >= manySizes;
 }
+
+/// How many of those may be chosen in the witness of a hang, and of a race on the way to one: the
+/// depth of a tile, and the number of tiles.
+constexpr std::ptrdiff_t freeSizesOfHang = 1;
+constexpr std::ptrdiff_t freeSizesOfRace = 2;
 
 class Weigher {
 public:
@@ -97,7 +102,7 @@ private:
     // A negative size reaches the code that rejects it, and is no witness of anything.
     if (llvm::any_of(run.assignment, [](const auto& entry) { return entry.second < 0; }))
       return;
-    if (hazard.fault == sync::Fault::Deadlock && mayDisagree(run, session_.inputs))
+    if (hazard.fault == sync::Fault::Deadlock && mayDisagree(run, session_.inputs, freeSizesOfHang))
       return;
     if (endsRun(hazard) && run.trialOutcome == exec::Outcome::Hung) {
       if (run.hang == exec::HangVerdict::Excused)
@@ -198,9 +203,18 @@ HazardKey keyOf(const Hazard& hazard) {
           hazard.other ? hazard.other->site : sync::noSite};
 }
 
+std::optional<InstructionId> findDoubtfulHang(const std::vector<CheckedRun>& runs,
+                                              const exec::Inputs& inputs) {
+  for (const CheckedRun& run : runs)
+    if (run.hang == exec::HangVerdict::Certain && run.result.outcome == exec::Outcome::Hung &&
+        mayDisagree(run, inputs, freeSizesOfHang))
+      return run.result.lastSite;
+  return std::nullopt;
+}
+
 void dropDisagreeingRuns(std::vector<CheckedRun>& runs, const exec::Inputs& inputs) {
   const auto racesOnTheWayToHang = [&](const CheckedRun& run) {
-    return run.result.outcome == exec::Outcome::Hung && mayDisagree(run, inputs) &&
+    return run.result.outcome == exec::Outcome::Hung && mayDisagree(run, inputs, freeSizesOfRace) &&
            !llvm::all_of(run.result.hazards, endsRun);
   };
   if (runs.front().result.outcome == exec::Outcome::Finished)

@@ -17,6 +17,11 @@ struct CheckedRun {
   RunResult result;
 };
 
+/// Where a run hangs that goes further than any that finishes, if its arguments may be to blame.
+/// Such a hang is not reported, and what lies beyond it is not checked.
+std::optional<InstructionId> findDoubtfulHang(const std::vector<CheckedRun>& runs,
+                                              const exec::Inputs& inputs);
+
 /// Where roles disagree on the work because of the arguments, they race before they hang. Such a
 /// run is no witness, and so must not count as having checked anything. The first run is the
 /// deepest.

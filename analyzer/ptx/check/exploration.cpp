@@ -119,13 +119,15 @@ private:
       runs.push_back({choice.trial.assignment, choice.trial.steering, choice.trial.outcome,
                       choice.hang,
                       runCode(*checkCode_, choice.trial.assignment, trialTrips_[choice.number])});
+    doubtfulHang_ = findDoubtfulHang(runs, session_.inputs);
     dropDisagreeingRuns(runs, session_.inputs);
     return runs;
   }
 
   Explored sumUp(const std::vector<CheckedRun>& runs) {
     const RunResult& deepest = runs.front().result;
-    Explored explored{.outcome = deepest.outcome, .lastSite = deepest.lastSite};
+    Explored explored{
+        .outcome = deepest.outcome, .lastSite = deepest.lastSite, .doubtfulHang = doubtfulHang_};
     Coverage coverage(session_.kernel, *checkCode_);
     explored.hazards =
         weighEvidence(runs, session_, *checkCode_, [&](const exec::Assignment& assignment) {
@@ -161,6 +163,7 @@ private:
   /// Of the trials that finish and reach the most, the one with the fewest steps.
   std::optional<exec::Trial> lightest_;
   std::vector<std::vector<std::uint32_t>> trialTrips_;
+  std::optional<InstructionId> doubtfulHang_;
   /// Of the last trial.
   bool lackedCta_ = false;
   std::uint64_t steps_ = 0;

@@ -40,6 +40,8 @@ struct Explored {
   /// Of the deepest run.
   exec::Outcome outcome = exec::Outcome::Finished;
   InstructionId lastSite = 0;
+  /// From `findDoubtfulHang`.
+  std::optional<InstructionId> doubtfulHang;
   /// An instruction names a CTA that the cluster lacks.
   std::optional<InstructionId> missingCta;
   std::map<InstructionId, std::uint32_t> warpsOfSites;

@@ -66,6 +66,10 @@ std::optional<exec::Gap> findGap(const Kernel& kernel, const Launched& launched)
     return gapAt(explored.lastSite, "budget",
                  "the run spent its budget of steps here; if an argument bounds the loop, pin it "
                  "with --param");
+  if (explored.unreached.empty() && explored.doubtfulHang)
+    return gapAt(*explored.doubtfulHang, "deadlock",
+                 "the runs that go furthest hang here, perhaps only because their arguments do "
+                 "not fit together; state them with --param");
   if (explored.unreached.empty())
     return std::nullopt;
   const std::size_t others = explored.unreached.size() - 1;

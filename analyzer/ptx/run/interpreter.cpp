@@ -16,12 +16,13 @@ constexpr std::uint64_t mostPerformed = 3'000'000;
 constexpr std::size_t mostAccesses = 500'000;
 constexpr std::size_t mostValueBytes = std::size_t{256} << 20;
 
-/// A loop of more trips than this is checked only at its ends. What cannot be skipped of its middle
-/// still synchronises.
+/// Where a loop of more trips than this cannot be skipped through, it is checked only at its ends.
+/// Its synchronisation still runs in between.
 constexpr std::uint32_t longLoop = 192;
-constexpr std::uint32_t tripsAtStart = 40;
-/// A trial does not know which loops are long, and watches those that have come this far.
-constexpr std::uint32_t tripsBeforeWatch = 64;
+constexpr std::uint32_t tripsAtEachEnd = 40;
+/// Watching costs time, so it starts late unless the loop is known to be long.
+constexpr std::uint32_t firstWatchedTrip = 64;
+constexpr std::uint32_t firstWatchedTripOfLongLoop = 4;
 
 /// Lanes move from `strand` to a new one, which is returned. That may move `strand` too.
 Strand& split(Warp& warp, Strand& strand, LaneMask lanes) {
@@ -200,35 +201,42 @@ std::uint32_t Interpreter::knownTripsOf(LoopId loop) const {
 void Interpreter::startTrip(Warp& warp, Strand& strand, const Command& entry) {
   const unsigned level = entry.depth - 1;
   std::uint32_t& trip = ++strand.trips[level];
-  if (world_.maySkip && strand.lanes == warp.live)
-    trip += skipRepeats(warp, entry.loop, trip);
+  LoopWatch* watch = strand.lanes == warp.live ? watchOf(warp, entry.loop, trip) : nullptr;
+  if (const std::uint32_t skipped = watch ? watch->observe(warp.registers, warp.live, trip) : 0) {
+    trip += skipped;
+    warp.skippedTrips += skipped;
+    world_.findingsBeforeSkip = world_.findingsBeforeSkip.value_or(world_.findings());
+  }
   std::uint32_t& most = world_.result.trips[entry.loop];
   most = std::max(most, trip + 1);
   if (trip >= world_.session.tripLimits[entry.loop] && isSteered(entry.loop))
     stop(exec::Outcome::CutShort, entry.site);
 
-  const std::uint32_t total = knownTripsOf(entry.loop);
-  const bool coasts = total > longLoop && trip >= tripsAtStart && trip + LoopWatch::margin < total;
+  const bool coasts = shouldCoast(entry.loop, trip, watch);
   if (coasts && coastingPath_.empty())
     coastingPath_ = findCoastingPath(world_.kernel, world_.code);
   strand.coasting = (strand.coasting & ((1U << level) - 1)) | coasts << level;
 }
 
-std::uint32_t Interpreter::skipRepeats(Warp& warp, LoopId loop, std::uint32_t trip) {
-  // A check must have seen enough before it starts to coast, which leaves registers stale.
+bool Interpreter::shouldCoast(LoopId loop, std::uint32_t trip, const LoopWatch* watch) {
+  const std::uint32_t total = knownTripsOf(loop);
+  if (total <= longLoop || trip < tripsAtEachEnd || trip + tripsAtEachEnd >= total)
+    return false;
+  if (!watch || watch->hasGivenUp())
+    return world_.maySkip || !world_.checkedTrips.contains({loop, trip});
+  world_.checkedTrips.insert({loop, trip});
+  return false;
+}
+
+LoopWatch* Interpreter::watchOf(Warp& warp, LoopId loop, std::uint32_t trip) {
   const std::uint32_t first =
-      knownTripsOf(loop) > longLoop ? tripsAtStart + 1 - LoopWatch::window : tripsBeforeWatch;
-  if (trip < first || trip >= first + LoopWatch::window || isSteered(loop))
-    return 0;
+      knownTripsOf(loop) > longLoop ? firstWatchedTripOfLongLoop : firstWatchedTrip;
+  if (!world_.maySkip || trip < first || isSteered(loop))
+    return nullptr;
   if (trip == first)
-    warp.watches.insert_or_assign(loop, LoopWatch(world_.kernel, world_.code, loop));
+    warp.watches.insert_or_assign(loop, LoopWatch(world_.kernel, world_.code, loop, trip));
   const auto watch = warp.watches.find(loop);
-  if (watch == warp.watches.end() || watch->second.samples() != trip - first)
-    return 0;
-  const std::uint32_t skipped = watch->second.observe(warp.registers, warp.live);
-  if (skipped && !world_.findingsBeforeSkip)
-    world_.findingsBeforeSkip = world_.findings();
-  return skipped;
+  return watch == warp.watches.end() ? nullptr : &watch->second;
 }
 
 void Interpreter::dispatch(Warp& warp, Strand& strand, const Command& command) {

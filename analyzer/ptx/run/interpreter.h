@@ -27,8 +27,9 @@ private:
                      LaneMask lanes);
   void jump(Warp& warp, Strand& strand, Pc target);
   void startTrip(Warp& warp, Strand& strand, const Command& entry);
-  /// Returns how many trips from `trip` on need not be run.
-  std::uint32_t skipRepeats(Warp& warp, LoopId loop, std::uint32_t trip);
+  bool shouldCoast(LoopId loop, std::uint32_t trip, const LoopWatch* watch);
+  /// Null while the loop is not watched.
+  LoopWatch* watchOf(Warp& warp, LoopId loop, std::uint32_t trip);
   bool isSteered(LoopId loop) const;
   /// In the trial with the same inputs; 0 if this is one.
   std::uint32_t knownTripsOf(LoopId loop) const;

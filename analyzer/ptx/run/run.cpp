@@ -144,12 +144,25 @@ private:
   unsigned forcedPolls_ = 0;
 };
 
+/// Warps that skip different stretches could end together where the whole loops would hang.
+bool haveSkippedAlike(const World& world) {
+  std::uint64_t most = 0;
+  for (const Warp& warp : world.warps)
+    most = std::max(most, warp.skippedTrips);
+  return llvm::all_of(world.warps, [&](const Warp& warp) {
+    return warp.skippedTrips == 0 || warp.skippedTrips == most;
+  });
+}
+
 /// Whether skipped trips may be to blame for how the run went.
 bool isSpoiltBySkip(const World& world) {
-  const exec::Outcome outcome = world.result.outcome;
-  return world.findingsBeforeSkip &&
-         (world.findings() > *world.findingsBeforeSkip || outcome == exec::Outcome::Hung ||
-          outcome == exec::Outcome::OutOfBudget);
+  if (!world.findingsBeforeSkip)
+    return false;
+  if (world.findings() > *world.findingsBeforeSkip)
+    return true;
+  if (world.result.outcome == exec::Outcome::Finished)
+    return !haveSkippedAlike(world);
+  return world.result.outcome != exec::Outcome::CutShort;
 }
 
 RunResult takeResult(World& world) {
@@ -163,13 +176,16 @@ RunResult takeResult(World& world) {
 } // namespace
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan) {
-  for (bool maySkip = true;; maySkip = false) {
-    World world(session, code, plan);
-    world.maySkip = maySkip;
-    Scheduler(world).run();
-    if (!isSpoiltBySkip(world))
-      return takeResult(world);
+  std::optional<World> world(std::in_place, session, code, plan);
+  Scheduler(*world).run();
+  if (isSpoiltBySkip(*world)) {
+    auto checkedTrips = std::move(world->checkedTrips);
+    world.emplace(session, code, plan);
+    world->maySkip = false;
+    world->checkedTrips = std::move(checkedTrips);
+    Scheduler(*world).run();
   }
+  return takeResult(*world);
 }
 
 } // namespace warplint::ptx

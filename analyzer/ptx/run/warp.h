@@ -80,6 +80,7 @@ struct Warp {
   llvm::SmallVector<Pc, 2> forced;
   /// Of the long loops that it has been in.
   std::map<LoopId, LoopWatch> watches;
+  std::uint64_t skippedTrips = 0;
   /// Only the first warp of a warpgroup has one; the others would say the same.
   std::optional<WgmmaRegisters> wgmma;
 };

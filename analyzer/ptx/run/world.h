@@ -5,6 +5,8 @@
 #include "analyzer/ptx/run/warp.h"
 #include "analyzer/sync/machine.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace warplint::ptx {
 
 /// The fields of a tensor map that the kernel has set to constants.
@@ -57,6 +59,9 @@ struct World {
   bool mayWake = false;
   /// Whether repeating trips may be skipped.
   bool maySkip = true;
+  /// Trips of long loops that were checked in full. A run that is made again without skips inherits
+  /// them, so that it looks where the first one did.
+  llvm::DenseSet<std::pair<LoopId, std::uint32_t>> checkedTrips;
   /// What `findings` was when the first were.
   std::optional<std::size_t> findingsBeforeSkip;
   RunResult result;

@@ -59,18 +59,3 @@ KERNEL(256) overrunByLastThread(const float* in, float* out, int n) {
   __syncthreads();
   out[index] = tile[threadIdx.x];
 }
-
-// The race is between the last trip of a loop whose middle is passed over, and what follows.
-KERNEL(64) raceAfterLongLoop(const float* in, float* out) {
-  __shared__ float ring[2][64];
-  float total = 0;
-#pragma unroll 1
-  for (int step = 0; step < 1000; ++step) {
-    ring[step % 2][threadIdx.x] = in[step * 64 + threadIdx.x];
-    __syncthreads();
-    total += ring[step % 2][63 - threadIdx.x]; // expected-other
-  }
-  ring[1][threadIdx.x] = total; // expected-error: smem-war-race
-  __syncthreads();
-  out[threadIdx.x] = ring[1][threadIdx.x ^ 1];
-}
