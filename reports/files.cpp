@@ -1,5 +1,6 @@
 #include "reports/files.h"
 
+#include "core/paths.h"
 #include "reports/escape.h"
 
 #include "llvm/ADT/SmallString.h"
@@ -24,14 +25,6 @@ std::string joinPaths(llvm::StringRef folder, llvm::StringRef file) {
   path::append(joined, file);
   path::remove_dots(joined);
   return joined.str().str();
-}
-
-/// `file` relative to `folder`, if it lies below it. Both are absolute.
-std::optional<std::string> pathBelow(const std::string& folder, const std::string& file) {
-  const std::string prefix = folder.ends_with('/') ? folder : folder + "/";
-  if (!file.starts_with(prefix))
-    return std::nullopt;
-  return file.substr(prefix.size());
 }
 
 unsigned characterColumn(std::string_view line, unsigned byteColumn) {

@@ -1,11 +1,11 @@
 #include "tools/check/cuda_input.h"
 
+#include "core/paths.h"
 #include "core/sha256.h"
 #include "reports/escape.h"
 #include "reports/format.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 #include "tools/inputs/cuda_compiler.h"
 
 #include <cstring>

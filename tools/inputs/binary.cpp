@@ -1,9 +1,9 @@
 #include "tools/inputs/binary.h"
 
+#include "core/paths.h"
 #include "core/process.h"
 #include "tools/common/failure.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,8 +1,8 @@
 #include "tools/inputs/compile_commands.h"
 
+#include "core/paths.h"
 #include "tools/common/failure.h"
 #include "tools/common/json_text.h"
-#include "tools/common/paths.h"
 #include "tools/common/text_file.h"
 #include "tools/inputs/nvcc_command.h"
 

@@ -1,9 +1,9 @@
 #include "tools/inputs/cuda_compiler.h"
 
+#include "core/paths.h"
 #include "core/process.h"
 #include "driver/frames.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 #include "tools/inputs/mirror.h"
 #include "tools/inputs/stable_symbols.h"
 #include "tools/project/line_information.h"

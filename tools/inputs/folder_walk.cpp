@@ -1,6 +1,6 @@
 #include "tools/inputs/folder_walk.h"
 
-#include "tools/common/paths.h"
+#include "core/paths.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "tools/inputs/mirror.h"
 
-#include "tools/common/paths.h"
+#include "core/paths.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #include "tools/inputs/nvcc_command.h"
 
+#include "core/paths.h"
 #include "tools/common/failure.h"
-#include "tools/common/paths.h"
 #include "tools/common/text_file.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,7 +1,7 @@
 #include "tools/inputs/plan.h"
 
+#include "core/paths.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 #include "tools/inputs/compile_commands.h"
 #include "tools/inputs/folder_walk.h"
 

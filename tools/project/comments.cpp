@@ -1,8 +1,8 @@
 #include "tools/project/comments.h"
 
+#include "core/paths.h"
 #include "reports/files.h"
 #include "tools/common/failure.h"
-#include "tools/common/paths.h"
 #include "tools/common/text_file.h"
 
 #include <llvm/ADT/StringRef.h>

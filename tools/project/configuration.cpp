@@ -1,9 +1,9 @@
 #include "tools/project/configuration.h"
 
+#include "core/paths.h"
 #include "tools/common/failure.h"
 #include "tools/common/launch_values.h"
 #include "tools/common/nearest.h"
-#include "tools/common/paths.h"
 #include "tools/common/text_file.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "tools/project/project.h"
 
+#include "core/paths.h"
 #include "tools/common/failure.h"
-#include "tools/common/paths.h"
 #include "tools/project/triton_metadata.h"
 
 #include <llvm/Support/FileSystem.h>

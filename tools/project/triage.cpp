@@ -1,8 +1,8 @@
 #include "tools/project/triage.h"
 
+#include "core/paths.h"
 #include "core/sha256.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 #include "tools/project/line_information.h"
 
 #include <llvm/Support/Path.h>

@@ -1,10 +1,10 @@
 #include "tools/project/triton_metadata.h"
 
 #include "core/hardware.h"
+#include "core/paths.h"
 #include "reports/format.h"
 #include "tools/common/failure.h"
 #include "tools/common/json_text.h"
-#include "tools/common/paths.h"
 
 namespace warplint::tools {
 namespace {

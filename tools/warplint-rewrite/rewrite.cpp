@@ -1,5 +1,6 @@
 #include "tools/warplint-rewrite/rewrite.h"
 
+#include "core/paths.h"
 #include "driver/diagnose.h"
 #include "driver/parameters.h"
 #include "reports/escape.h"
@@ -9,7 +10,6 @@
 #include "tools/common/failure.h"
 #include "tools/common/files.h"
 #include "tools/common/modules.h"
-#include "tools/common/paths.h"
 #include "tools/project/notes.h"
 #include "tools/project/project.h"
 #include "tools/project/triage.h"

@@ -1,8 +1,8 @@
 // The `warplint` command: flags, a plan of the inputs, the run, then output and the exit status.
+#include "core/paths.h"
 #include "tools/check/run.h"
 #include "tools/common/command_line.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 #include "tools/project/baseline_file.h"
 #include "tools/project/notes.h"
 #include "tools/warplint/arguments.h"

@@ -1,9 +1,9 @@
 #include "tools/warplint/output.h"
 
+#include "core/paths.h"
 #include "tools/check/progress.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
-#include "tools/common/paths.h"
 #include "tools/project/notes.h"
 
 #include <llvm/Support/raw_ostream.h>

@@ -1,10 +1,10 @@
-// Paths, as the commands compare and show them.
+// Paths, as the commands and reports compare and show them.
 #pragma once
 
 #include <optional>
 #include <string>
 
-namespace warplint::tools {
+namespace warplint {
 
 /// Absolute and without "." or "..". A relative `path` starts from `folder`, or from the working
 /// folder if that is empty.
@@ -28,4 +28,4 @@ std::string extensionOf(const std::string& path);
 /// The root of the nearest git repository that holds `path`.
 std::optional<std::string> repositoryOf(const std::string& path);
 
-} // namespace warplint::tools
+} // namespace warplint

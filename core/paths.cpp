@@ -1,10 +1,10 @@
-#include "tools/common/paths.h"
+#include "core/paths.h"
 
 #include <llvm/Support/Path.h>
 
 #include <filesystem>
 
-namespace warplint::tools {
+namespace warplint {
 namespace {
 
 namespace fs = std::filesystem;
@@ -60,4 +60,4 @@ std::optional<std::string> repositoryOf(const std::string& path) {
   }
 }
 
-} // namespace warplint::tools
+} // namespace warplint
