@@ -61,9 +61,10 @@ Rule partitionCycle() {
       .goodExample = goodExample,
       .fix =
           "Moves the fewest operations that break the cycle to another partition on it (unsafe).",
-      .limits = "A dependence through `!ttg.async.token`, an iteration argument or memory is no "
-                "edge. Nor is a value that several partitions make, since any of them can hand it "
-                "over.",
+      .limits =
+          "A dependence through `!ttg.async.token`, an iteration argument or memory is no "
+          "edge. Nor is a value that several partitions make, since any of them can hand it "
+          "over. Where partitions are written `array<i32: ...>`, nor is a tile that TMA loads.",
       .references = "Triton: `lib/Dialect/TritonGPU/Transforms/WarpSpecialization/Partition.cpp`.",
       .patterns = {{pattern, Severity::Error, false, "A cycle of values at distance 0."}},
   };

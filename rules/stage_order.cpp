@@ -94,9 +94,9 @@ Rule stageOrder() {
       .limits =
           "A dependence through `!ttg.async.token` does not count, and one on a partition cycle is "
           "reported as the cycle. Equal stages are accepted where Triton itself gives them out: "
-          "after `tt.descriptor_load` and `tt.descriptor_gather`, and in IR that shows itself to "
-          "be from Triton 3.7 or later. Slots are not checked in a loop that has been expanded, "
-          "nor in a warp-specialised one that Triton will schedule again.",
+          "on both sides of a TMA load, and in IR that shows itself to be from Triton 3.7 or "
+          "later. Slots are not checked in a loop that has been expanded, nor in one with "
+          "`tt.warp_specialize`, which Triton will schedule again.",
       .references = "Triton: `lib/Dialect/TritonGPU/Transforms/Pipeliner/PipelineExpander.cpp`.",
       .patterns = {{partitionStage, Severity::Error, false, "The stages of two partitions."},
                    {pipelineStage, Severity::Error, false, "The `loop.stage` of two operations."},
