@@ -1,6 +1,7 @@
 #include "driver/language.h"
 
 #include "analyzer/exec/analysis.h"
+#include "analyzer/mlir/reader/markup.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -25,9 +26,7 @@ bool startsWithAny(StringRef line, llvm::ArrayRef<StringRef> openings) {
 /// The first telling line decides, since a dump of MLIR can quote PTX further down.
 Language byContent(const SourceText& source) {
   for (unsigned number = 1; number <= source.lineCount(); ++number) {
-    StringRef line = source.line(number);
-    line.consume_front("\xEF\xBB\xBF");
-    line = line.ltrim();
+    const StringRef line = StringRef(ir::trimMarkup(source.line(number))).ltrim();
     if (startsWithAny(line, ptxOpenings))
       return Language::Ptx;
     if (startsWithAny(line, mlirOpenings))

@@ -11,15 +11,13 @@ namespace {
 
 using Names = std::set<std::string>;
 
-/// nvcc's and Triton's `KERNEL_param_0` is also `param_0`.
 void addPtxNames(const ptx::Module& module, const ptx::Function& kernel, Names& names) {
   for (const auto [position, parameter] : llvm::enumerate(kernel.parameters)) {
     if (parameter.kind != ptx::Operand::Kind::Variable)
       continue;
-    const std::string_view name = module.variables[parameter.id].name;
-    names.insert({std::string(name), std::to_string(position)});
-    if (const std::size_t suffix = name.rfind("_param_"); suffix != std::string_view::npos)
-      names.emplace(name.substr(suffix + 1));
+    const ptx::Variable& variable = module.variables[parameter.id];
+    names.insert(
+        {std::string(variable.name), std::string(variable.shortName()), std::to_string(position)});
   }
 }
 

@@ -81,7 +81,9 @@ private:
       return inputs_[input].kind > Input::Kind::Index || input == dataSpread;
     });
     // Sizes come first: raising an index mostly takes work away.
-    std::stable_partition(group.begin(), group.end(), [&](InputId input) { return isSize(input); });
+    llvm::sort(group, [&](InputId a, InputId b) {
+      return std::pair(!isSize(a), a) < std::pair(!isSize(b), b);
+    });
     return group;
   }
 

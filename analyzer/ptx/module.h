@@ -68,6 +68,12 @@ struct Variable {
   bool isPointer = false;
   std::vector<std::uint8_t> initialBytes;
   ByteRange range;
+
+  /// nvcc and Triton prefix a parameter's name with the kernel's: `KERNEL_param_0` is `param_0`.
+  std::string_view shortName() const {
+    const std::size_t suffix = name.rfind("_param_");
+    return suffix == std::string_view::npos ? name : name.substr(suffix + 1);
+  }
 };
 
 struct Register {

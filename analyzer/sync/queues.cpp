@@ -68,8 +68,9 @@ void Queues::wait(const Actor& actor, Unit unit, unsigned keep) {
   const Queue& queue = queueOf(actor.warp, unit);
   // Lanes may have committed different groups. Each observes the newest of its own that the wait
   // covers, which implies the older ones.
-  llvm::SmallVector<Search, 2> searches{
-      {actor.lanes & queue.committers, queue.groups.size(), keep}};
+  llvm::SmallVector<Search, 2> searches;
+  if (keep < queue.groups.size())
+    searches.push_back({actor.lanes & queue.committers, queue.groups.size(), keep});
   while (!searches.empty()) {
     auto [lanes, index, toSkip] = searches.pop_back_val();
     while (lanes && index-- > 0) {

@@ -5,6 +5,12 @@
 
 namespace warplint::sync {
 
+/// The groups that a wait with this count leaves in flight. Each wait looks back over as many, and
+/// one that is too lax for its ring has shown that long before the limit here.
+constexpr unsigned groupsInFlight(std::uint64_t count) {
+  return static_cast<unsigned>(std::min<std::uint64_t>(count, 256));
+}
+
 class Queues {
 public:
   Queues(const Config& config, Threads& threads, Completions& completions);

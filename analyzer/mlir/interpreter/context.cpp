@@ -1,5 +1,7 @@
 #include "analyzer/mlir/interpreter/context.h"
 
+#include "core/hardware.h"
+
 namespace warplint::ir {
 
 const Register& Context::operator[](mlir::Value value) const {
@@ -100,6 +102,10 @@ Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Tr
     return passOver("unknown-address", "an address that comes from data is outside its buffer");
   const Allocation& allocation = views.allocationOf(place.view);
   const bool isShared = allocation.space == sync::Space::Shared;
+  const std::uint64_t offsetInBuffer = sync::offsetOf(place.bits) - allocation.address;
+  if (isShared && sync::rankOf(place.bits) >= machine.config.ctas &&
+      sync::rankOf(place.bits) < mostCtas && offsetInBuffer < allocation.size)
+    return giveUp("cluster", "this names a CTA outside the cluster; give its shape with --cluster");
   const sync::Party party =
       machine.log.party(actor().withLanes(sync::laneBit(lane)), traits.action, traits.unit);
   const auto pattern =

@@ -5,15 +5,10 @@
 
 namespace warplint::ir {
 
-constexpr std::int64_t mbarrierBytes = 8;
+using sync::mbarrierBytes;
+
 /// The most arrivals or bytes that an mbarrier can count.
 constexpr std::int64_t largestCount = (1 << 20) - 1;
-
-/// The groups that a wait with this count leaves in flight. Each wait looks back over as many, and
-/// one that is too lax for its ring has shown that long before the limit here.
-constexpr unsigned groupsInFlight(std::int64_t count) {
-  return static_cast<unsigned>(std::min<std::uint64_t>(count, 256));
-}
 
 class Context {
 public:

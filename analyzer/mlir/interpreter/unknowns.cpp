@@ -66,10 +66,15 @@ Behaviour kernelArgument(const Module& module, mlir::Value argument, const Launc
   exec::Input input{module.nameOf(argument)};
   if (argument.getType().isInteger(1))
     input = {input.name, InputKind::Index, 0};
-  for (const PinnedParam& pin : launch.params)
-    if (pin.name == input.name || "%" + pin.name == input.name ||
-        pin.name == std::to_string(number))
-      input = {input.name, InputKind::Pinned, wrapTo(argument.getType(), pin.value)};
+  // Pins come in order of precedence. A scalar has no field at an offset.
+  const auto pin = llvm::find_if(launch.params, [&](const PinnedParam& candidate) {
+    return candidate.offset == 0 &&
+           (candidate.name == input.name || "%" + candidate.name == input.name ||
+            candidate.name == std::to_string(number));
+  });
+  if (pin != launch.params.end())
+    input = {input.name, InputKind::Pinned, wrapTo(argument.getType(), pin->value)};
+
   return computation({}, [=](Context& context) {
     return context.set(0, read(context, Source::Argument, number, domain, [&] { return input; }));
   });

@@ -75,10 +75,6 @@ bool isMemDesc(mlir::Type type) {
   return bodyOf(type, "ttg", "memdesc").has_value();
 }
 
-bool isTensorMemory(mlir::Type type) {
-  return bodyOf(type, "ttg", "memdesc").value_or("").contains("#ttng.tensor_memory");
-}
-
 bool isToken(mlir::Type type) {
   const auto opaque = mlir::dyn_cast_if_present<mlir::OpaqueType>(type);
   return opaque && opaque.getTypeData() == "async.token";

@@ -27,7 +27,6 @@ struct MemDesc {
 std::optional<MemDesc> memDescOf(mlir::Type type);
 
 bool isMemDesc(mlir::Type type);
-bool isTensorMemory(mlir::Type type);
 /// `!ttg.async.token`.
 bool isToken(mlir::Type type);
 /// What `!tt.ptr<...>` points to; null for any other type.

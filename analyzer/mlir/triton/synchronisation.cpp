@@ -84,7 +84,7 @@ Behaviour TritonSemantics::groupOperation(mlir::Operation* op) {
     const Who who = unit == Unit::Bulk ? Who::Elected : Who::Readers;
     for (const sync::Actor& actor : crews_[context.agent.index].actors(context, who)) {
       if (keep)
-        context.machine.queues.wait(actor, unit, groupsInFlight(*keep));
+        context.machine.queues.wait(actor, unit, sync::groupsInFlight(*keep));
       else
         context.machine.queues.commit(actor, unit);
     }

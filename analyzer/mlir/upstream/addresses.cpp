@@ -2,15 +2,13 @@
 #include "analyzer/mlir/interpreter/unknowns.h"
 #include "analyzer/mlir/model/types.h"
 #include "analyzer/mlir/upstream/semantics.h"
+#include "core/hardware.h"
 
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/IR/SymbolTable.h>
 
 namespace warplint::ir {
 namespace {
-
-/// The most shared memory that a block can have on any target.
-constexpr std::int64_t largestShared = 227 * 1024;
 
 std::int64_t elementBitsOf(mlir::MemRefType type) {
   const mlir::Type element = type.getElementType();
@@ -192,7 +190,7 @@ Behaviour UpstreamSemantics::buffer(const void* identity, std::string name, View
   // Every buffer with no size of its own is the start of dynamic shared memory.
   const bool isDynamic = view.elementCount() <= 0;
   const std::int64_t size =
-      isDynamic ? static_cast<std::int64_t>(launch_.sharedBytes.value_or(largestShared))
+      isDynamic ? static_cast<std::int64_t>(launch_.sharedBytes.value_or(sharedCapacity))
                 : view.spanBits() / 8;
   if (isDynamic && !view.dimensions.empty())
     view.dimensions.front().digits.front().count =

@@ -248,7 +248,7 @@ UpstreamSemantics::Answer UpstreamSemantics::warpgroupOperation(mlir::Operation*
   if (name != "nvgpu.warpgroup.mma")
     return std::nullopt;
   // It lowers to a fence, the MMAs, a commit, and a wait for all but `waitGroup` groups.
-  const unsigned keep = groupsInFlight(integerAttribute(op, "waitGroup").value_or(1));
+  const unsigned keep = sync::groupsInFlight(integerAttribute(op, "waitGroup").value_or(1));
   const llvm::SmallVector<mlir::Value> matrices(op->getOperands().take_front(2));
   return event(matrices, [=, this](Context& context) {
     const sync::Actor actor = context.actor();

@@ -1,12 +1,11 @@
 #include "analyzer/mlir/upstream/launch.h"
 
 #include "analyzer/mlir/upstream/semantics.h"
+#include "core/hardware.h"
 
 namespace warplint::ir {
 namespace {
 
-constexpr unsigned mostThreads = 1024;
-constexpr unsigned largestCluster = 16;
 /// The operand groups of `gpu.launch` and `gpu.launch_func` at which each shape starts.
 constexpr unsigned blockSegment = 4;
 constexpr unsigned clusterSegment = 7;
@@ -63,7 +62,7 @@ Dim3 assumedThreads(mlir::Operation* kernel) {
 
 bool LaunchShape::isPossible() const {
   return threads.count() > 0 && threads.count() <= mostThreads && cluster.count() > 0 &&
-         cluster.count() <= largestCluster;
+         cluster.count() <= mostCtas;
 }
 
 LaunchShape launchShapeOf(const Module& module, mlir::Operation* kernel, const Launch& launch) {

@@ -250,7 +250,8 @@ UpstreamSemantics::Answer UpstreamSemantics::groupOperation(mlir::Operation* op)
   if (!form)
     return std::nullopt;
   const bool waits = !form->keep.empty();
-  const unsigned keep = groupsInFlight(waits ? integerAttribute(op, form->keep).value_or(0) : 0);
+  const unsigned keep =
+      sync::groupsInFlight(waits ? integerAttribute(op, form->keep).value_or(0) : 0);
   return event({}, [=, unit = form->unit](Context& context) {
     if (waits)
       context.machine.queues.wait(context.actor(), unit, keep);

@@ -39,12 +39,6 @@ unsigned coordinateOf(unsigned index, const Dim3& shape, unsigned axis) {
   return index / stride % extentOf(shape, axis);
 }
 
-/// nvcc and Triton prefix a parameter's name with the kernel's.
-std::string_view shortName(std::string_view name) {
-  const std::size_t suffix = name.rfind("_param_");
-  return suffix == std::string_view::npos ? name : name.substr(suffix + 1);
-}
-
 std::optional<std::uint64_t> laneMask(std::string_view name, unsigned lane) {
   const std::uint32_t self = sync::laneBit(lane);
   const std::pair<std::string_view, std::uint32_t> masks[] = {
@@ -213,7 +207,7 @@ Value Environment::argument(const Placement& parameter, std::uint64_t offset,
   const std::uint64_t key = keyOf(Source::Argument, parameter.begin + offset);
   return valueOf(session_.inputs.find(key, [&] {
     const Variable& variable = session_.kernel.module.variables[parameter.variable];
-    std::string name(shortName(variable.name));
+    std::string name(variable.shortName());
     if (variable.isArray)
       name += "+" + std::to_string(offset);
     const auto pin = pinOf(parameter.variable, offset);
@@ -247,13 +241,12 @@ Input Environment::describe(std::string name, std::uint64_t key, const ExternalL
 std::optional<std::int64_t> Environment::pinOf(std::uint32_t variable, std::uint64_t offset) const {
   const auto& parameters = session_.kernel.function.parameters;
   const auto position =
-      llvm::find_if(parameters,
-                    [&](const Operand& parameter) { return parameter.id == variable; }) -
+      llvm::find_if(parameters, [&](const Operand& each) { return each.id == variable; }) -
       parameters.begin();
-  const std::string_view name = session_.kernel.module.variables[variable].name;
+  const Variable& parameter = session_.kernel.module.variables[variable];
   for (const PinnedParam& pin : session_.launch.params)
-    if (pin.offset == offset &&
-        (pin.name == name || pin.name == shortName(name) || pin.name == std::to_string(position)))
+    if (pin.offset == offset && (pin.name == parameter.name || pin.name == parameter.shortName() ||
+                                 pin.name == std::to_string(position)))
       return pin.value;
   return std::nullopt;
 }

@@ -12,13 +12,14 @@ void useGroups(const Step& step) {
     queues.commit(actor, unit);
     queues.wait(actor, unit, 0);
   };
+  const auto keep = [&] { return sync::groupsInFlight(step.scalar(0)); };
   std::optional<WgmmaRegisters>& registers = step.warp.wgmma;
   switch (step.command.op) {
   case Op::CpAsyncCommit: return queues.commit(actor, Unit::CpAsync);
-  case Op::CpAsyncWait: return queues.wait(actor, Unit::CpAsync, step.scalar(0));
+  case Op::CpAsyncWait: return queues.wait(actor, Unit::CpAsync, keep());
   case Op::CpAsyncWaitAll: return drain(Unit::CpAsync);
   case Op::BulkCommit: return queues.commit(actor, Unit::Bulk);
-  case Op::BulkWait: return queues.wait(actor, Unit::Bulk, step.scalar(0));
+  case Op::BulkWait: return queues.wait(actor, Unit::Bulk, keep());
   case Op::Tcgen05WaitLd: return drain(Unit::TmemLoad);
   case Op::Tcgen05WaitSt: return drain(Unit::TmemStore);
   case Op::WgmmaFence:
@@ -31,8 +32,8 @@ void useGroups(const Step& step) {
     return queues.commit(actor, Unit::Wgmma);
   default:
     if (registers)
-      registers->wait(step.scalar(0));
-    return queues.wait(actor, Unit::Wgmma, step.scalar(0));
+      registers->wait(keep());
+    return queues.wait(actor, Unit::Wgmma, keep());
   }
 }
 
