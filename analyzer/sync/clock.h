@@ -83,6 +83,12 @@ struct Clock {
   void join(const Clock& other);
   /// Joins for an edge whose scope is too narrow.
   void joinUnscoped(const Clock& other);
+
+  /// About what one takes once it has heard from all of `warps`.
+  static constexpr std::size_t bytesFor(unsigned warps) {
+    constexpr std::size_t timesPerWarp = 14;
+    return sizeof(Clock) + warps * timesPerWarp * sizeof(Time);
+  }
 };
 
 } // namespace warplint::sync

@@ -44,6 +44,7 @@ private:
 } // namespace
 
 CompletionId Completions::create() {
+  meter_.hold(sizeof(Completion));
   completions_.emplace_back();
   return completions_.size() - 1;
 }
@@ -85,6 +86,7 @@ Finished Completions::query(CompletionId completion, LaneMask lanes, const Viewp
       continue;
     current.query = queries_;
     current.queriedLanes |= reached.lanes;
+    meter_.spend(1 + current.observations.size());
 
     for (const Observation& observation : current.observations) {
       finished.groupAwaited |= !observation.onPhase && (observation.wait.lanes & reached.lanes);

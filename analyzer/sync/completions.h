@@ -31,6 +31,8 @@ struct Finished {
 
 class Completions {
 public:
+  explicit Completions(Meter& meter) : meter_(meter) {}
+
   CompletionId create();
   void observe(CompletionId completion, const Observation& observation);
   /// When `later` has finished, so has the part of `earlier` that `lanes` issued.
@@ -58,6 +60,7 @@ private:
     LaneMask queriedLanes = 0;
   };
 
+  Meter& meter_;
   std::vector<Completion> completions_;
   std::vector<Implication> frontier_;
   std::uint32_t queries_ = 0;

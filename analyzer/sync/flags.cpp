@@ -7,7 +7,10 @@ namespace warplint::sync {
 void Flags::write(const Actor& actor, std::uint64_t address, Semantics semantics) {
   if (!publishes(actor, semantics))
     return;
-  threads_.release(actor, semantics, released_[address]);
+  const auto [flag, isNew] = released_.try_emplace(address);
+  if (isNew)
+    meter_.hold(Clock::bytesFor(config_.warps()));
+  threads_.release(actor, semantics, flag->second);
   threads_.step(actor, Step::Kind::Arrive);
 }
 

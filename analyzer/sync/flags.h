@@ -9,7 +9,8 @@ namespace warplint::sync {
 
 class Flags {
 public:
-  Flags(const Config& config, Threads& threads) : config_(config), threads_(threads) {}
+  Flags(const Config& config, Meter& meter, Threads& threads)
+      : config_(config), meter_(meter), threads_(threads) {}
 
   /// Whether `write` could pass any order on; it is cheaper to ask than to call it for each lane.
   bool publishes(const Actor& actor, Semantics semantics) const {
@@ -24,6 +25,7 @@ public:
 
 private:
   const Config& config_;
+  Meter& meter_;
   Threads& threads_;
   std::map<std::uint64_t, Clock> released_;
 };

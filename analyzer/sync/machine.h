@@ -7,6 +7,7 @@
 //      races their natural names.
 //   2. When none can, call `advance`, and go back to 1 if it returns true.
 //   3. Then call `finish` if every thread has exited, or `reportDeadlock` if not.
+// Give the run up as soon as `meter` is spent.
 //
 // An asynchronous operation is its accesses, all entered at issue under one completion:
 //   cp.async, bulk store, wgmma   id = queues.issue(actor, unit); memory.access(...); later
@@ -52,15 +53,16 @@ public:
 
   const Config config;
   HazardLog log{config};
-  Threads threads{config};
-  Completions completions;
+  Meter meter;
+  Threads threads{config, meter};
+  Completions completions{meter};
   Queues queues{config, threads, completions};
   Lifetimes lifetimes{config, threads, completions, log};
   Memory memory{config, threads, completions, queues, lifetimes, log};
   Barriers barriers{config, threads, log};
-  Mbarriers mbarriers{config, threads, completions, memory, lifetimes, log};
-  Flags flags{config, threads};
-  TensorMaps tensorMaps{config, threads, completions, log};
+  Mbarriers mbarriers{config, meter, threads, completions, memory, lifetimes, log};
+  Flags flags{config, meter, threads};
+  TensorMaps tensorMaps{config, meter, threads, completions, log};
 
 private:
   StuckWait describe(const Blocked& blocked) const;

@@ -5,15 +5,30 @@
 namespace warplint::sync {
 namespace {
 
+/// For the meter.
+constexpr std::uint64_t costOfInit = 100;
+constexpr std::uint64_t costOfSignal = 20;
+
 Extent extentOf(Address address) {
   return {Space::Shared, address, mbarrierBytes};
 }
 
 } // namespace
 
+std::size_t Mbarriers::bytesOfBarrier() const {
+  return sizeof(Barrier) + (config_.checkOrder ? 2 * Clock::bytesFor(config_.warps()) : 0);
+}
+
+std::size_t Mbarriers::bytesOfFlight() const {
+  return sizeof(InFlight) + (config_.checkOrder ? Clock::bytesFor(config_.warps()) : 0);
+}
+
 void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
+  meter_.spend(costOfInit);
   if (exists(address))
     settle(address);
+  else
+    meter_.hold(bytesOfBarrier());
   std::erase(uncounted_, address);
   Barrier& barrier = *(barriers_[address] = std::make_unique<Barrier>());
   barrier.expected = barrier.pending = count;
@@ -32,6 +47,7 @@ void Mbarriers::inval(const Actor& actor, Address address) {
     if (config_.checkOrder && last.time && barrier.waits.empty())
       log_.report(Fault::MbarrierInit, Pattern::InvalWithLastArrival,
                   log_.party(actor, Action::Inval), log_.party(last.actor, Action::Arrive));
+    meter_.free(bytesOfBarrier());
     barriers_.erase(address);
     std::erase(uncounted_, address);
   }
@@ -39,6 +55,7 @@ void Mbarriers::inval(const Actor& actor, Address address) {
 }
 
 void Mbarriers::fenceInits(const Actor& actor) {
+  meter_.spend(barriers_.size());
   for (auto& entry : barriers_) {
     Barrier& barrier = *entry.second;
     const Actor& initialiser = barrier.init.actor;
@@ -146,6 +163,10 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
   Barrier& barrier = use(actor, signal.barrier, Action::Arrive);
   if (signal.holdsPhase)
     barrier.pending += signal.arrivals;
+  ++barrier.signalsInFlight;
+  barrier.bytesInFlight += signal.bytes;
+  meter_.spend(costOfSignal);
+  meter_.hold(bytesOfFlight());
   InFlight& flight = inFlight_.emplace_back();
   flight.signal = signal;
   flight.issue = {actor, threads_.now(actor.warp)};
@@ -162,6 +183,9 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
 void Mbarriers::land(const InFlight& flight) {
   const Signal& signal = flight.signal;
   Barrier& barrier = barrierAt(signal.barrier);
+  --barrier.signalsInFlight;
+  barrier.bytesInFlight -= signal.bytes;
+  meter_.free(bytesOfFlight());
   if (signal.arrivals && barrier.pending == 0 && barrier.isUncounted)
     endPhase(signal.barrier, barrier);
   if (config_.checkOrder) {
@@ -170,6 +194,7 @@ void Mbarriers::land(const InFlight& flight) {
   }
   barrier.bytesDue -= signal.bytes;
   if (signal.unknownBytes) {
+    meter_.hold(sizeof(SizeId));
     barrier.ledger.copies.push_back(*signal.unknownBytes);
     if (!std::exchange(barrier.isUncounted, true))
       uncounted_.push_back(signal.barrier);
@@ -191,10 +216,9 @@ bool Mbarriers::landOldest() {
 
 /// Lets all that is on its way to this barrier take effect.
 void Mbarriers::settle(Address address) {
-  const auto isBound = [&](const InFlight& flight) { return flight.signal.barrier == address; };
-  while (llvm::any_of(inFlight_, isBound))
-    landOldest();
   Barrier& barrier = barrierAt(address);
+  while (barrier.signalsInFlight)
+    landOldest();
   if (barrier.isUncounted && barrier.pending == 0)
     endPhase(address, barrier);
 }
@@ -212,12 +236,8 @@ void Mbarriers::endPhaseIfDone(Address address, Barrier& barrier) {
   if (barrier.pending != 0 || barrier.bytesDue != 0 || barrier.isUncounted)
     return;
   // Bytes that the phase's own expecter sent, and that are still on their way, were left out.
-  std::int64_t late = 0;
-  for (const InFlight& flight : inFlight_)
-    if (flight.signal.barrier == address)
-      late += flight.signal.bytes;
-  if (late && barrier.bytesExpected)
-    reportByteCount(address, barrier, barrier.bytesExpected + late);
+  if (barrier.bytesInFlight && barrier.bytesExpected)
+    reportByteCount(address, barrier, barrier.bytesExpected + barrier.bytesInFlight);
   endPhase(address, barrier);
 }
 
@@ -226,6 +246,7 @@ void Mbarriers::endPhase(Address address, Barrier& barrier) {
     std::erase(uncounted_, address);
     barrier.ledger.barrier = address;
     barrier.ledger.bytes = barrier.bytesDue;
+    meter_.hold(sizeof(PhaseLedger));
     ledgers_.push_back(barrier.ledger);
   }
   if (config_.checkOrder) {

@@ -55,10 +55,10 @@ struct PhaseLedger {
 
 class Mbarriers {
 public:
-  Mbarriers(const Config& config, Threads& threads, Completions& completions, Memory& memory,
-            Lifetimes& lifetimes, HazardLog& log)
-      : config_(config), threads_(threads), completions_(completions), memory_(memory),
-        lifetimes_(lifetimes), log_(log) {}
+  Mbarriers(const Config& config, Meter& meter, Threads& threads, Completions& completions,
+            Memory& memory, Lifetimes& lifetimes, HazardLog& log)
+      : config_(config), meter_(meter), threads_(threads), completions_(completions),
+        memory_(memory), lifetimes_(lifetimes), log_(log) {}
 
   void init(const Actor& actor, Address address, std::uint32_t count);
   void inval(const Actor& actor, Address address);
@@ -111,6 +111,9 @@ private:
     PhaseLedger ledger;
     /// The phase has had a signal of unknown size.
     bool isUncounted = false;
+    /// Of what is on its way to it.
+    std::uint64_t signalsInFlight = 0;
+    std::int64_t bytesInFlight = 0;
 
     Event init;
     AccessId initAccess = AccessRecord::none;
@@ -136,6 +139,8 @@ private:
   Barrier& use(const Actor& actor, Address address, Action action);
   void judgeInit(const Actor& actor, Address address, const Barrier& barrier, Action action);
   void addExpectedBytes(const Actor& actor, Barrier& barrier, std::int64_t bytes);
+  std::size_t bytesOfBarrier() const;
+  std::size_t bytesOfFlight() const;
   void land(const InFlight& flight);
   void settle(Address address);
   void takeArrivals(const Event& event, Address address, std::uint32_t count);
@@ -146,6 +151,7 @@ private:
   void noteWait(const Actor& actor, Barrier& barrier);
 
   const Config& config_;
+  Meter& meter_;
   Threads& threads_;
   Completions& completions_;
   Memory& memory_;

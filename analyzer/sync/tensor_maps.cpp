@@ -4,6 +4,13 @@
 
 namespace warplint::sync {
 
+TensorMaps::Map& TensorMaps::stateOf(std::uint64_t map) {
+  const auto [entry, isNew] = maps_.try_emplace(map);
+  if (isNew)
+    meter_.hold(sizeof(Map));
+  return entry->second;
+}
+
 Viewpoint TensorMaps::viewpointOf(const Actor& actor) const {
   return {threads_.clockOf(actor).seen, actor.warp, actor.lanes, true, threads_.metAt(actor.warp)};
 }
@@ -17,7 +24,7 @@ bool TensorMaps::precedes(const Event& event, const Actor& actor) const {
 void TensorMaps::edit(const Actor& actor, std::uint64_t map) {
   if (!config_.checkOrder)
     return;
-  Map& state = maps_[map];
+  Map& state = stateOf(map);
   for (const Event& copy : state.copies) {
     const Finished finished =
         completions_.query(copy.completion, copy.actor.lanes, viewpointOf(actor), Order::Lockstep);
@@ -36,6 +43,7 @@ void TensorMaps::edit(const Actor& actor, std::uint64_t map) {
 void TensorMaps::release(const Actor& actor) {
   if (!config_.checkOrder)
     return;
+  meter_.spend(maps_.size());
   for (auto& [address, state] : maps_)
     if (state.edit && !state.release && precedes(*state.edit, actor))
       state.release = now(actor);
@@ -45,7 +53,7 @@ void TensorMaps::release(const Actor& actor) {
 void TensorMaps::acquire(const Actor& actor, std::uint64_t map) {
   if (!config_.checkOrder)
     return;
-  Map& state = maps_[map];
+  Map& state = stateOf(map);
   const bool isFirstOfWarp = llvm::none_of(
       state.acquires, [&](const Event& earlier) { return earlier.actor.warp == actor.warp; });
   if (isFirstOfWarp && (!state.edit || (state.release && precedes(*state.release, actor))))
@@ -56,7 +64,8 @@ void TensorMaps::acquire(const Actor& actor, std::uint64_t map) {
 void TensorMaps::use(const Actor& actor, std::uint64_t map, CompletionId completion) {
   if (!config_.checkOrder)
     return;
-  Map& state = maps_[map];
+  Map& state = stateOf(map);
+  meter_.hold(sizeof(Event));
   state.copies.push_back({actor, threads_.now(actor.warp), completion});
   const bool acquired = llvm::any_of(state.acquires, [&](const Event& acquire) {
     return config_.ctaOf(acquire.actor.warp) == config_.ctaOf(actor.warp) &&

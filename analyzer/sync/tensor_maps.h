@@ -14,8 +14,9 @@ constexpr unsigned tensorMapSize = 128;
 /// Maps are named by their address. Those in parameter or constant space need none of this.
 class TensorMaps {
 public:
-  TensorMaps(const Config& config, Threads& threads, Completions& completions, HazardLog& log)
-      : config_(config), threads_(threads), completions_(completions), log_(log) {}
+  TensorMaps(const Config& config, Meter& meter, Threads& threads, Completions& completions,
+             HazardLog& log)
+      : config_(config), meter_(meter), threads_(threads), completions_(completions), log_(log) {}
 
   void edit(const Actor& actor, std::uint64_t map);
   /// Releases every edit that the actor has made or knows of.
@@ -40,10 +41,12 @@ private:
   };
 
   Event now(const Actor& actor) const { return {actor, threads_.now(actor.warp)}; }
+  Map& stateOf(std::uint64_t map);
   Viewpoint viewpointOf(const Actor& actor) const;
   bool precedes(const Event& event, const Actor& actor) const;
 
   const Config& config_;
+  Meter& meter_;
   Threads& threads_;
   Completions& completions_;
   HazardLog& log_;

@@ -21,7 +21,8 @@ Order Viewpoint::orderOf(const Stamp& stamp) const {
   return Order::None;
 }
 
-Threads::Threads(const Config& config) : config_(config), warps_(config.warps()) {
+Threads::Threads(const Config& config, Meter& meter)
+    : config_(config), meter_(meter), warps_(config.warps()) {
   for (WarpId warp = 0; warp < warps_.size(); ++warp) {
     const unsigned before = warp % config.warpsPerCta() * warpSize;
     const unsigned lanes = std::min(warpSize, config.threadsPerCta - before);
@@ -140,6 +141,7 @@ void Threads::release(const Actor& actor, Semantics semantics, Clock& target) {
   for (const LaneGroup& group : warp.groups) {
     if (!(group.lanes & actor.lanes))
       continue;
+    meter_.spend(warps_.size());
     if (semantics == Semantics::Ordered)
       target.join(group.clock);
     else
@@ -158,6 +160,7 @@ void Threads::acquire(const Actor& actor, Semantics semantics, const Clock& sour
   if (!config_.checkOrder)
     return;
   Warp& warp = warps_[actor.warp];
+  meter_.spend(warps_.size());
   if (semantics == Semantics::Relaxed) {
     (warp.unacquired ? *warp.unacquired : warp.unacquired.emplace()).join(source);
     forGroupsOf(actor, [&](LaneGroup& group) { group.clock.executed.join(source.executed); });
@@ -181,6 +184,7 @@ void Threads::step(const Actor& actor, Step::Kind kind, std::uint32_t round) {
   if (!config_.checkOrder)
     return;
   Warp& warp = warps_[actor.warp];
+  meter_.hold(sizeof(Step));
   warp.steps.push_back({actor, kind, warp.time++, nextSequence(), round});
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/sync/clock.h"
 #include "analyzer/sync/config.h"
 #include "analyzer/sync/hazard.h"
+#include "analyzer/sync/meter.h"
 
 #include <span>
 
@@ -55,7 +56,7 @@ enum class FenceScope : std::uint8_t { Cta, Cluster };
 
 class Threads {
 public:
-  explicit Threads(const Config& config);
+  Threads(const Config& config, Meter& meter);
 
   // What the front end calls.
 
@@ -122,6 +123,7 @@ private:
   void addOwnPast(const Actor& actor, Knowledge& knowledge) const;
 
   const Config& config_;
+  Meter& meter_;
   std::vector<Warp> warps_;
   std::uint32_t sequence_ = 0;
 };

@@ -8,6 +8,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <llvm/Support/ErrorHandling.h>
 
 #include <csignal>
 #include <malloc.h>
@@ -107,6 +108,8 @@ int runCommand(const std::function<int()>& body) {
   // A write past the size limit must fail like any other, so that its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
   keepFreedMemory();
+  // LLVM's containers would abort.
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   try {
     return body();
   } catch (const Failure& failure) {

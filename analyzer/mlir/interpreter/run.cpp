@@ -178,7 +178,7 @@ bool Run::runAgent(Agent& agent) {
     const Instruction& instruction = program.instructions[strand->pc];
     if (!std::exchange(isFirst, false) && agents_.size() > 1 && instruction.isEvent())
       break;
-    if (++trace.steps > limits_->steps) {
+    if (++trace.steps > limits_->steps || machine.meter.isSpent()) {
       trace.ending = Ending::TooLong;
       noteGap(instruction.site, "budget", "the run was cut off here, at the limit of steps");
       return false;

@@ -18,6 +18,9 @@ constexpr sync::SizeId sizeFromArgument = 0;
 constexpr unsigned cancelledBit = 63;
 constexpr std::uint32_t cancelResponseBytes = 16;
 
+/// For the meter: each lane's copy is decoded alone.
+constexpr std::uint64_t costOfCopy = 20;
+
 /// One thread's bulk copy, as far as it concerns shared memory.
 struct BulkCopy {
   sync::Actor actor;
@@ -60,6 +63,7 @@ BulkCopy decodeBulkCopy(const Step& step, unsigned lane) {
   const Opcode& opcode = step.opcode;
   const bool isTensor = step.command.op == Op::BulkTensor;
   const bool toShared = isShared(opcode.space);
+  step.machine().meter.spend(costOfCopy);
   BulkCopy copy{step.actor(sync::laneBit(lane))};
   if (isTensor) {
     copy.map = genericAddresses(step, toShared ? 1 : 0, Space::Generic)[lane];

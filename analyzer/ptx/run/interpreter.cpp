@@ -136,7 +136,7 @@ bool Interpreter::perform(Warp& warp, Strand& strand, const Command& command, La
   strand.forced = false;
   if (world_.result.needsTracking)
     stop(exec::Outcome::CutShort, command.site);
-  else if (++performed_ > mostPerformed)
+  else if (++performed_ > mostPerformed || world_.machine.meter.isSpent())
     stop(exec::Outcome::OutOfBudget, command.site);
   if (step.blocked == strand.lanes) {
     strand.wait = std::move(step.wait);

@@ -59,11 +59,23 @@ def call_chain(depth: int) -> str:
 
 STORE = "st.shared.u32 [a], t;"
 COUNT = "add.u64 i, i, 1; setp.lt.u64 p, i, 0x1000000000000000; @p bra LOOP;"
+LOAD = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [i], 16, [full];"
+
+
+def endless(body: str, threads: str = "64") -> str:
+    """Every lane runs the body for ever, with an mbarrier at hand and a pointer in `i`."""
+    start = "ld.param.u64 i, [pointer]; mbarrier.init.shared.b64 [full], 64; bar.sync 0;"
+    return ptx(f"{start} LOOP: {body} bra LOOP;", ".shared .align 8 .b64 full;", threads)
+
 
 CASES: dict[str, Callable[[], str]] = {
     "endless-loop": lambda: ptx(f"LOOP: {STORE} bar.sync 0; bra LOOP;\nbar.sync 1;"),
-    "endless-copies": lambda: ptx(
-        "ld.param.u64 i, [pointer]; LOOP: cp.async.ca.shared.global [a], [i], 4; bra LOOP;"
+    "endless-copies": lambda: endless("cp.async.ca.shared.global [a], [i], 4;"),
+    "endless-bulk-loads": lambda: endless(LOAD),
+    "endless-phases": lambda: endless(f"{LOAD} mbarrier.arrive.shared.b64 _, [full];"),
+    "endless-flags": lambda: endless("st.release.cta.shared.u32 [a], t;", threads="1024"),
+    "endless-inits": lambda: endless(
+        "mov.u32 t, tile; sub.u32 t, a, t; add.u32 t, t, a; mbarrier.init.shared.b64 [t], 1;"
     ),
     "long-loop": lambda: ptx(f"mov.u64 i, 0; LOOP: {STORE} bar.sync 0; {COUNT} {STORE}"),
     "registers": lambda: ptx(f".reg .b32 %r<2000000000>; mov.u32 %r1999999999, t; {STORE}"),
