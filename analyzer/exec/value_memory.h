@@ -25,7 +25,7 @@ class ValueMemory {
 public:
   /// Unset if none of the bytes is known. Where some are, the others read as 0.
   [[gnu::always_inline]] std::optional<Value> read(std::uint64_t address, unsigned size) const {
-    if (address % wordSize + size > wordSize)
+    if (address % wordSize + size > wordSize) [[unlikely]]
       return readAcrossWords(address, size);
     const std::uint32_t word = findWord(address);
     const std::uint32_t known = word == absent ? 0 : words_[word].known & maskOf(address, size);
@@ -36,13 +36,13 @@ public:
 
   /// Returns whether a byte changed.
   [[gnu::always_inline]] bool write(std::uint64_t address, unsigned size, Value value) {
-    if (address % wordSize + size > wordSize)
+    if (address % wordSize + size > wordSize) [[unlikely]]
       return writeAcrossWords(address, size, value);
     const std::uint32_t found = findWord(address);
     Word& word = found == absent ? addWord(address) : words_[found];
     const std::uint32_t mask = maskOf(address, size);
     const std::uint32_t flipped = (word.bits ^ value.bits << shiftOf(address)) & mask;
-    const bool changes = flipped || (mask & ~word.known);
+    const bool changes = (flipped | (mask & ~word.known)) != 0;
     word.bits ^= flipped;
     word.known |= mask;
     word.taint = size < wordSize ? word.taint | value.taint : value.taint;
@@ -93,7 +93,7 @@ private:
   std::uint32_t findPage(std::uint64_t address) const {
     const std::uint64_t number = address / pageSize;
     Lookup& recent = recent_[number % recent_.size()];
-    if (recent.number != number)
+    if (recent.number != number) [[unlikely]]
       recent = {number, pageIds_.lookup_or(number, absent)};
     return recent.id;
   }

@@ -7,6 +7,8 @@ namespace {
 
 /// A list of reads is thinned out each time it has grown by this much.
 constexpr unsigned compactionStride = 48;
+/// Room that is never touched costs nothing, and growing by copies would touch twice as much.
+constexpr std::size_t usualEntries = 1 << 17;
 
 } // namespace
 
@@ -67,6 +69,10 @@ void Shadow::enterWords(Page& page, Range range) {
 }
 
 Shadow::Result Shadow::enter(std::span<const Range> ranges) {
+  if (candidateFor_.empty()) {
+    nodes_.reserve(usualEntries);
+    histories_.reserve(usualEntries);
+  }
   current_ = accesses_.records.size() - 1;
   const AccessRecord& record = accesses_.records.back();
   action_ = !record.writes()                         ? Action::Read
@@ -114,7 +120,7 @@ Shadow::HistoryId Shadow::findSuccessor(HistoryId history, Range place, ByteMask
   return successor;
 }
 
-Shadow::HistoryId Shadow::makeHistory(const Lists& lists) {
+inline Shadow::HistoryId Shadow::makeHistory(const Lists& lists) {
   histories_.push_back({lists});
   return histories_.size() - 1;
 }
@@ -133,12 +139,12 @@ inline void Shadow::collect(NodeId list, Range place, ByteMask bytes) {
   }
 }
 
-Shadow::NodeId Shadow::makeNode(AccessId access, ByteMask bytes, NodeId next) {
+inline Shadow::NodeId Shadow::makeNode(AccessId access, ByteMask bytes, NodeId next) {
   nodes_.push_back({access, next, bytes, static_cast<std::uint16_t>(nodes_[next].length + 1)});
   return nodes_.size() - 1;
 }
 
-Shadow::NodeId Shadow::prepend(NodeId list, ByteMask bytes) {
+[[gnu::always_inline]] inline Shadow::NodeId Shadow::prepend(NodeId list, ByteMask bytes) {
   const Node head = nodes_[list];
   if (list == emptyList)
     return makeNode(current_, bytes, list);

@@ -2,16 +2,15 @@
 
 #include "tools/common/failure.h"
 #include "tools/common/files.h"
+#include "tools/common/heap.h"
 #include "tools/common/launch_values.h"
 #include "tools/common/nearest.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <llvm/Support/ErrorHandling.h>
 
 #include <csignal>
-#include <malloc.h>
 
 namespace warplint::tools {
 namespace {
@@ -94,22 +93,10 @@ bool parseArguments(CLI::App& app, std::span<char* const> arguments) {
   return true;
 }
 
-/// Each run of a kernel frees what the next allocates again. Handing that back to the system in
-/// between costs a page fault for every page.
-static void keepFreedMemory() {
-#ifdef __GLIBC__
-  constexpr int megabyte = 1 << 20;
-  mallopt(M_MMAP_THRESHOLD, 32 * megabyte);
-  mallopt(M_TRIM_THRESHOLD, 64 * megabyte);
-#endif
-}
-
 int runCommand(const std::function<int()>& body) {
   // A write past the size limit must fail like any other, so that its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
-  keepFreedMemory();
-  // LLVM's containers would abort.
-  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+  setUpHeap();
   try {
     return body();
   } catch (const Failure& failure) {
