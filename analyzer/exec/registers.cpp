@@ -1,5 +1,6 @@
 #include "analyzer/exec/registers.h"
 
+#include "analyzer/exec/value_memory.h"
 #include "analyzer/sync/vectorised.h"
 
 namespace warplint::exec {
@@ -62,6 +63,16 @@ void Registers::write(Slot slot, LaneMask active, LaneMask live, const LaneArray
   sync::vectorised([&] { *held.lanes = values; });
   held.uniform = 0;
   held.taint = taint;
+}
+
+std::uint64_t Registers::digest() const {
+  std::uint64_t digest = 0;
+  for (const Register& held : registers_) {
+    digest = scramble(digest + held.scalar);
+    for (const unsigned lane : sync::LanesOf(held.lanes ? ~held.uniform : 0))
+      digest = scramble(digest + (*held.lanes)[lane]);
+  }
+  return digest;
 }
 
 } // namespace warplint::exec

@@ -96,6 +96,9 @@ public:
 
   void write(Slot slot, LaneMask active, LaneMask live, const LaneArray& values, Taint taint);
 
+  /// Changes when a value does.
+  std::uint64_t digest() const;
+
 private:
   struct Register {
     /// The value of the lanes in `uniform`. The others are in `lanes`, or have never been written.

@@ -126,8 +126,10 @@ private:
 
   Explored sumUp(const std::vector<CheckedRun>& runs) {
     const RunResult& deepest = runs.front().result;
-    Explored explored{
-        .outcome = deepest.outcome, .lastSite = deepest.lastSite, .doubtfulHang = doubtfulHang_};
+    Explored explored{.assignment = runs.front().assignment,
+                      .outcome = deepest.outcome,
+                      .lastSite = deepest.lastSite,
+                      .doubtfulHang = doubtfulHang_};
     Coverage coverage(session_.kernel, *checkCode_);
     explored.hazards =
         weighEvidence(runs, session_, *checkCode_, [&](const exec::Assignment& assignment) {

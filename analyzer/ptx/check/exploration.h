@@ -38,6 +38,7 @@ struct Explored {
   std::uint64_t steps = 0;
   std::optional<BlindSpot> blindSpot;
   /// Of the deepest run.
+  exec::Assignment assignment;
   exec::Outcome outcome = exec::Outcome::Finished;
   InstructionId lastSite = 0;
   /// From `findDoubtfulHang`.

@@ -24,17 +24,32 @@ bool fitsShape(const Explored& explored) {
          llvm::none_of(explored.hazards, isStructural);
 }
 
-std::size_t alarmsOf(const Explored& explored) {
-  return llvm::count_if(explored.hazards, [](const exec::WitnessedHazard& found) {
-    return found.hazard.level() > sync::Level::Strict;
-  });
+bool isAlarm(const sync::Hazard& hazard) {
+  return hazard.level() > sync::Level::Strict;
+}
+
+/// Threads beyond those that a kernel was written for often store where the first ones do.
+bool isWriteConflict(const sync::Hazard& hazard) {
+  return isAlarm(hazard) && hazard.other && hazard.at.action == sync::Action::Write &&
+         hazard.other->action == sync::Action::Write;
+}
+
+bool shows(const Explored& explored, bool (*kind)(const sync::Hazard&)) {
+  return llvm::any_of(explored.hazards,
+                      [&](const exec::WitnessedHazard& found) { return kind(found.hazard); });
+}
+
+bool isSameFault(const sync::Hazard& a, const sync::Hazard& b) {
+  return a.fault == b.fault && a.pattern == b.pattern && a.at.site == b.at.site && a.other &&
+         b.other && a.other->site == b.other->site;
 }
 
 /// One warp alone would hide every race between warps, so it is the last resort.
 auto meritOf(const Launched& launched) {
   const Explored& explored = launched.explored;
   return std::tuple(fitsShape(explored), !explored.missingCta, explored.reached,
-                    launched.shapes.threads.count() > sync::warpSize, alarmsOf(explored) == 0);
+                    launched.shapes.threads.count() > sync::warpSize,
+                    !shows(explored, isWriteConflict), !shows(explored, isAlarm));
 }
 
 class LaunchFinder {
@@ -59,19 +74,51 @@ public:
   }
 
 private:
+  bool isWhole(const Explored& explored) {
+    return explored.reached >= codes_.get(Purpose::Check).goals;
+  }
+
   bool isSettled(const Explored& explored) {
-    const bool isWhole = explored.reached >= codes_.get(Purpose::Check).goals;
-    return fitsShape(explored) && (threads_.isStated || (isWhole && alarmsOf(explored) == 0));
+    return fitsShape(explored) &&
+           (threads_.isStated || (isWhole(explored) && !shows(explored, isAlarm)));
+  }
+
+  /// Where only its races tell against the best shape, one short run can show that another has
+  /// them too. Exploring every shape would make a real race cost ten times a clean check.
+  bool isNoBetter(const Shapes& shapes) {
+    if (!best_ || !fitsShape(best_->explored) || !isWhole(best_->explored))
+      return false;
+    const Explored& best = best_->explored;
+    if (best_->shapes.threads.count() <= sync::warpSize)
+      return false;
+    if (shapes.threads.count() <= sync::warpSize)
+      return true;
+    const auto worstKind = shows(best, isWriteConflict) ? isWriteConflict : isAlarm;
+    const auto isRepeat = [&](const sync::Hazard& hazard) {
+      return worstKind(hazard) && llvm::any_of(best.hazards, [&](const exec::WitnessedHazard& old) {
+               return old.hazard.guesses.empty() && isSameFault(old.hazard, hazard);
+             });
+    };
+    // The best shape's session, since the assignment names its inputs.
+    bestSession_->shapes = shapes;
+    const RunResult result = ptx::run(*bestSession_, codes_.get(Purpose::Check),
+                                      {.assignment = best.assignment, .isSought = isRepeat});
+    steps_ += result.steps * shapes.cluster.count();
+    return llvm::any_of(result.hazards, isRepeat);
   }
 
   /// Explores a shape. Returns whether the search for one is over.
   bool consider(const Shapes& shapes) {
+    if (isNoBetter(shapes))
+      return steps_ > mostStepsOnShapes;
     Session session = sessionAt(shapes);
     Launched candidate{.shapes = shapes, .explored = explore(session, codes_)};
     // Clocks grow with the cluster, and so does the cost of a step.
     steps_ += candidate.explored.steps * shapes.cluster.count();
-    if (!best_ || meritOf(candidate) > meritOf(*best_))
+    if (!best_ || meritOf(candidate) > meritOf(*best_)) {
       best_ = std::move(candidate);
+      bestSession_.emplace(std::move(session));
+    }
     return isSettled(best_->explored) || steps_ > mostStepsOnShapes;
   }
 
@@ -128,6 +175,7 @@ private:
   ShapeChoices threads_;
   ShapeChoices clusters_;
   std::optional<Launched> best_;
+  std::optional<Session> bestSession_;
   std::uint64_t steps_ = 0;
   std::map<std::pair<InstructionId, InstructionId>, bool> pinned_;
 };

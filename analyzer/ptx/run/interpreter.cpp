@@ -129,12 +129,18 @@ void Interpreter::noteExecution(const Warp& warp, const Strand& strand, const Co
     point.features |= exec::Reached;
 }
 
+bool Interpreter::hasFoundSought() {
+  const auto& hazards = world_.machine.log.hazards();
+  const std::size_t known = std::exchange(knownHazards_, hazards.size());
+  return llvm::any_of(llvm::drop_begin(hazards, known), world_.plan.isSought);
+}
+
 bool Interpreter::perform(Warp& warp, Strand& strand, const Command& command, LaneMask lanes) {
   noteExecution(warp, strand, command, lanes);
   Step step(world_, warp, strand, command, lanes);
   ptx::perform(step);
   strand.forced = false;
-  if (world_.result.needsTracking)
+  if (world_.result.needsTracking || (world_.plan.isSought && hasFoundSought()))
     stop(exec::Outcome::CutShort, command.site);
   else if (++performed_ > mostPerformed || world_.machine.meter.isSpent())
     stop(exec::Outcome::OutOfBudget, command.site);

@@ -17,6 +17,7 @@ public:
 
 private:
   /// Each returns whether the strand can simply go on.
+  bool hasFoundSought();
   bool perform(Warp& warp, Strand& strand, const Command& command, LaneMask lanes);
   bool branch(Warp& warp, Strand& strand, const Command& command, LaneMask lanes);
   void dispatch(Warp& warp, Strand& strand, const Command& command);
@@ -41,6 +42,7 @@ private:
   /// From `findCoastingPath`, once a strand coasts.
   std::vector<Pc> coastingPath_;
   std::uint64_t performed_ = 0;
+  std::size_t knownHazards_ = 0;
   bool stopped_ = false;
 };
 

@@ -14,6 +14,8 @@ namespace {
 
 /// A loop that polls may also count its tries, so it gets some more before it is called a hang.
 constexpr unsigned extraPolls = 2048;
+/// A loop that counts nothing shows it within these.
+constexpr unsigned watchedPolls = 4;
 
 class Scheduler {
 public:
@@ -78,6 +80,17 @@ private:
     return !ready_.empty();
   }
 
+  bool mayPollAgain() {
+    if (++forcedPolls_ > watchedPolls)
+      return forcedPolls_ <= extraPolls;
+    std::uint64_t state = world_.changes();
+    for (const Warp& warp : world_.warps)
+      for (const Strand& strand : warp.strands)
+        if (strand.wait.kind == Wait::Kind::Poll)
+          state = exec::scramble(state + strand.pc) + warp.registers.digest();
+    return std::exchange(stateAtLastPoll_, state) != state;
+  }
+
   /// With no warp ready, takes the safest step that could change that.
   bool unstick() {
     const auto isHeld = [](const Strand& strand) { return !strand.isBlocked(); };
@@ -101,7 +114,7 @@ private:
       world_.mayWake = true;
     } else {
       return releaseStrands(waitsForLanes, force) ||
-             (forcedPolls_++ < extraPolls && releaseStrands(polls, force));
+             (mayPollAgain() && releaseStrands(polls, force));
     }
     wake();
     return true;
@@ -142,6 +155,7 @@ private:
   Interpreter interpreter_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready_;
   unsigned forcedPolls_ = 0;
+  std::optional<std::uint64_t> stateAtLastPoll_;
 };
 
 /// Warps that skip different stretches could end together where the whole loops would hang.

@@ -104,6 +104,8 @@ struct RunPlan {
   ForcedOutcomes forced;
   /// A wait outside a spin loop fails the first time, as it always may.
   bool peeksFail = false;
+  /// If set, the run is cut short at the first hazard for which it holds.
+  std::function<bool(const sync::Hazard&)> isSought;
 };
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan);
