@@ -45,6 +45,8 @@ public:
   LaneMask knownLanes(WarpId warp, Time time, Order least) const;
   /// The latest time of `warp` that is known at any level.
   Time latest(WarpId warp) const;
+  /// How many entries hold for only some lanes of a warp. Each makes a join longer.
+  std::size_t partialEntries() const { return lanes_.size(); }
 
   void learn(const Stamp& stamp);
   /// `level` is below `Exact`.

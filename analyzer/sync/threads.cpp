@@ -72,6 +72,10 @@ const Clock& Threads::clockOf(const Actor& actor) const {
       ->clock;
 }
 
+std::uint64_t Threads::costOfJoining(const Clock& clock) const {
+  return warps_.size() + clock.seen.partialEntries();
+}
+
 void Threads::addOwnPast(const Actor& actor, Knowledge& knowledge) const {
   knowledge.learn({actor.warp, withExited(actor), now(actor.warp)});
   knowledge.learnLoosely(actor.warp, metAt(actor.warp), Order::Converged);
@@ -141,7 +145,7 @@ void Threads::release(const Actor& actor, Semantics semantics, Clock& target) {
   for (const LaneGroup& group : warp.groups) {
     if (!(group.lanes & actor.lanes))
       continue;
-    meter_.spend(warps_.size());
+    meter_.spend(costOfJoining(group.clock));
     if (semantics == Semantics::Ordered)
       target.join(group.clock);
     else
@@ -160,7 +164,7 @@ void Threads::acquire(const Actor& actor, Semantics semantics, const Clock& sour
   if (!config_.checkOrder)
     return;
   Warp& warp = warps_[actor.warp];
-  meter_.spend(warps_.size());
+  meter_.spend(costOfJoining(source));
   if (semantics == Semantics::Relaxed) {
     (warp.unacquired ? *warp.unacquired : warp.unacquired.emplace()).join(source);
     forGroupsOf(actor, [&](LaneGroup& group) { group.clock.executed.join(source.executed); });

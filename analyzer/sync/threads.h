@@ -121,6 +121,8 @@ private:
   /// Lanes that have exited go with whoever speaks for all the live ones.
   LaneMask withExited(const Actor& actor) const;
   void addOwnPast(const Actor& actor, Knowledge& knowledge) const;
+  /// For the meter.
+  std::uint64_t costOfJoining(const Clock& clock) const;
 
   const Config& config_;
   Meter& meter_;

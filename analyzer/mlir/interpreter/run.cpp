@@ -162,6 +162,7 @@ Strand* Run::nextStrand(Agent& agent) const {
 Agent* Run::nextAgent() {
   Agent* best = nullptr;
   const Strand* bestStrand = nullptr;
+  machine.meter.spend(agents_.size());
   for (Agent& agent : agents_)
     if (const Strand* strand = nextStrand(agent);
         strand && (!best || comesBefore(agent, *strand, *best, *bestStrand))) {

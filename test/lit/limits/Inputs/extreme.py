@@ -74,6 +74,7 @@ CASES: dict[str, Callable[[], str]] = {
     "endless-bulk-loads": lambda: endless(LOAD),
     "endless-phases": lambda: endless(f"{LOAD} mbarrier.arrive.shared.b64 _, [full];"),
     "endless-flags": lambda: endless("st.release.cta.shared.u32 [a], t;", threads="1024"),
+    "endless-atomics": lambda: endless("atom.acq_rel.cta.shared.add.u32 t, [tile], 1;", "128"),
     "endless-inits": lambda: endless(
         "mov.u32 t, tile; sub.u32 t, a, t; add.u32 t, t, a; mbarrier.init.shared.b64 [t], 1;"
     ),
