@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from .timing import RUNS, Figure, Warplint
+from .timing import PAIRS, RUNS, Figure, Warplint, median_ratio
 
 HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 PROLOGUE = """\
@@ -58,18 +58,20 @@ def _folder(path: Path, files: int) -> Path:
 
 
 def growth(warplint: Warplint, scratch: Path) -> Iterator[Figure]:
-    small, large = (warplint.check(_write(scratch / "many.ptx", n, 100)) for n in (20, 200))
-    yield Figure("Time for 200 kernels in a file, against 20", large.cpu / small.cpu, at_most=12)
+    kernels = (_write(scratch / f"many{n}.ptx", n, 100) for n in (200, 20))
+    ratio = median_ratio(warplint.seconds, *kernels)
+    yield Figure("Time for 200 kernels in a file, against 20", ratio, at_most=12)
 
-    small, large = (warplint.check(_write(scratch / "long.ptx", 1, n)) for n in (2000, 20000))
-    label = "Time for 120,000 instructions in a kernel, against 12,000"
-    yield Figure(label, large.cpu / small.cpu, at_most=12)
+    lengths = (_write(scratch / f"long{n}.ptx", 1, n) for n in (20000, 2000))
+    ratio = median_ratio(warplint.seconds, *lengths)
+    yield Figure("Time for 120,000 instructions in a kernel, against 12,000", ratio, at_most=12)
 
-    few, many = (_folder(scratch / f"folder{n}", n) for n in (50, 500))
-    small, large = warplint.check(few), warplint.check(many)
-    yield Figure("Time for 500 files in a folder, against 50", large.cpu / small.cpu, at_most=12)
-    memory = warplint.peak_megabytes(many) / warplint.peak_megabytes(few)
-    yield Figure("The same, peak memory", memory, at_most=1.2)
+    folders = [_folder(scratch / f"folder{n}", n) for n in (500, 50)]
+    ratio = median_ratio(warplint.seconds, *folders)
+    yield Figure("Time for 500 files in a folder, against 50", ratio, at_most=12)
+    # Where the heap starts decides whether a run touches one huge page more, a sixth of the whole.
+    many, few = (max(warplint.peak_megabytes(path) for _ in range(PAIRS)) for path in folders)
+    yield Figure("The same, peak memory", many / few, at_most=1.2)
 
 
 def jobs_and_cache(warplint: Warplint, files: list[Path], scratch: Path) -> Iterator[Figure]:

@@ -1,6 +1,7 @@
 """Times whole processes."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,8 @@ from pathlib import Path
 RUNS = 3
 #: A command that has used this much is not repeated: the noise is already a small share.
 ENOUGH_SECONDS = 1.0
+#: For a ratio whose target leaves little room for noise.
+PAIRS = 9
 
 # A process starts with its parent's peak memory as its own, so a fresh, small parent measures it.
 PRINT_PEAK_KILOBYTES = """
@@ -61,6 +64,11 @@ def best_of(run: Callable[[], Usage]) -> Usage:
     return min(usages, key=lambda usage: usage.cpu)
 
 
+def median_ratio(measure: Callable[[Path], float], large: Path, small: Path) -> float:
+    """The two take turns, so that a change in the machine's speed meets both."""
+    return statistics.median(measure(large) / measure(small) for _ in range(PAIRS))
+
+
 @dataclass(frozen=True)
 class Warplint:
     binary: Path
@@ -70,6 +78,9 @@ class Warplint:
 
     def check(self, path: Path, *flags: str) -> Usage:
         return best_of(lambda: self.once("--no-cache", "--jobs", "1", *flags, path))
+
+    def seconds(self, path: Path) -> float:
+        return self.once("--no-cache", "--jobs", "1", path).cpu
 
     def peak_megabytes(self, path: Path) -> float:
         check: Command = [self.binary, "--no-cache", "--jobs", "1", path]
