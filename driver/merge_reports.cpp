@@ -54,6 +54,8 @@ template <typename T> void moveToEnd(std::vector<T>& target, std::vector<T>& ite
 
 Report mergeReports(std::vector<Report> reports) {
   Report merged;
+  merged.inputs.reserve(reports.size());
+  merged.kernels.reserve(reports.size());
   // The findings of one report are distinct, so the nth with a key joins the nth of earlier ones.
   std::map<std::string, std::vector<std::size_t>> earlier;
   for (Report& report : reports) {
@@ -75,6 +77,7 @@ Report mergeReports(std::vector<Report> reports) {
     moveToEnd(merged.inputs, report.inputs);
     moveToEnd(merged.kernels, report.kernels);
     moveToEnd(merged.fixes, report.fixes);
+    report = Report();
   }
   driver::numberFingerprints(merged.findings);
   return merged;

@@ -6,7 +6,8 @@
 #include "analyzer/sync/hazard_log.h"
 #include "analyzer/sync/threads.h"
 
-#include <map>
+#include <llvm/ADT/DenseMap.h>
+
 #include <memory>
 
 namespace warplint::sync {
@@ -96,9 +97,9 @@ private:
   std::vector<ClusterArrival> clusterArrivals_;
   std::uint32_t rounds_ = 0;
   /// Of the aligned barriers of the whole CTA: the first meeting of each two instructions, and the
-  /// warps of a CTA that have run each.
+  /// warps of a CTA that have run each. The key is wider than a site: DenseMap reserves `noSite`.
   std::vector<std::pair<Party, Party>> mismatches_;
-  std::map<SiteId, std::uint32_t> runners_;
+  llvm::DenseMap<std::uint64_t, std::uint32_t> runners_;
 };
 
 } // namespace warplint::sync

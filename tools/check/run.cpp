@@ -111,6 +111,7 @@ private:
   Outcome join() {
     Outcome whole;
     std::vector<Report> reports;
+    reports.reserve(outcomes_.size() + 1);
     for (Outcome& outcome : outcomes_) {
       reports.push_back(std::move(outcome.report));
       std::ranges::move(outcome.commentUses, std::back_inserter(whole.commentUses));
@@ -121,6 +122,7 @@ private:
       if (outcome.repairedStream)
         whole.repairedStream = std::move(outcome.repairedStream);
     }
+    outcomes_ = std::vector<Outcome>();
     reports.push_back({.findings = unusedComments(whole.commentUses)});
     whole.report = mergeReports(std::move(reports));
     return whole;

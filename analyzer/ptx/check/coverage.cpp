@@ -98,7 +98,7 @@ std::map<InstructionId, std::uint32_t> Coverage::warpsOfSites() const {
   std::map<InstructionId, std::uint32_t> warps;
   for (Pc pc = 0; pc < points_.size(); ++pc)
     if (points_[pc].warps)
-      warps[code_.commands[pc].site] |= points_[pc].warps;
+      warps.try_emplace(warps.end(), code_.commands[pc].site)->second |= points_[pc].warps;
   return warps;
 }
 
