@@ -2,17 +2,25 @@
 
 namespace warplint::exec {
 
-ValueMemory::Word& ValueMemory::addWord(std::uint64_t address) {
-  if (findPage(address) == absent) {
+ValueMemory::Word& ValueMemory::wordFor(std::uint64_t address) {
+  if (address < lowBytes) {
+    low_.resize((address / pageSize + 1) * (pageSize / wordSize));
+    return low_[address / wordSize];
+  }
+  std::uint32_t page = findPage(address);
+  if (page == absent) {
     const std::uint64_t number = address / pageSize;
-    recent_[number % recent_.size()].id = pageIds_[number] = pages_.size();
+    page = recent_[number % recent_.size()].id = pageIds_[number] = pages_.size();
     pages_.push_back({address - address % pageSize});
     pages_.back().chunks.fill(absent);
   }
-  pages_[findPage(address)].chunks[address % pageSize / chunkSize] = words_.size();
-  for (unsigned word = 0; word < chunkSize / wordSize; ++word)
-    words_.emplace_back();
-  return words_[findWord(address)];
+  std::uint32_t& chunk = pages_[page].chunks[address % pageSize / chunkSize];
+  if (chunk == absent) {
+    chunk = words_.size();
+    for (unsigned word = 0; word < chunkSize / wordSize; ++word)
+      words_.emplace_back();
+  }
+  return words_[chunk + address % chunkSize / wordSize];
 }
 
 std::optional<Value> ValueMemory::readAcrossWords(std::uint64_t address, unsigned size) const {
@@ -29,6 +37,15 @@ bool ValueMemory::writeAcrossWords(std::uint64_t address, unsigned size, Value v
   const unsigned first = wordSize - address % wordSize;
   const bool changesLow = write(address, first, value);
   return write(address + first, size - first, {value.bits >> 8 * first, value.taint}) || changesLow;
+}
+
+void ValueMemory::forgetLow(std::uint64_t address, std::uint64_t size) {
+  const std::uint64_t end = address + std::min(size, low_.size() * wordSize - address);
+  while (address < end) {
+    const unsigned part = std::min(wordSize - address % wordSize, end - address);
+    low_[address / wordSize].known &= ~maskOf(address, part);
+    address += part;
+  }
 }
 
 void ValueMemory::forgetInPages(std::uint64_t address, std::uint64_t size) {

@@ -27,19 +27,18 @@ public:
   [[gnu::always_inline]] std::optional<Value> read(std::uint64_t address, unsigned size) const {
     if (address % wordSize + size > wordSize) [[unlikely]]
       return readAcrossWords(address, size);
-    const std::uint32_t word = findWord(address);
-    const std::uint32_t known = word == absent ? 0 : words_[word].known & maskOf(address, size);
+    const Word* word = findWord(address);
+    const std::uint32_t known = word ? word->known & maskOf(address, size) : 0;
     if (!known)
       return std::nullopt;
-    return Value{(words_[word].bits & known) >> shiftOf(address), words_[word].taint};
+    return Value{(word->bits & known) >> shiftOf(address), word->taint};
   }
 
   /// Returns whether a byte changed.
   [[gnu::always_inline]] bool write(std::uint64_t address, unsigned size, Value value) {
     if (address % wordSize + size > wordSize) [[unlikely]]
       return writeAcrossWords(address, size, value);
-    const std::uint32_t found = findWord(address);
-    Word& word = found == absent ? addWord(address) : words_[found];
+    Word& word = address / wordSize < low_.size() ? low_[address / wordSize] : wordFor(address);
     const std::uint32_t mask = maskOf(address, size);
     const std::uint32_t flipped = (word.bits ^ value.bits << shiftOf(address)) & mask;
     const bool changes = (flipped | (mask & ~word.known)) != 0;
@@ -51,13 +50,16 @@ public:
 
   /// Any size.
   void forget(std::uint64_t address, std::uint64_t size) {
+    if (address / wordSize < low_.size())
+      forgetLow(address, size);
     if (size > pageSize - address % pageSize || findPage(address) != absent)
       forgetInPages(address, size);
   }
 
-  bool empty() const { return words_.empty(); }
+  bool empty() const { return low_.empty() && words_.empty(); }
   std::size_t bytes() const {
-    return words_.size() * sizeof(Word) + pages_.size() * sizeof(Page) + pageIds_.getMemorySize();
+    return (low_.size() + words_.size()) * sizeof(Word) + pages_.size() * sizeof(Page) +
+           pageIds_.getMemorySize();
   }
 
 private:
@@ -65,6 +67,8 @@ private:
   /// Words are stored a chunk at a time, so that scattered addresses cost little memory.
   static constexpr unsigned chunkSize = 16;
   static constexpr unsigned pageSize = 512;
+  /// Static shared arrays lie below this, and hold nearly all the values that are tracked.
+  static constexpr unsigned lowBytes = 48 << 10;
   static constexpr std::uint32_t absent = ~std::uint32_t{0};
 
   struct Word {
@@ -98,20 +102,25 @@ private:
     return recent.id;
   }
 
-  /// An index into `words_`, or `absent`.
-  [[gnu::always_inline]] std::uint32_t findWord(std::uint64_t address) const {
+  [[gnu::always_inline]] const Word* findWord(std::uint64_t address) const {
+    if (address / wordSize < low_.size())
+      return &low_[address / wordSize];
     const std::uint32_t page = findPage(address);
     const std::uint32_t chunk =
         page == absent ? absent : pages_[page].chunks[address % pageSize / chunkSize];
-    return chunk == absent ? absent : chunk + address % chunkSize / wordSize;
+    return chunk == absent ? nullptr : &words_[chunk + address % chunkSize / wordSize];
   }
-  Word& addWord(std::uint64_t address);
+  /// For an address past the end of `low_`. Adds the word if it is missing.
+  Word& wordFor(std::uint64_t address);
   std::optional<Value> readAcrossWords(std::uint64_t address, unsigned size) const;
   bool writeAcrossWords(std::uint64_t address, unsigned size, Value value);
+  void forgetLow(std::uint64_t address, std::uint64_t size);
   void forgetInPages(std::uint64_t address, std::uint64_t size);
   /// Forgets the part of [begin, end) that lies in the page.
   void forgetInPage(const Page& page, std::uint64_t begin, std::uint64_t end);
 
+  /// The words below `lowBytes`, by address, as far as any has been written. No page holds them.
+  std::vector<Word> low_;
   std::vector<Word> words_;
   std::vector<Page> pages_;
   llvm::DenseMap<std::uint64_t, std::uint32_t> pageIds_;

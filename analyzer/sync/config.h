@@ -24,7 +24,7 @@ struct Config {
 
   unsigned warpsPerCta() const { return (threadsPerCta + warpSize - 1) / warpSize; }
   unsigned warps() const { return ctas * warpsPerCta(); }
-  unsigned ctaOf(WarpId warp) const { return warp / warpsPerCta(); }
+  unsigned ctaOf(WarpId warp) const { return ctas == 1 ? 0 : warp / warpsPerCta(); }
 };
 
 /// Lanes of one warp at one instruction.

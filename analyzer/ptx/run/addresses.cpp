@@ -37,6 +37,12 @@ std::string describeOverrun(const Step& step, sync::Address address) {
          std::to_string(nearest->end - nearest->begin) + " bytes";
 }
 
+void noteFirstOverrun(const Step& step, sync::Range range, Taint taint, unsigned lane) {
+  if (!step.world.result.overruns.contains(step.command.site))
+    noteOverrun(step, {sync::Space::Shared, range.address, range.size}, taint, lane,
+                describeOverrun(step, range.address));
+}
+
 /// An index that comes back inside on a later trip belongs to a ring.
 void noteReturnToBounds(const Step& step) {
   const auto found = step.world.result.overruns.find(step.command.site);
@@ -78,6 +84,22 @@ Bounds resolveAddresses(const Lanes& base, sync::Address offset, sync::Address o
   });
 }
 
+void dropLanesOutOfBounds(const Step& step, SharedOperand& operand, std::uint32_t size) {
+  LaneMask outside = 0;
+  const Placement* array = nullptr;
+  for (const unsigned lane : sync::LanesOf(operand.lanes)) {
+    const sync::Address offset = sync::offsetOf(operand.addresses[lane]);
+    if (!array || offset < array->begin || offset >= array->end)
+      array = arrayAt(step, offset);
+    outside |= LaneMask{!holds(step, array, {operand.addresses[lane], size})} << lane;
+  }
+  operand.lanes &= ~outside;
+  if (!outside)
+    return;
+  const unsigned lane = sync::firstLane(outside);
+  noteFirstOverrun(step, {operand.addresses[lane], size}, operand.taint, lane);
+}
+
 } // namespace
 
 LaneArray genericAddresses(const Step& step, unsigned index, Space space) {
@@ -112,9 +134,7 @@ void noteOverrun(const Step& step, sync::Extent extent, Taint taint, unsigned la
 bool isInBounds(const Step& step, sync::Range range, Taint taint, unsigned lane) {
   if (holds(step, arrayAt(step, range.address), range))
     return true;
-  if (!step.world.result.overruns.contains(step.command.site))
-    noteOverrun(step, {sync::Space::Shared, range.address, range.size}, taint, lane,
-                describeOverrun(step, range.address));
+  noteFirstOverrun(step, range, taint, lane);
   return false;
 }
 
@@ -138,9 +158,7 @@ SharedOperand sharedOperand(const Step& step, unsigned index, Space space, std::
     if (!step.world.result.overruns.empty())
       noteReturnToBounds(step);
   } else {
-    for (const unsigned lane : sync::LanesOf(lanes))
-      if (!isInBounds(step, {operand.addresses[lane], size}, operand.taint, lane))
-        operand.lanes &= ~sync::laneBit(lane);
+    dropLanesOutOfBounds(step, operand, size);
   }
   if (operand.lanes)
     step.point().features |= exec::Reached;

@@ -139,9 +139,11 @@ Value Environment::stolenTiles() {
 // Raising the base makes neighbours grow apart too, as the offsets of a ragged batch do.
 Value Environment::data(std::uint64_t key, unsigned size, std::uint64_t position) const {
   constexpr std::uint64_t longestRamp = 64;
-  const std::uint64_t bits =
-      dataBase_ * (position % longestRamp + 1) + exec::scramble(key) % dataSpread_;
-
+  // This runs for each lane, and a division would be most of it.
+  const std::uint64_t noise = std::has_single_bit(dataSpread_)
+                                  ? exec::scramble(key) & (dataSpread_ - 1)
+                                  : exec::scramble(key) % dataSpread_;
+  const std::uint64_t bits = dataBase_ * (position % longestRamp + 1) + noise;
   return {bits & llvm::maskTrailingOnes<std::uint64_t>(8 * size), exec::dataTaint};
 }
 

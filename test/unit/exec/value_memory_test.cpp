@@ -42,9 +42,10 @@ TEST(ValueMemory, AgreesWithAMapOfBytes) {
   ValueMemory memory;
   PlainMemory plain;
   for (int round = 0; round < 50'000; ++round) {
-    // Near the ends of pages, of which some share a place in the cache of lookups.
+    // Near the ends of pages and of the flat low part. Some share a place in the cache of lookups.
+    constexpr std::uint64_t regions[] = {0, 47 << 10, 64 << 10, 128 << 10};
     const std::uint64_t address =
-        (random() % 3 << 16) + (1 + random() % 4) * 512 + random() % 32 - 16;
+        regions[random() % 4] + (1 + random() % 4) * 512 + random() % 32 - 16;
     const unsigned size = 1 + random() % 8;
     const std::uint64_t bits = random() % 2 ? random() : 0;
     if (round % 2) {
