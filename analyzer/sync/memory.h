@@ -19,6 +19,10 @@ public:
   AccessId access(const Actor& actor, const Traits& traits, Range range,
                   CompletionId completion = noCompletion);
 
+  /// For when every access to shared memory so far is ordered before all that will follow, and no
+  /// other unit or proxy can come to need them. It only saves time.
+  void forgetAccesses() { shared_.forgetAccesses(); }
+
   /// Bytes in a row that threads have stored and not read back: the likely size of a bulk store.
   struct Staged {
     std::uint32_t inAll = 0;

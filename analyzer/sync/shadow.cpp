@@ -13,7 +13,10 @@ constexpr std::size_t usualEntries = 1 << 17;
 } // namespace
 
 Shadow::Shadow(const AccessHistory& history, unsigned ctas)
-    : accesses_(history), pagesOfCta_(ctas), nodes_(1), histories_(1) {}
+    : accesses_(history), pagesOfCta_(ctas), nodes_(1), histories_(1) {
+  // This is `writtenLongAgo`. Its write covers no byte, and so is never a candidate.
+  makeHistory({.writes = makeNode(0, 0, emptyList)});
+}
 
 void Shadow::Page::refine(unsigned shift) {
   const unsigned parts = std::exchange(cellShift, shift) - shift;
@@ -30,6 +33,8 @@ inline Shadow::Page& Shadow::pageAt(Address address) {
 }
 
 inline Shadow::HistoryId Shadow::successorOf(HistoryId history, Range place, ByteMask bytes) {
+  if (history < firstRemembered_)
+    history = histories_[history].lists.isWritten() ? writtenLongAgo : neverWritten;
   const History& known = histories_[history];
   const bool isKnown = known.visitor == current_ && known.bytes == bytes;
   return isKnown ? known.successor : findSuccessor(history, place, bytes);
@@ -106,7 +111,7 @@ Shadow::HistoryId Shadow::findSuccessor(HistoryId history, Range place, ByteMask
 
   HistoryId successor = overwritten_;
   if (action_ == Action::Read) {
-    readUnwritten_ |= writes == emptyList && updates == emptyList;
+    readUnwritten_ |= !histories_[history].lists.isWritten();
     const NodeId more = prepend(reads, bytes);
     successor = more == reads ? history : makeHistory({writes, more, updates});
   } else if (action_ == Action::Update) {

@@ -31,6 +31,8 @@ public:
 
   /// Enters the newest access of the history. The result is valid until the next call.
   Result enter(std::span<const Range> ranges);
+  /// No access entered so far will be a candidate again. It is still known what they wrote.
+  void forgetAccesses() { firstRemembered_ = histories_.size(); }
 
   /// Visits the last write of each 16 bytes from `start` on, with the distance to their end, until
   /// some have been read by a thread, `limit` is reached or `visit` returns false.
@@ -43,6 +45,9 @@ private:
   /// The bytes of a cell of 4. A larger cell is only ever touched whole.
   using ByteMask = std::uint8_t;
   static constexpr NodeId emptyList = 0;
+  /// What a history that is forgotten counts as.
+  static constexpr HistoryId neverWritten = 0;
+  static constexpr HistoryId writtenLongAgo = 1;
   static constexpr ByteMask wholeCell = 0xf;
   // The sizes of cells, as powers of two.
   static constexpr unsigned wordShift = 2;
@@ -59,6 +64,8 @@ private:
     NodeId writes = emptyList;
     NodeId reads = emptyList;
     NodeId updates = emptyList;
+
+    bool isWritten() const { return writes != emptyList || updates != emptyList; }
   };
   struct History {
     Lists lists;
@@ -100,6 +107,7 @@ private:
   std::vector<std::vector<Page>> pagesOfCta_;
   std::vector<Node> nodes_;
   std::vector<History> histories_;
+  HistoryId firstRemembered_ = 0;
   /// For each access, the last one for which it was a candidate.
   std::vector<AccessId> candidateFor_;
 

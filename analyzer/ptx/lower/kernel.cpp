@@ -4,6 +4,13 @@
 #include <llvm/ADT/SetVector.h>
 
 namespace warplint::ptx {
+namespace {
+
+constexpr Op synchronousEvents[] = {Op::Ld,       Op::St,       Op::Atom,     Op::Red,
+                                    Op::Ldmatrix, Op::Stmatrix, Op::WmmaLoad, Op::WmmaStore,
+                                    Op::BarSync,  Op::BarRed,   Op::BarWarp};
+
+} // namespace
 
 Kernel::Kernel(const Module& owner, const Function& entry,
                std::optional<std::uint64_t> dynamicBytes)
@@ -16,6 +23,7 @@ Kernel::Kernel(const Module& owner, const Function& entry,
       if (!isChecked(at))
         continue;
       checked_.push_back(at);
+      isSynchronous_ &= llvm::is_contained(synchronousEvents, function.instructions[at].op);
       for (LoopId loop = block.loop; loop != noIndex; loop = flow.loops()[loop].parent)
         ++checkedInLoop_[loop];
     }

@@ -26,6 +26,8 @@ public:
   /// The checked instructions that can be reached, in control order.
   const std::vector<InstructionId>& checked() const { return checked_; }
   bool uses(Op op) const { return ops_[static_cast<unsigned>(op)]; }
+  /// Whether only threads touch memory, and all that arrive at a barrier wait there.
+  bool isSynchronous() const { return isSynchronous_; }
   bool readsSpecial(std::string_view prefix) const;
 
   /// A strong read in a loop that ends on its value.
@@ -48,6 +50,7 @@ private:
   std::vector<InstructionId> checked_;
   std::vector<unsigned> checkedInLoop_;
   std::bitset<static_cast<unsigned>(Op::Unknown) + 1> ops_;
+  bool isSynchronous_ = true;
 };
 
 } // namespace warplint::ptx

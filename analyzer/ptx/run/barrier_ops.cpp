@@ -41,6 +41,12 @@ void writeReduction(const Step& step, const sync::BarrierRound& round) {
   step.write(0, value, step.read(step.argumentCount() - 1).taint());
 }
 
+bool ordersEverything(const Step& step, const sync::BarrierRound& round) {
+  const sync::Config& config = step.machine().config;
+  return round.released && round.voters == config.threadsPerCta && config.ctas == 1 &&
+         step.world.kernel.isSynchronous();
+}
+
 bool passOrBlock(Step& step, const sync::BarrierTicket& ticket) {
   if (step.machine().barriers.pass(step.actor(), ticket))
     return true;
@@ -63,6 +69,8 @@ void useBarrier(Step& step) {
   if (!ticket) {
     ticket = barriers.arrive(step.actor(), arrivalOf(step));
     step.world.mayWake |= ticket->released;
+    if (ordersEverything(step, *ticket))
+      step.machine().memory.forgetAccesses();
   }
   if (step.command.op != Op::BarArrive && passOrBlock(step, ticket) && step.hasResult())
     writeReduction(step, *ticket);

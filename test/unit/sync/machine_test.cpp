@@ -88,6 +88,17 @@ TEST(Memory, NeighbouringBytesAndTwoReadsDoNotConflict) {
   EXPECT_EQ(run.patterns(), Patterns{});
 }
 
+TEST(Memory, ForgottenAccessesRaceWithNothingButTheirBytesStayWritten) {
+  Scene run;
+  run.access(0, Action::Write);
+  run.machine.memory.forgetAccesses();
+  run.access(1, Action::Read);
+  EXPECT_EQ(run.patterns(), Patterns{});
+  // Had the read met unwritten bytes, it would count as meant to follow this write.
+  run.access(0, Action::Write);
+  EXPECT_EQ(run.hazard().fault, Fault::WarRace);
+}
+
 TEST(Memory, AGuessedSizeGivesNoError) {
   Scene run;
   run.access(1, Action::Write);
