@@ -153,9 +153,10 @@ bool Facts::isPointer(RegisterId id) const {
   for (std::size_t next = 0; next < reached.size() && next < mostRegisters; ++next) {
     for (const InstructionId at : usesOf(reached[next])) {
       const Instruction& use = function_.instructions[at];
-      const Operand& last = function_.operandsOf(use).back();
-      const bool isAddend =
-          use.op == Op::Mad && last.kind == Operand::Kind::Register && last.id == reached[next];
+      const auto isThis = [&](const Operand& operand) {
+        return operand.kind == Operand::Kind::Register && operand.id == reached[next];
+      };
+      const bool isAddend = use.op == Op::Mad && isThis(function_.operandsOf(use).back());
       if (use.op == Op::Add || use.op == Op::Mov || use.op == Op::Selp || isAddend)
         function_.forResultsOf(use, [&](RegisterId result) { reached.insert(result); });
       else if (use.op == Op::Mul || use.op == Op::Mad || use.op == Op::Shl || use.op == Op::Div)
