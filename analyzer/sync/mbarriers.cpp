@@ -33,6 +33,8 @@ void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
   Barrier& barrier = *(barriers_[address] = std::make_unique<Barrier>());
   barrier.expected = barrier.pending = count;
   barrier.init = {actor, threads_.now(actor.warp)};
+  // With a count of zero a phase ends with no arrival, and a finding then points at the init.
+  barrier.lastArrival.actor = actor;
   barrier.initAccess = memory_.access(actor, {.action = Action::Init}, {address, mbarrierBytes});
   if (config_.checkOrder)
     barrier.currentPhase = completions_.create();

@@ -211,8 +211,9 @@ private:
   void noteByteCounts(InstructionId id) {
     const Instruction& instruction = kernel_.at(id);
     const std::span<const Operand> operands = kernel_.operandsAt(id);
-    const bool expects =
-        instruction.op == Op::MbarrierExpect || instruction.opcode->has(Qualifier::ExpectTx);
+    // An unknown instruction may carry the qualifier too, and need not have any operand.
+    const bool expects = instruction.op == Op::MbarrierExpect ||
+                         (instruction.opcode->has(Qualifier::ExpectTx) && !operands.empty());
     const Operand* bytes = expects                          ? &operands.back()
                            : instruction.op == Op::BulkCopy ? &operands[2]
                                                             : nullptr;
