@@ -137,9 +137,10 @@ Value Environment::stolenTiles() {
 }
 
 // Raising the base makes neighbours grow apart too, as the offsets of a ragged batch do.
-Value Environment::data(std::uint64_t key, unsigned size, std::uint64_t position) const {
+Value Environment::data(std::uint64_t key, unsigned size, std::uint64_t address) const {
   constexpr std::uint64_t longestRamp = 64;
   // This runs for each lane, and a division would be most of it.
+  const std::uint64_t position = address >> std::countr_zero(size);
   const std::uint64_t noise = std::has_single_bit(dataSpread_)
                                   ? exec::scramble(key) & (dataSpread_ - 1)
                                   : exec::scramble(key) % dataSpread_;
@@ -178,7 +179,7 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
   // Sizes and offsets have at least 32 bits.
   if (!load.isUniform || (mayVary && load.size < 4))
     return isPointer ? Value{static_cast<std::uint64_t>(pointerFor(address))}
-                     : data(address, load.size, address / load.size);
+                     : data(address, load.size, address);
   Value value = valueOf(input);
   if (isPointer && value.bits)
     value.bits = pointerFor(address);

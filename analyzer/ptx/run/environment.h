@@ -35,8 +35,9 @@ public:
   bool store(std::uint64_t address, unsigned size, exec::Value value) {
     return memory_.write(address, size, value);
   }
-  /// What stands in for data that nothing has determined; the same for the same `key`.
-  exec::Value data(std::uint64_t key, unsigned size, std::uint64_t position = 0) const;
+  /// What stands in for data that nothing has determined; the same for the same `key`. It rises
+  /// from one element's `address` to the next.
+  exec::Value data(std::uint64_t key, unsigned size, std::uint64_t address = 0) const;
   std::size_t bytes() const { return memory_.bytes(); }
 
 private:

@@ -6,30 +6,30 @@
 
 namespace warplint::ptx {
 
-/// Reads the low bits of a register as a number of one type.
+/// Reads the low bits of a register as a number of one type. It masks and never shifts: a shift by
+/// a variable is slow on x86, and AVX2 has no signed one for 64 bits.
 class Width {
 public:
   explicit Width(Type type)
-      : spare_(type.bits == 0 || type.bits >= 64 ? 0 : 64 - type.bits),
-        isSigned_(type.kind == Type::Kind::Signed) {}
+      : mask_(type.bits == 0 || type.bits >= 64 ? ~std::uint64_t{0}
+                                                : (std::uint64_t{1} << type.bits) - 1),
+        sign_(type.kind == Type::Kind::Signed ? topBit() : 0) {}
 
-  unsigned bits() const { return 64 - spare_; }
-  bool isSigned() const { return isSigned_; }
-  std::uint64_t cut(std::uint64_t value) const { return value << spare_ >> spare_; }
+  unsigned bits() const { return std::bit_width(mask_); }
+  bool isSigned() const { return sign_ != 0; }
+  std::uint64_t cut(std::uint64_t value) const { return value & mask_; }
   std::int64_t signExtend(std::uint64_t value) const {
-    return static_cast<std::int64_t>(value << spare_) >> spare_;
+    return static_cast<std::int64_t>((cut(value) ^ topBit()) - topBit());
   }
-  std::uint64_t extend(std::uint64_t value) const {
-    return isSigned_ ? signExtend(value) : cut(value);
-  }
-  bool less(std::uint64_t a, std::uint64_t b) const {
-    const std::uint64_t sign = std::uint64_t{isSigned_} << 63;
-    return (a << spare_ ^ sign) < (b << spare_ ^ sign);
-  }
+  std::uint64_t extend(std::uint64_t value) const { return (cut(value) ^ sign_) - sign_; }
+  bool less(std::uint64_t a, std::uint64_t b) const { return (cut(a) ^ sign_) < (cut(b) ^ sign_); }
 
 private:
-  unsigned spare_;
-  bool isSigned_;
+  std::uint64_t topBit() const { return mask_ ^ mask_ >> 1; }
+
+  std::uint64_t mask_;
+  /// The sign bit, or 0 if the type has none.
+  std::uint64_t sign_;
 };
 
 template <typename Function, typename... Sources>

@@ -117,6 +117,16 @@ LaneMask lanesInShared(const LaneArray& addresses, LaneMask lanes) {
   return shared;
 }
 
+void useResolvedAddresses(LaneArray& generic, const AddressArray& resolved, LaneMask lanes) {
+  if (!lanes)
+    return;
+  sync::vectorised([&generic, &resolved, lanes] {
+    for (unsigned lane = 0; lane < sync::warpSize; ++lane)
+      generic[lane] =
+          lanes & sync::laneBit(lane) ? windowOf(Space::Shared) + resolved[lane] : generic[lane];
+  });
+}
+
 } // namespace
 
 void loadOrStore(Step& step) {
@@ -140,9 +150,7 @@ void loadOrStore(Step& step) {
   if (step.command.polls && !step.mayPoll(addresses[step.firstLane()], !shared))
     return;
   const SharedOperand operand = sharedOperand(step, index, space, accessSize(step), shared);
-  for (unsigned lane = 0; lane < sync::warpSize; ++lane)
-    if (shared == sync::allLanes || (shared & sync::laneBit(lane)))
-      addresses[lane] = windowOf(Space::Shared) + operand.addresses[lane];
+  useResolvedAddresses(addresses, operand.addresses, shared);
   if (step.hasDuty(Acts) && operand.lanes)
     recordAccess(step, operand);
   if (step.hasDuty(Acts) && step.command.op == Op::St)

@@ -33,7 +33,7 @@ public:
     if (const auto known = (space == Space::Shared ? world_.shared : world_.local).read(key, size_))
       return *known;
     world_.result.needsTracking |= space == Space::Shared && world_.code.leavesIntegersUntracked;
-    return world_.environment.data(key, size_, key / size_);
+    return world_.environment.data(key, size_, key);
   }
 
   [[gnu::always_inline]] void write(Bits address, unsigned lane, Value value) const {
