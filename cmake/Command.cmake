@@ -1,6 +1,6 @@
 # Loading shared libraries takes longer than checking a small kernel, and ties a wheel to one
 # system. Sanitizers need the dynamic loader.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(WARPLINT_SANITIZE OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(static_by_default OFF)
 else()
   set(static_by_default ON)
