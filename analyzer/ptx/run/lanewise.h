@@ -4,6 +4,8 @@
 #include "analyzer/ptx/run/step.h"
 #include "analyzer/sync/vectorised.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace warplint::ptx {
 
 /// Reads the low bits of a register as a number of one type. It masks and never shifts: a shift by
@@ -11,8 +13,8 @@ namespace warplint::ptx {
 class Width {
 public:
   explicit Width(Type type)
-      : mask_(type.bits == 0 || type.bits >= 64 ? ~std::uint64_t{0}
-                                                : (std::uint64_t{1} << type.bits) - 1),
+      : mask_(llvm::maskTrailingOnes<std::uint64_t>(type.bits == 0 || type.bits > 64 ? 64
+                                                                                     : type.bits)),
         sign_(type.kind == Type::Kind::Signed ? topBit() : 0) {}
 
   unsigned bits() const { return std::bit_width(mask_); }
