@@ -6,6 +6,7 @@ option(WARPLINT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Toolchain.cmake)
 include(cmake/Sanitize.cmake)
 include(cmake/Llvm.cmake)
+include(cmake/Headers.cmake)
 include(cmake/Component.cmake)
 include(cmake/Command.cmake)
 

@@ -88,8 +88,9 @@ need_cuobjdump() {
   PATH=$PATH:$(venv_cuda)/bin
 }
 
+# configure [FLAG...]
 configure() {
-  local flags=()
+  local flags=("$@")
   [[ ! -x $venv/bin/python ]] || flags+=(-DPython3_EXECUTABLE="$venv/bin/python")
   step "Configuring"
   cmake --preset default --log-level=WARNING "${flags[@]}"

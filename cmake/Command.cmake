@@ -21,6 +21,7 @@ function(warplint_command name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE warplint_common ${arg_USES})
+  warplint_use_headers(${name} common)
   # The result cache tells builds apart by this id.
   target_link_options(${name} PRIVATE LINKER:--build-id)
   if(WARPLINT_STATIC)

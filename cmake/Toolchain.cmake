@@ -13,13 +13,18 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+# The stable_sort of libstdc++ 12 calls a function that the same library marks as deprecated.
+add_compile_options(-Wno-deprecated-declarations)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 find_program(WARPLINT_CCACHE ccache)
 if(WARPLINT_CCACHE)
-  # A base directory lets several checkouts share one cache.
+  # A base directory lets several checkouts share one cache. Without the sloppiness, ccache
+  # refuses whatever uses a precompiled header.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${WARPLINT_CCACHE})
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+      ${WARPLINT_CCACHE})
 endif()
 
 include(CheckLinkerFlag)

@@ -25,6 +25,13 @@ struct PinnedParam {
   std::int64_t value = 0;
 };
 
+/// What the source calls the argument at `position`, or its field at `offset`.
+struct ParamName {
+  unsigned position = 0;
+  unsigned offset = 0;
+  std::string name;
+};
+
 /// How a kernel is launched. The shapes apply only where the input does not state them.
 struct Launch {
   std::optional<Dim3> threads;
@@ -34,6 +41,14 @@ struct Launch {
   std::vector<PinnedParam> params;
   /// The bytes that one copy moves, for each tensor map that the kernel takes by value, in order.
   std::vector<std::uint64_t> tensorMapBytes;
+  std::optional<Dim3> grid;
+  /// C integer expressions that every launch satisfies, such as "K % 64 == 0".
+  std::vector<std::string> assumptions;
+  /// The arguments of a launch that really happens. Others are explored too.
+  std::vector<PinnedParam> observedParams;
+  std::vector<ParamName> paramNames;
+  /// The kernel may start before the one ahead of it in its stream has finished.
+  bool dependent = false;
 };
 
 /// A launch for the kernels whose symbol or readable name matches `glob`.
@@ -63,6 +78,8 @@ struct Options {
   std::vector<std::string> kernelGlobs;
   /// How many of one input's kernels may be checked at once. Results do not depend on it.
   unsigned jobs = 1;
+  /// Folders of more libraries. A finding inside one stands on the line that calls into it.
+  std::vector<std::string> libraries;
 };
 
 } // namespace warplint

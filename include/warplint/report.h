@@ -25,8 +25,23 @@ struct Reason {
 struct Argument {
   std::string name;
   std::int64_t value = 0;
+  /// For a floating-point argument; `value` is then its whole part.
+  std::optional<double> real;
 
   bool operator==(const Argument&) const = default;
+};
+
+/// Something that a kernel's verdict takes for granted.
+struct Assumption {
+  std::string kind;
+  std::string message;
+  std::optional<Location> location;
+};
+
+/// A run at a launch that does not suit the kernel. It covers nothing.
+struct SetAsideRun {
+  std::vector<Argument> arguments;
+  std::string why;
 };
 
 /// What was explored, for `--verbose`.
@@ -36,6 +51,10 @@ struct Exploration {
   /// The arguments of each run that was checked for races.
   std::vector<std::vector<Argument>> runs;
   std::vector<Location> unreached;
+  std::vector<SetAsideRun> setAside;
+  /// How many instructions synchronise or touch shared state, and how many of them ran.
+  std::size_t events = 0;
+  std::size_t eventsRun = 0;
 };
 
 struct Kernel {
@@ -48,6 +67,7 @@ struct Kernel {
   KernelStatus status = KernelStatus::Checked;
   std::optional<Reason> reason;
   Exploration exploration;
+  std::vector<Assumption> assumptions;
 };
 
 /// One side of a conflict.
@@ -103,6 +123,8 @@ struct Witness {
   /// In the order of the run.
   std::vector<WitnessStep> timeline;
   std::vector<WitnessEdge> edges;
+  /// For a warning that holds in some launches only: the `--assume` that excludes them.
+  std::string assume;
 };
 
 struct Related {

@@ -1,5 +1,5 @@
 # Only warplint-rewrite links this: LLVM's back end would make every check start more slowly.
-warplint_component(emit USES warplint_core warplint_mlir)
+warplint_component(emit HEADERS mlir USES warplint_core warplint_mlir)
 target_link_libraries(warplint_emit PRIVATE
   MLIRAffineToStandard MLIRArithToLLVM MLIRControlFlowToLLVM MLIRFuncToLLVM MLIRGPUToNVVMTransforms
   MLIRGPUTransforms MLIRIndexToLLVM MLIRLLVMIRTransforms MLIRMathToLLVM MLIRMemRefToLLVM
