@@ -90,17 +90,25 @@ private:
     addAll(name, offset, value);
   }
 
+  void add(const ParamName& param) {
+    const auto& [position, offset, name] = param;
+    addAll(position, offset, name);
+  }
+
   void add(const Launch& launch) {
-    const auto& [threads, cluster, sharedBytes, params, tensorMapBytes] = launch;
-    addAll(threads, cluster, sharedBytes, params, tensorMapBytes);
+    const auto& [threads, cluster, sharedBytes, params, tensorMapBytes, grid, assumptions,
+                 observedParams, paramNames, dependent] = launch;
+    addAll(threads, cluster, sharedBytes, params, tensorMapBytes, grid, assumptions, observedParams,
+           paramNames, dependent);
   }
 
   void add(const KernelLaunch& kernel) { addAll(kernel.glob, kernel.launch); }
 
   void add(const Options& options) {
     // Results do not depend on the jobs.
-    const auto& [language, launch, kernels, target, triton, stage, strict, globs, jobs] = options;
-    addAll(language, launch, kernels, target, triton, stage, strict, globs);
+    const auto& [language, launch, kernels, target, triton, stage, strict, globs, jobs,
+                 libraries] = options;
+    addAll(language, launch, kernels, target, triton, stage, strict, globs, libraries);
   }
 
   llvm::BLAKE3 hash_;
