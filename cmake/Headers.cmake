@@ -40,5 +40,7 @@ warplint_header_set(mlir ${common_headers}
   <mlir/IR/BuiltinAttributes.h> <mlir/IR/BuiltinOps.h> <mlir/IR/BuiltinTypes.h>)
 if(WARPLINT_BUILD_TESTS AND WARPLINT_PRECOMPILE)
   warplint_header_set(test ${common_headers} <gmock/gmock.h> <gtest/gtest.h>)
+  find_package(GTest REQUIRED)
+  target_link_libraries(test_headers PRIVATE GTest::gmock)
   target_compile_options(test_headers PRIVATE -O0)
 endif()
