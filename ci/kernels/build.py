@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +53,9 @@ class Workspace:
         folders = (self._output(family, job) for job in family.jobs)
         return [path for folder in folders for path in sorted(folder.glob(f"*{suffix}"))]
 
+    def is_built(self, family: Family) -> bool:
+        return all((self._output(family, job) / FINISHED).exists() for job in family.jobs)
+
     def build(self, family: Family) -> None:
         """Runs the jobs whose output is missing."""
         for job in family.jobs:
@@ -63,7 +67,7 @@ class Workspace:
         return self.root / "venvs" / family.name
 
     def _output(self, family: Family, job: Job) -> Path:
-        return self.root / "kernels" / family.name / job.name
+        return self.root / "ptx" / family.name / job.name
 
     def _uv(self, *arguments: str | Path) -> None:
         # uv links files from its cache, so that five environments share one copy of PyTorch.
@@ -75,7 +79,7 @@ class Workspace:
         _run([tools / "bin/uv", *arguments], UV_CACHE_DIR=cache, UV_NATIVE_TLS="1")
 
     def _install(self, family: Family) -> None:
-        wanted = "\n".join(family.packages + family.overrides)
+        wanted = "\n".join(family.packages + family.overrides + family.sources)
         stamp = self._environment(family) / "installed.txt"
         if not wanted or (stamp.exists() and stamp.read_text() == wanted):
             return
@@ -86,7 +90,17 @@ class Workspace:
             self._uv(*install, *family.packages)
         if family.overrides:
             self._uv(*install, "--no-deps", *family.overrides)
+        for source in family.sources:
+            self._unpack(source, self.site_packages(family))
         stamp.write_text(wanted)
+
+    def _unpack(self, requirement: str, folder: Path) -> None:
+        name = requirement.partition("==")[0]
+        with tempfile.TemporaryDirectory() as scratch:
+            download = ("download", "--no-deps", "--no-binary", name, "--dest", scratch)
+            _run([self.root / "tools/bin/pip", *download, requirement])
+            (archive,) = Path(scratch).iterdir()
+            _run(["tar", "--extract", "--file", archive, "--directory", folder])
 
     def _compile(self, family: Family, job: Job) -> None:
         print(f"compiling {family.name}/{job.name}", file=sys.stderr)
@@ -118,9 +132,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only this family; may be repeated",
     )
     parser.add_argument(
+        "--built", action="store_true", help="only the families that the work folder holds"
+    )
+    parser.add_argument(
         "--warplint", type=_program, default=str(ROOT / "build/bin/warplint"), help="the binary"
     )
 
 
 def chosen_families(arguments: argparse.Namespace) -> list[Family]:
-    return [each for each in FAMILIES if not arguments.family or each.name in arguments.family]
+    named = [each for each in FAMILIES if not arguments.family or each.name in arguments.family]
+    if not arguments.built:
+        return named
+    workspace = Workspace(arguments.work)
+    if missing := [each.name for each in named if not workspace.is_built(each)]:
+        print(f"not built, so left out: {', '.join(missing)}", file=sys.stderr)
+    return [each for each in named if each.name not in missing]

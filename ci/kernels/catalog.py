@@ -6,7 +6,11 @@ from pathlib import Path
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 TORCH = ("torch==2.16.0", "numpy==2.4.6")
 CUTLASS = "{site}/cutlass_library/source"
+CUOBJDUMP = "nvidia-cuda-cuobjdump==13.2.86"
 LIGER = "liger-kernel==0.8.7"
+QUACK = (*TORCH, "quack-kernels==0.6.5", "nvidia-cutlass-dsl==4.9.1", "apache-tvm-ffi==0.1.16")
+GGML = "{site}/llama_cpp_python-0.3.38/vendor/llama.cpp/ggml"
+FLASHINFER = "{site}/flashinfer/data"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class Family:
     packages: tuple[str, ...] = ()
     #: Installed afterwards without their dependencies, whatever `packages` asked for.
     overrides: tuple[str, ...] = ()
+    #: Source distributions, which are unpacked into site-packages and not built.
+    sources: tuple[str, ...] = ()
+    has_source: bool = True
 
 
 def _python_job(program: str, capability: int, workloads: str = "") -> Job:
@@ -60,6 +67,30 @@ def _cutlass_job(source: str, capability: int) -> Job:
     return _nvcc_job(source, capability, "--expt-relaxed-constexpr", *includes)
 
 
+def _cute_job(module: str, capability: int, functions: str) -> Job:
+    workloads = " ".join(f"{module}.{function}" for function in functions.split())
+    return _python_job("cute_offline.py", capability, workloads)
+
+
+def _ggml_job(source: str) -> Job:
+    includes = (f"-I{GGML}/{folder}" for folder in ("include", "src", "src/ggml-cuda"))
+    return _nvcc_job(source, 90, "-use_fast_math", "-extended-lambda", *includes)
+
+
+def _flashinfer_job(name: str, capability: int) -> Job:
+    folders = ("include", "csrc", "cutlass/include", "cutlass/tools/util/include", "spdlog/include")
+    includes = (f"-I{FLASHINFER}/{folder}" for folder in folders)
+    flags = ("--expt-relaxed-constexpr", "-DFLASHINFER_ENABLE_BF16", "-I{site}/tvm_ffi/include")
+    return _nvcc_job(f"{FLASHINFER}/csrc/{name}.cu", capability, *flags, *includes)
+
+
+def _sampled(name: str, package: str, count: int, *binaries: str) -> Family:
+    program = ("{python}", str(PROGRAMS / "sample_library.py"), "{out}", str(count))
+    paths = (f"{{site}}/{path}" for path in ("nvidia/cu13/bin/cuobjdump", *binaries))
+    job = Job("sample", (*program, *paths))
+    return Family(name, (job,), overrides=(package, CUOBJDUMP), has_source=False)
+
+
 _CUTLASS_EXAMPLES = (
     (90, "16_ampere_tensorop_conv2dfprop/ampere_tensorop_conv2dfprop"),
     (90, "47_ampere_gemm_universal_streamk/ampere_gemm_universal_streamk"),
@@ -76,6 +107,35 @@ _CUTLASS_EXAMPLES = (
     (100, "81_blackwell_gemm_blockwise/81_blackwell_gemm_blockwise"),
     (100, "cute/tutorial/blackwell/05_mma_tma_epi_sm100"),
 )
+
+_GGML_SOURCES = (
+    "argmax",
+    "conv2d",
+    "cumsum",
+    "fwht",
+    "gated-delta-net-mma",
+    "gla",
+    "mmid",
+    "norm",
+    "softmax",
+    "solve_tri",
+    "ssm-scan",
+    "sumrows",
+    "wkv",
+)
+
+_FLASHINFER_SOURCES = (
+    (90, "eagle_verify_fp8kv_sm90"),
+    (90, "gqa_decode_fp8_paged_sm90"),
+    (90, "mla_decode_fp8_paged_sm90"),
+    (90, "moe_fp8_grouped_smallt_sm90"),
+    (90, "sparse_mla_sm90"),
+    (90, "tinygemm2"),
+    (100, "tinygemm2_sm100"),
+)
+
+_ATTENTION = "forward forward_causal forward_varlen forward_paged backward backward_deterministic"
+_QUACK_EVERYWHERE = "gemm gemm_cluster gemm_dynamic gemm_gather gemm_split norm_gradients"
 
 FAMILIES = (
     _triton(
@@ -121,5 +181,38 @@ FAMILIES = (
         "tilelang",
         (_python_job("tilelang_kernels.py", 90), _python_job("tilelang_kernels.py", 100)),
         packages=(*TORCH, "tilelang==0.1.16"),
+    ),
+    _sampled("cublas", "nvidia-cublas==13.1.0.3", 220, "nvidia/cu13/lib/libcublas.so.13"),
+    _sampled("cusparse", "nvidia-cusparse==12.6.3.3", 220, "nvidia/cu13/lib/libcusparse.so.12"),
+    Family(
+        "ggml",
+        (
+            *(_ggml_job(f"{GGML}/src/ggml-cuda/{name}.cu") for name in _GGML_SOURCES),
+            _ggml_job(str(PROGRAMS / "ggml_attention.cu")),
+            _ggml_job(str(PROGRAMS / "ggml_matmul.cu")),
+        ),
+        sources=("llama-cpp-python==0.3.38",),
+    ),
+    Family(
+        "flash-attn",
+        (
+            _cute_job("flash_attn", 90, _ATTENTION),
+            _cute_job("flash_attn", 100, f"{_ATTENTION} forward_split"),
+        ),
+        packages=QUACK,
+        overrides=("flash-attn-4==4.0.0b36",),
+    ),
+    Family(
+        "quack",
+        (
+            _cute_job("quack", 90, f"{_QUACK_EVERYWHERE} rows"),
+            _cute_job("quack", 100, _QUACK_EVERYWHERE),
+        ),
+        packages=QUACK,
+    ),
+    Family(
+        "flashinfer",
+        tuple(_flashinfer_job(name, capability) for capability, name in _FLASHINFER_SOURCES),
+        overrides=("flashinfer-python==0.7.8", "apache-tvm-ffi==0.1.16"),
     ),
 )
