@@ -27,6 +27,8 @@ struct Buffer {
   std::string name;
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
+  /// What the source declares in it, if that is known.
+  std::vector<SharedElements> elements;
 };
 
 /// An mbarrier, and the instructions that used it in any checked run.

@@ -18,6 +18,8 @@ struct Site {
   unsigned wrapperFrames = 0;
   /// One bit for each warp of a CTA that ran it in a checked run; 0 if that is not known.
   std::uint32_t warps = 0;
+  /// Where the user is shown it: at one of `frames`, or in the input. The driver sets it.
+  SourcePosition shown;
 };
 
 } // namespace warplint::exec

@@ -1,6 +1,8 @@
 // What a caller can say about an input and how to check it.
 #pragma once
 
+#include "warplint/source.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -57,6 +59,35 @@ struct KernelLaunch {
   Launch launch;
 };
 
+/// One of the ways in which host code launches the kernel `symbol`.
+struct LaunchSite {
+  std::string symbol;
+  SourcePosition position;
+  Launch launch;
+};
+
+/// An array or a member of it in shared memory, as the source declares it.
+struct SharedElements {
+  struct Dimension {
+    std::uint64_t count = 0;
+    std::uint64_t stride = 0;
+  };
+
+  /// The variable's name, then members, with "[]" for each dimension: "stage[].full[]".
+  std::string path;
+  /// Of the first element, from the start of the variable.
+  std::uint64_t offset = 0;
+  std::uint64_t elementBytes = 1;
+  /// Outermost first. The count of an array of unknown size is 0.
+  std::vector<Dimension> dimensions;
+};
+
+/// The shared variables of the kernel `symbol`, so that messages can name their elements.
+struct SharedLayout {
+  std::string symbol;
+  std::vector<SharedElements> elements;
+};
+
 /// Which synchronisation a TTGIR must already hold.
 enum class IrStage { Auto, Scheduled, Final, Explicit };
 
@@ -80,6 +111,9 @@ struct Options {
   unsigned jobs = 1;
   /// Folders of more libraries. A finding inside one stands on the line that calls into it.
   std::vector<std::string> libraries;
+  /// A kernel is checked at each of its sites. `launch` and `kernelLaunches` win over them.
+  std::vector<LaunchSite> launchSites;
+  std::vector<SharedLayout> sharedLayouts;
 };
 
 } // namespace warplint

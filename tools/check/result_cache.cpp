@@ -104,11 +104,28 @@ private:
 
   void add(const KernelLaunch& kernel) { addAll(kernel.glob, kernel.launch); }
 
+  void add(const LaunchSite& site) {
+    const auto& [symbol, position, launch] = site;
+    addAll(symbol, position.file, position.line, position.column, launch);
+  }
+
+  void add(const SharedElements::Dimension& dimension) {
+    addAll(dimension.count, dimension.stride);
+  }
+
+  void add(const SharedElements& elements) {
+    const auto& [path, offset, elementBytes, dimensions] = elements;
+    addAll(path, offset, elementBytes, dimensions);
+  }
+
+  void add(const SharedLayout& layout) { addAll(layout.symbol, layout.elements); }
+
   void add(const Options& options) {
     // Results do not depend on the jobs.
-    const auto& [language, launch, kernels, target, triton, stage, strict, globs, jobs,
-                 libraries] = options;
-    addAll(language, launch, kernels, target, triton, stage, strict, globs, libraries);
+    const auto& [language, launch, kernels, target, triton, stage, strict, globs, jobs, libraries,
+                 sites, layouts] = options;
+    addAll(language, launch, kernels, target, triton, stage, strict, globs, libraries, sites,
+           layouts);
   }
 
   llvm::BLAKE3 hash_;
