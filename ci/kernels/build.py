@@ -1,6 +1,7 @@
 """Installs and compiles the families of the catalog into a work folder that later runs reuse."""
 
 import argparse
+import lzma
 import os
 import shutil
 import subprocess
@@ -52,6 +53,23 @@ class Workspace:
     def kernels(self, family: Family, suffix: str) -> list[Path]:
         folders = (self._output(family, job) for job in family.jobs)
         return [path for folder in folders for path in sorted(folder.glob(f"*{suffix}"))]
+
+    def folder(self, folder: Path) -> list[Path]:
+        """Its PTX files. Packed ones are unpacked for good, as printed lines point into them."""
+        files = list(folder.rglob("*.ptx"))
+        for packed in folder.rglob("*.ptx.xz"):
+            try:
+                text = lzma.decompress(packed.read_bytes())
+            except lzma.LZMAError as error:
+                raise BuildError(f"{packed}: {error}") from error
+            unpacked = self.root / "unpacked" / packed.relative_to(folder.parent).with_suffix("")
+            if not unpacked.exists() or unpacked.read_bytes() != text:
+                unpacked.parent.mkdir(parents=True, exist_ok=True)
+                unpacked.write_bytes(text)
+            files.append(unpacked)
+        if not files:
+            raise BuildError(f"{folder} holds no .ptx or .ptx.xz file")
+        return sorted(files)
 
     def is_built(self, family: Family) -> bool:
         return all((self._output(family, job) / FINISHED).exists() for job in family.jobs)
@@ -132,6 +150,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only this family; may be repeated",
     )
     parser.add_argument(
+        "--folder",
+        action="append",
+        default=[],
+        type=lambda text: Path(text).resolve(),
+        help="its .ptx and .ptx.xz files; may be repeated. Families then need --family or --built",
+    )
+    parser.add_argument(
         "--built", action="store_true", help="only the families that the work folder holds"
     )
     parser.add_argument(
@@ -140,6 +165,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_families(arguments: argparse.Namespace) -> list[Family]:
+    if arguments.folder and not arguments.family and not arguments.built:
+        return []
     named = [each for each in FAMILIES if not arguments.family or each.name in arguments.family]
     if not arguments.built:
         return named

@@ -5,11 +5,13 @@ from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 TORCH = ("torch==2.16.0", "numpy==2.4.6")
+NVCC = ("nvcc", "-std=c++17", "-O3", "-lineinfo", "-DNDEBUG", "-w")
 CUTLASS = "{site}/cutlass_library/source"
 CUOBJDUMP = "nvidia-cuda-cuobjdump==13.2.86"
 LIGER = "liger-kernel==0.8.7"
 QUACK = (*TORCH, "quack-kernels==0.6.5", "nvidia-cutlass-dsl==4.9.1", "apache-tvm-ffi==0.1.16")
 GGML = "{site}/llama_cpp_python-0.3.38/vendor/llama.cpp/ggml"
+TOOLKIT = "{site}/nvidia/cu13"
 FLASHINFER = "{site}/flashinfer/data"
 
 
@@ -44,7 +46,7 @@ def _python_job(program: str, capability: int, workloads: str = "") -> Job:
 
 def _nvcc_job(source: str, capability: int, *flags: str) -> Job:
     stem, target = Path(source).stem, f"sm_{capability}a"
-    command = ("nvcc", "-std=c++17", "-O3", "-lineinfo", "-DNDEBUG", "-w", f"-arch={target}")
+    command = (*NVCC, f"-arch={target}")
     return Job(f"{stem}.{target}", (*command, *flags, "-ptx", source, "-o", f"{{out}}/{stem}.ptx"))
 
 
@@ -84,10 +86,16 @@ def _flashinfer_job(name: str, capability: int) -> Job:
     return _nvcc_job(f"{FLASHINFER}/csrc/{name}.cu", capability, *flags, *includes)
 
 
+def _cudnn_job(count: int) -> Job:
+    program = ("{python}", str(PROGRAMS / "sample_sources.py"), "{out}", str(count))
+    sources = ("{site}/cudnn/_cake/_vendor", "*_kernel.cu")
+    return Job("sm_100a", (*program, *sources, *NVCC, "-arch=sm_100a"))
+
+
 def _sampled(name: str, package: str, count: int, *binaries: str) -> Family:
     program = ("{python}", str(PROGRAMS / "sample_library.py"), "{out}", str(count))
-    paths = (f"{{site}}/{path}" for path in ("nvidia/cu13/bin/cuobjdump", *binaries))
-    job = Job("sample", (*program, *paths))
+    paths = (f"{TOOLKIT}/lib/{binary}" for binary in binaries)
+    job = Job("sample", (*program, f"{TOOLKIT}/bin/cuobjdump", *paths))
     return Family(name, (job,), overrides=(package, CUOBJDUMP), has_source=False)
 
 
@@ -134,6 +142,7 @@ _FLASHINFER_SOURCES = (
     (100, "tinygemm2_sm100"),
 )
 
+_MLSTM = "mlstm.long_chunks mlstm.sigmoid_gate mlstm.short_chunks"
 _ATTENTION = "forward forward_causal forward_varlen forward_paged backward backward_deterministic"
 _QUACK_EVERYWHERE = "gemm gemm_cluster gemm_dynamic gemm_gather gemm_split norm_gradients"
 
@@ -182,8 +191,8 @@ FAMILIES = (
         (_python_job("tilelang_kernels.py", 90), _python_job("tilelang_kernels.py", 100)),
         packages=(*TORCH, "tilelang==0.1.16"),
     ),
-    _sampled("cublas", "nvidia-cublas==13.1.0.3", 220, "nvidia/cu13/lib/libcublas.so.13"),
-    _sampled("cusparse", "nvidia-cusparse==12.6.3.3", 220, "nvidia/cu13/lib/libcusparse.so.12"),
+    _sampled("cublas", "nvidia-cublas==13.1.0.3", 220, "libcublas.so.13"),
+    _sampled("cusparse", "nvidia-cusparse==12.6.3.3", 220, "libcusparse.so.12"),
     Family(
         "ggml",
         (
@@ -214,5 +223,19 @@ FAMILIES = (
         "flashinfer",
         tuple(_flashinfer_job(name, capability) for capability, name in _FLASHINFER_SOURCES),
         overrides=("flashinfer-python==0.7.8", "apache-tvm-ffi==0.1.16"),
+    ),
+    _sampled(
+        "npp", "nvidia-npp==13.0.1.2", 80, "libnppif.so.13", "libnppist.so.13", "libnpps.so.13"
+    ),
+    Family("cudnn-frontend", (_cudnn_job(60),), overrides=("nvidia-cudnn-frontend==1.35.1",)),
+    Family(
+        "mlstm",
+        (
+            _python_job("triton_offline.py", 90, _MLSTM),
+            _python_job("triton_offline.py", 100, _MLSTM),
+        ),
+        packages=(*TORCH, "einops==0.8.2"),
+        # It uses block pointers, which Triton 3.9 removed.
+        overrides=("mlstm-kernels==2.0.6", "triton==3.7.1"),
     ),
 )

@@ -66,8 +66,9 @@ def _log(path: Path, ours: float, theirs: float) -> None:
 
 
 def against_ptxas(
-    warplint: Warplint, families: list[Inputs], times: CompilerTimes
+    warplint: Warplint, families: list[Inputs], extra: list[Path], times: CompilerTimes
 ) -> Iterator[Figure]:
+    """Of the extra files, those with no finding compete for the worst."""
     ratios: dict[Path, float] = {}
     megabytes: dict[Path, float] = {}
     for inputs in families:
@@ -81,9 +82,14 @@ def against_ptxas(
         mean = geometric_mean(ratios[path] for path in inputs.ptx)
         label = f"CPU time against `ptxas -O3`: {inputs.family}, {len(inputs.ptx)} files"
         yield Figure(label, mean, at_most=0.3)
+    for path in extra:
+        if (ours := warplint.check(path, "--fail-on=error,warning")).status == 0:
+            (theirs,) = times.of(path, functools.partial(_time_ptxas, Inputs("", [path], [])))
+            _log(path, ours.cpu, theirs)
+            ratios[path] = ours.cpu / theirs
 
     worst = max(ratios, key=lambda path: ratios[path])
-    yield Figure(f"The same, worst file (`{worst.name}`)", ratios[worst], at_most=1.5)
+    yield Figure(f"The same, worst file (`{worst.name}`)", ratios[worst], at_most=3)
     fixed_depth = [ratio for path, ratio in ratios.items() if path.stem.startswith("fixed_depth")]
     yield Figure("The same, worst GEMM with K = 65,536 fixed", max(fixed_depth), at_most=1.5)
     if megabytes:

@@ -1,7 +1,8 @@
-"""Compares `--fix` with a plain check, on kernels that have lost a barrier, fence or wait."""
+"""Compares `--fix`, a plain check and `--no-fixes`, on kernels with findings."""
 
 import functools
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -26,20 +27,29 @@ def _fix(warplint: Warplint, path: Path, text: str) -> Usage:
     return warplint.once("--no-cache", "--jobs", "1", "--fix", path)
 
 
-def fix_against_check(warplint: Warplint, files: list[Path], scratch: Path) -> Iterator[Figure]:
-    plain, bare = [], []
+def fix_against_check(
+    warplint: Warplint, right: list[Path], extra: list[Path], scratch: Path
+) -> Iterator[Figure]:
+    """The right files lose a barrier, fence or wait. The extra ones are taken as they are."""
+    plain, bare, seeking = [], [], {}
     broken = scratch / "broken.ptx"
-    for path in files:
-        text = _without_one_synchronisation(path.read_text())
+    for path in (*right, *extra):
+        text = path.read_text() if path in extra else _without_one_synchronisation(path.read_text())
         broken.write_text(text)
-        without_fixes = warplint.check(broken, "--no-fixes")
+        without_fixes = warplint.check(broken, "--no-fixes", "--fail-on=error,warning")
         if without_fixes.status == 0:  # Compilers also emit barriers that nothing needs.
             continue
         check = warplint.check(broken)
         fix = best_of(functools.partial(_fix, warplint, broken, text))
         plain.append(fix.cpu / check.cpu)
         bare.append(fix.cpu / without_fixes.cpu)
+        seeking[path] = check.cpu / without_fixes.cpu
+        times = f"{check.cpu:7.3f} s / {without_fixes.cpu:7.3f} s with --no-fixes"
+        print(f"{seeking[path]:6.2f} = {times}  {path}", file=sys.stderr)
     if plain:
-        label = f"`--fix` against a plain check, median of {len(plain)} broken kernels"
-        yield Figure(label, median(plain), at_most=4)
+        label = f"A plain check against `--no-fixes`, median of {len(plain)} broken files"
+        yield Figure(label, median(seeking.values()), at_most=3)
+        worst = max(seeking, key=lambda path: seeking[path])
+        yield Figure(f"The same, worst file (`{worst.name}`)", seeking[worst], at_most=10)
+        yield Figure("`--fix` against a plain check, median", median(plain), at_most=4)
         yield Figure("The same, against `--no-fixes`", median(bare), at_most=4)
