@@ -53,11 +53,13 @@ def dense_sweep(kernel):
     """Many more arguments, to tell a false error from a fault that the sweep passed over."""
     random = Random(0)
 
+    # Arguments are compared with each other, so each also takes the others' values.
+    pooled = sorted(set().union(*kernel.values.values()))
+
     def draw(values):
-        near = random.choice(values)
-        return random.choice(
-            (near, near, near + random.randint(-8, 8), random.randint(-2, max(values) + 2))
-        )
+        near = random.choice(random.choice((values, pooled)))
+        anywhere = random.randint(-2, max(values) + 2)
+        return random.choice((near, near, near + random.randint(-8, 8), anywhere))
 
     return [
         Launch(kernel.shape, {name: draw(values) for name, values in kernel.values.items()})
@@ -70,7 +72,7 @@ def _run(body, threads, accesses):
     for statement in body:
         match statement:
             case Store(index) | Load(index):
-                accesses.append((type(statement), [evaluate(index, each) for each in threads]))
+                accesses.append((statement, [evaluate(index, each) for each in threads]))
             case Return():
                 return []
             case If(condition, inner):
@@ -83,22 +85,31 @@ def _run(body, threads, accesses):
     return threads
 
 
-def misfits(kernel, launch):
-    """Why the launch does not fit; nothing if it does. Order plays no part."""
+def _threads(kernel, launch):
     width, height = launch.shape
     threads = [
         {"x": x, "y": y, "width": width, **launch.arguments}
         for x, y in product(range(width), range(height))
     ]
-    threads = [each | {"t": evaluate(kernel.thread, each)} for each in threads]
+    return [each | {"t": evaluate(kernel.thread, each)} for each in threads]
+
+
+def _accesses(kernel, threads):
+    accesses = []
+    _run(kernel.body, threads, accesses)
+    return accesses
+
+
+def misfits(kernel, launch):
+    """Why the launch does not fit; nothing if it does. Order plays no part."""
+    threads = _threads(kernel, launch)
     # Each thread also writes the output at t.
     if len({each["t"] for each in threads}) < len(threads):
         return {SAME_ADDRESS}
-    accesses = []
-    _run(kernel.body, threads, accesses)
-    stores = [indices for kind, indices in accesses if kind is Store]
+    accesses = _accesses(kernel, threads)
+    stores = [indices for access, indices in accesses if isinstance(access, Store)]
     written = set().union(*stores)
-    read = set().union(*(indices for kind, indices in accesses if kind is Load))
+    read = set().union(*(indices for access, indices in accesses if isinstance(access, Load)))
     array = set(range(kernel.words))
     found = {
         OUT_OF_BOUNDS: (read | written) - array,
@@ -106,3 +117,26 @@ def misfits(kernel, launch):
         SAME_ADDRESS: any(len(set(indices)) < len(indices) for indices in stores),
     }
     return {name for name, holds in found.items() if holds}
+
+
+def _count_accesses(body):
+    nested = sum(_count_accesses(each.body) for each in body if isinstance(each, If | Loop))
+    return nested + sum(isinstance(each, Store | Load) for each in body)
+
+
+def makes_sense(kernel):
+    """Whether each access that runs at the intended block also runs in a launch that fits.
+
+    If not, the kernel is broken whatever its barriers are, and no verdict on it is clearly wrong.
+    """
+    launches = [each for each in sweep(kernel) if each.shape == kernel.shape]
+    reached, fitting = set(), set()
+    for launch in launches:
+        accesses = _accesses(kernel, _threads(kernel, launch))
+        ran = {id(access) for access, indices in accesses if indices}
+        reached |= ran
+        if ran - fitting and not misfits(kernel, launch):
+            fitting |= ran
+            if len(fitting) == _count_accesses(kernel.body):
+                break
+    return bool(reached) and reached == fitting

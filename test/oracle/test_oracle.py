@@ -12,7 +12,16 @@ from pathlib import Path
 import pytest
 from generator import random_kernel
 from language import ARGUMENTS, Barrier, If, Kernel, Load, Store, describe
-from launches import NEVER_WRITTEN, OUT_OF_BOUNDS, SAME_ADDRESS, Launch, dense_sweep, misfits, sweep
+from launches import (
+    NEVER_WRITTEN,
+    OUT_OF_BOUNDS,
+    SAME_ADDRESS,
+    Launch,
+    dense_sweep,
+    makes_sense,
+    misfits,
+    sweep,
+)
 from ptx import HEADER, entry
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -97,10 +106,6 @@ def complaint(folder, kernel, verdict, fault):
         if not any(rule in misfits(kernel, each) for each in intended):
             return f"an error {rule}, which no arguments show at the intended block"
     return None
-
-
-def makes_sense(kernel):
-    return any(each.shape == kernel.shape and not misfits(kernel, each) for each in sweep(kernel))
 
 
 @pytest.mark.parametrize("first", SEEDS[::BATCH])
