@@ -4,8 +4,8 @@
 
 namespace warplint {
 
-SourceText::SourceText(std::string name, std::string text)
-    : name_(std::move(name)), text_(std::move(text)), lineStarts_{0} {
+SourceText::SourceText(std::string name, std::string text, unsigned firstLine)
+    : name_(std::move(name)), text_(std::move(text)), linesBefore_(firstLine - 1), lineStarts_{0} {
   const std::string_view view = text_;
   for (auto end = view.find('\n'); end != std::string_view::npos; end = view.find('\n', end + 1))
     lineStarts_.push_back(end + 1);
@@ -16,11 +16,13 @@ std::string_view SourceText::slice(ByteRange range) const {
 }
 
 unsigned SourceText::lineOf(std::size_t offset) const {
-  return std::upper_bound(lineStarts_.begin(), lineStarts_.end(), offset) - lineStarts_.begin();
+  return linesBefore_ + (std::ranges::upper_bound(lineStarts_, offset) - lineStarts_.begin());
 }
 
 std::size_t SourceText::lineStart(unsigned line) const {
-  return line >= 1 && line <= lineCount() ? lineStarts_[line - 1] : text_.size();
+  if (line == 0 || line > lineCount())
+    return text_.size();
+  return lineStarts_[std::max(line, firstLine()) - firstLine()];
 }
 
 std::string_view SourceText::line(unsigned line) const {

@@ -8,6 +8,7 @@
 #include "driver/findings.h"
 #include "driver/fingerprint.h"
 #include "driver/language.h"
+#include "driver/occurrences.h"
 #include "warplint/lint.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -75,6 +76,7 @@ void addFindings(Diagnosis& diagnosis, const SourceText& source) {
 
   for (const Cause& cause : groupByCause(occurrences, source, diagnosis.language)) {
     diagnosis.report.findings.push_back(makeFinding(cause, source));
+    diagnosis.report.findings.back().occurrences = occurrencesOf(cause, source);
     std::vector<Evidence>& evidence = diagnosis.evidence.emplace_back();
     for (const Occurrence* occurrence : cause)
       evidence.push_back({&diagnosis.kernels[occurrence->kernel], occurrence->draft.record});

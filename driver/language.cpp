@@ -25,7 +25,7 @@ bool startsWithAny(StringRef line, llvm::ArrayRef<StringRef> openings) {
 
 /// The first telling line decides, since a dump of MLIR can quote PTX further down.
 Language byContent(const SourceText& source) {
-  for (unsigned number = 1; number <= source.lineCount(); ++number) {
+  for (unsigned number = source.firstLine(); number <= source.lineCount(); ++number) {
     const StringRef line = StringRef(ir::trimMarkup(source.line(number))).ltrim();
     if (startsWithAny(line, ptxOpenings))
       return Language::Ptx;

@@ -6,12 +6,21 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <map>
+#include <set>
 
 namespace warplint {
 namespace {
 
 std::string spell(const SourcePosition& position) {
   return position.file + ":" + std::to_string(position.line) + "\n";
+}
+
+std::string spellAccesses(const Finding& finding) {
+  std::string lines = finding.source ? spell(*finding.source) : "";
+  const bool hasOtherAccess = finding.witness.accesses.size() > 1 && !finding.related.empty();
+  if (hasOtherAccess && finding.related.front().source)
+    lines += spell(*finding.related.front().source);
+  return lines;
 }
 
 /// What a finding has in common with the same fault in another input; empty if it has no line of
@@ -21,12 +30,22 @@ std::string causeKey(const Finding& finding, const Report& report) {
     return {};
   std::string key = finding.rule + "/" + finding.pattern + "\n" +
                     driver::familyName(report.kernels[finding.kernels.front()].name) + "\n" +
-                    spell(*finding.source);
-  const bool hasOtherAccess = finding.witness.accesses.size() > 1 && !finding.related.empty();
-  if (hasOtherAccess && finding.related.front().source)
-    key += spell(*finding.related.front().source);
+                    spellAccesses(finding);
   // A suppression in one input must not hide the fault in another.
   return finding.suppression ? key + "suppressed" : key;
+}
+
+/// The occurrences of `shown`, and those of `other` that are on further lines.
+std::vector<Finding> joinOccurrences(Finding& shown, Finding& other) {
+  if (shown.occurrences.empty() || other.occurrences.empty())
+    return std::move(shown.occurrences.empty() ? other.occurrences : shown.occurrences);
+  std::set<std::string> known;
+  for (const Finding& occurrence : shown.occurrences)
+    known.insert(spellAccesses(occurrence));
+  for (Finding& occurrence : other.occurrences)
+    if (known.insert(spellAccesses(occurrence)).second)
+      shown.occurrences.push_back(std::move(occurrence));
+  return std::move(shown.occurrences);
 }
 
 /// The graver of the two is shown, and the first if they are equal.
@@ -36,7 +55,8 @@ void absorb(Finding& kept, Finding repeat) {
   llvm::append_range(kernels, repeat.kernels);
   llvm::append_range(fixes, repeat.fixes);
   if (repeat.severity > kept.severity)
-    kept = std::move(repeat);
+    std::swap(kept, repeat);
+  kept.occurrences = joinOccurrences(kept, repeat);
   kept.kernels = std::move(kernels);
   kept.fixes = std::move(fixes);
 }

@@ -124,6 +124,7 @@ Positions positionsIn(const JsonNode& array) {
 /// A fix that the report no longer holds is one that the user has chosen to leave out.
 Finding readFinding(const JsonNode& node, const Positions& kernels, const Positions& fixes) {
   Finding finding = fromJson<Finding>(node);
+  KeyReader{node}.optional("occurrences", finding.occurrences);
   for (std::size_t& kernel : finding.kernels) {
     if (!kernels.contains(kernel))
       node.member("kernels").fail("names kernel " + std::to_string(kernel) + ", which is missing");
@@ -156,11 +157,15 @@ Report readReport(const JsonNode& root) {
 
 } // namespace
 
-std::string writeJson(const Report& report) {
+std::string writeJson(const Report& report, Occurrences occurrences) {
   Json findings = Json::array();
   Json suppressed = Json::array();
-  for (const Finding& finding : report.findings)
-    (finding.suppression ? suppressed : findings).push_back(toJson(finding));
+  for (const Finding& finding : report.findings) {
+    Json entry = toJson(finding);
+    if (occurrences == Occurrences::Keep)
+      entry["occurrences"] = toJson(finding.occurrences);
+    (finding.suppression ? suppressed : findings).push_back(std::move(entry));
+  }
 
   Json document;
   document["version"] = reportVersion;

@@ -159,6 +159,9 @@ struct Finding {
   std::vector<Related> related;
   Witness witness;
   std::optional<Suppression> suppression;
+  /// Where accesses on different lines share this one cause: each pair as a finding of its own,
+  /// with no kernels or fixes. The first is the one shown. Otherwise it may be empty.
+  std::vector<Finding> occurrences;
 };
 
 /// Replaces `length` bytes at `offset` of `file` by `text`.

@@ -40,13 +40,16 @@ struct SourcePosition {
 /// The UTF-8 text of one input, under the name that reports give it.
 class SourceText {
 public:
-  SourceText(std::string name, std::string text);
+  /// A part of a file keeps the file's line numbers: the lines before `firstLine` are empty.
+  SourceText(std::string name, std::string text, unsigned firstLine = 1);
 
   const std::string& name() const { return name_; }
   std::string_view text() const { return text_; }
   std::string_view slice(ByteRange range) const;
 
-  unsigned lineCount() const { return static_cast<unsigned>(lineStarts_.size()); }
+  unsigned firstLine() const { return linesBefore_ + 1; }
+  /// The number of the last line.
+  unsigned lineCount() const { return linesBefore_ + static_cast<unsigned>(lineStarts_.size()); }
   /// The line that holds `offset`.
   unsigned lineOf(std::size_t offset) const;
   /// Where `line` starts; the end of the text for a line past the last.
@@ -58,6 +61,7 @@ public:
 private:
   std::string name_;
   std::string text_;
+  unsigned linesBefore_;
   std::vector<std::size_t> lineStarts_;
 };
 

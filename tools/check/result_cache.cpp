@@ -172,8 +172,9 @@ Report ResultCache::lint(const SourceText& source, const Options& options,
                          const FindingFilter& wanted) {
   if (folder_.empty() || buildId_.empty())
     return lintWithFixes(source, options, wanted);
-  const std::string file = folder_ + entryPrefix +
-                           Key().addAll(buildId_, options, source.name(), source.text()).finish();
+  const std::string file =
+      folder_ + entryPrefix +
+      Key().addAll(buildId_, options, source.name(), source.firstLine(), source.text()).finish();
   if (std::optional<Report> report = load(file, wanted))
     return std::move(*report);
   Report report = lintWithFixes(source, options, wanted);
@@ -183,7 +184,8 @@ Report ResultCache::lint(const SourceText& source, const Options& options,
 
 void ResultCache::store(const std::string& file, const Report& report,
                         const FindingFilter& wanted) {
-  const std::string content = choiceOfFixes(report, wanted) + "\n" + reports::writeJson(report);
+  const std::string content =
+      choiceOfFixes(report, wanted) + "\n" + reports::writeJson(report, reports::Occurrences::Keep);
   // JSON cannot hold a name that is not UTF-8, and has put this character in its place.
   if (StringRef(content).contains("\uFFFD"))
     return;
