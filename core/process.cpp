@@ -1,11 +1,14 @@
 #include "core/process.h"
 
+#include "core/interrupt.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <fcntl.h>
 #include <spawn.h>
@@ -27,7 +30,10 @@ std::string absolute(llvm::StringRef path) {
 
 /// LLVM's `ExecuteAndWait` cannot start a program in another folder.
 pid_t spawn(std::string program, std::vector<std::string> arguments, const std::string& folder,
-            const std::string& outputFile, const std::string& errorFile) {
+            const ScratchFolder& scratch) {
+  // Files, unlike pipes, cannot fill up and block the program.
+  const std::string outputFile = scratch.write("output", "");
+  const std::string errorFile = scratch.write("errors", "");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -43,28 +49,59 @@ pid_t spawn(std::string program, std::vector<std::string> arguments, const std::
     words.push_back(argument.data());
   words.push_back(nullptr);
 
+  std::string temporary = "TMPDIR=" + scratch.path();
+  std::vector<char*> variables{temporary.data()};
+  for (char** variable = environ; *variable; ++variable)
+    if (!std::string_view(*variable).starts_with("TMPDIR="))
+      variables.push_back(*variable);
+  variables.push_back(nullptr);
+
+  // nvcc passes no signal on, so only a group of its own lets one reach what it starts.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t termination;
+  sigemptyset(&termination);
+  sigaddset(&termination, SIGTERM);
+  posix_spawnattr_setsigdefault(&attributes, &termination);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  const CleanUpList cleanUp;
   pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, words.data(), environ);
+  const int error =
+      posix_spawn(&child, program.c_str(), &actions, &attributes, words.data(), variables.data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
     throw ProcessError("cannot run " + program + (folder.empty() ? "" : " in " + folder) + ": " +
                        describe(error));
+  cleanUp.children.insert(child);
   return child;
+}
+
+/// Leaves the child unreaped, so that no other process can take its id while it may be signalled.
+void awaitExit(pid_t child, const std::stop_token& stop) {
+  const std::stop_callback onStop(stop, [child] { ::kill(-child, SIGTERM); });
+  siginfo_t info{};
+  while (::waitid(P_PID, child, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  }
 }
 
 } // namespace
 
 ScratchFolder::ScratchFolder() {
+  const CleanUpList cleanUp;
   llvm::SmallString<128> path;
   if (std::error_code error = llvm::sys::fs::createUniqueDirectory("warplint", path))
     throw ProcessError("cannot make a temporary folder: " + error.message());
   path_ = absolute(path);
+  cleanUp.folders.insert(path_);
   // Best effort: a file system without modes still serves.
   std::ignore = llvm::sys::fs::setPermissions(path_, llvm::sys::fs::owner_all);
 }
 
 ScratchFolder::~ScratchFolder() {
   std::ignore = llvm::sys::fs::remove_directories(path_);
+  CleanUpList().folders.erase(path_);
 }
 
 std::string ScratchFolder::pathOf(std::string_view name) const {
@@ -94,11 +131,11 @@ std::string ScratchFolder::read(std::string_view name) const {
 }
 
 ProgramResult runProgram(const std::string& program, const std::vector<std::string>& arguments,
-                         const std::string& workingFolder) {
-  // Files, unlike pipes, cannot fill up and block the program.
+                         const std::string& workingFolder, const std::stop_token& stop) {
   const ScratchFolder folder;
-  const pid_t child = spawn(program, arguments, workingFolder, folder.write("output", ""),
-                            folder.write("errors", ""));
+  const pid_t child = spawn(program, arguments, workingFolder, folder);
+  awaitExit(child, stop);
+  CleanUpList().children.erase(child);
   int status = 0;
   while (::waitpid(child, &status, 0) < 0)
     if (errno != EINTR)

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,9 +42,10 @@ struct ProgramResult {
 };
 
 /// Runs the program at the path `program`, with nothing on its standard input, and waits for it.
-/// It starts in `workingFolder`, if that is not empty.
+/// It starts in `workingFolder`, if that is not empty. Its temporary files go when it ends. A
+/// request to `stop` sends SIGTERM to it and to all that it has started.
 ProgramResult runProgram(const std::string& program, const std::vector<std::string>& arguments,
-                         const std::string& workingFolder = {});
+                         const std::string& workingFolder = {}, const std::stop_token& stop = {});
 
 /// The executable that `name` stands for: itself if it holds a slash, else the first on `PATH`.
 std::optional<std::string> findProgram(std::string_view name);

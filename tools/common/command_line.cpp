@@ -1,5 +1,6 @@
 #include "tools/common/command_line.h"
 
+#include "core/interrupt.h"
 #include "tools/common/failure.h"
 #include "tools/common/files.h"
 #include "tools/common/heap.h"
@@ -97,6 +98,7 @@ int runCommand(const std::function<int()>& body) {
   // A write past the size limit must fail like any other, so that its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
   setUpHeap();
+  cleanUpOnSignals();
   try {
     return body();
   } catch (const Failure& failure) {
