@@ -24,7 +24,9 @@ REVERSE = """.version 8.0
   ld.shared.u32 %v, [%a+252];
   bar.sync 0; // bar.sync 1;
   ld.param.u64 %out, [out];
-  mad.wide.u32 %out, %t, 4, %out;
+  mov.u32 %a, %ctaid.x;
+  mad.lo.s32 %a, %a, 64, %t;
+  mad.wide.u32 %out, %a, 4, %out;
   st.global.u32 [%out], %v;
   ret;
 }
