@@ -67,6 +67,7 @@ std::vector<Remedy> remediesFor(const Conflict& conflict) {
   case Pattern::VolatileExchange:
   case Pattern::DataDependentIndices:
   case Pattern::InitNotVisible:
+  case Pattern::UsedBeforeAlloc:
   case Pattern::PhaseOverrun: return barriersFor(conflict);
   case Pattern::LaneSpeaksForWarp:
   case Pattern::ConvergedLaneSpeaksForWarp: return {Remedy::WarpBarrier, Remedy::BlockBarrier};
@@ -76,6 +77,7 @@ std::vector<Remedy> remediesFor(const Conflict& conflict) {
   case Pattern::InitNotFenced: return {Remedy::InitFence};
   case Pattern::AccessAfterExit:
   case Pattern::ArriveAfterExit:
+  case Pattern::AllocBeforeStart:
   case Pattern::AccessBeforeStart: return {Remedy::ClusterBarrier};
   case Pattern::Hang:
   case Pattern::BarrierMisuse:

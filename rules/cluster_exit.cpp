@@ -18,6 +18,10 @@ constexpr HazardCase cases[] = {
      "A remote access is not ordered after its target's start.",
      "{at} {at-verb} {bytes} before that CTA is known to have started",
      "put a cluster barrier before the first remote access"},
+    {Pattern::AllocBeforeStart, "alloc-before-start",
+     "Tensor memory is allocated for a pair of CTAs before the peer is known to have started.",
+     "{at} allocates tensor memory for a pair of CTAs before the peer is known to have started",
+     "put a cluster barrier before the tcgen05.alloc"},
 };
 
 constexpr std::string_view badExample = R"md(```cuda

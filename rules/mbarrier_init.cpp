@@ -22,6 +22,21 @@ constexpr HazardCase cases[] = {
      "`inval` follows an arrival that nobody waited for.",
      "{at} invalidates the mbarrier at {bytes}, but nobody waited for the arrival by {other}",
      "wait for the last phase before the inval"},
+    {Pattern::LaneSpeaksForWarp, "lane-speaks-for-warp",
+     "Several lanes run the `init`, and one uses the mbarrier with no warp barrier between.",
+     "{at} uses the mbarrier at {bytes}, which another lane, {other}, may still initialise",
+     "let one lane run the init, or put __syncwarp() (bar.warp.sync) after it"},
+    {Pattern::InvalidCount, "invalid-count",
+     "An mbarrier that is used has a count of 0, or of 2^20 or more.",
+     "{at} gives the mbarrier at {bytes} a count that it cannot hold",
+     "initialise the mbarrier with the number of arrivals in one phase, which is at least 1"},
+    {Pattern::LiveBarrierReinit, "live-barrier-reinit",
+     "An mbarrier that has been used is initialised again with no `inval`.",
+     "{at} initialises the mbarrier at {bytes} again, which is still live from {other}",
+     "run mbarrier.inval first, or initialise it once and follow its phases"},
+    {Pattern::IdleBarrierReinit, "idle-barrier-reinit", "The same, but nothing has arrived on it.",
+     "{at} initialises the mbarrier at {bytes} again, which is unused since {other}",
+     "initialise the mbarrier once, in one thread"},
 };
 
 constexpr std::string_view badExample = R"md(```cuda

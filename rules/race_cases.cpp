@@ -22,18 +22,33 @@ constexpr HazardCase weakOrderCases[] = {
      "waited before the buffer was released",
      "synchronise the warpgroup before the release, or let every warp arrive"},
     {Pattern::CtaScopeAcrossCtas, "cta-scope-across-ctas",
-     "Two CTAs are ordered only by an arrive and a wait of CTA scope.",
+     "Two CTAs are ordered only by a release or an acquire of CTA scope, or by the end of a copy.",
      "{at} {at-verb} {bytes}, which {other} {other-verb}, and the two CTAs are ordered only at CTA "
      "scope",
-     "give the arrive .release.cluster and the wait .acquire.cluster"},
+     "give the release and the acquire .cluster scope"},
+    {Pattern::OrderThroughCompletion, "order-through-completion",
+     "The only order passes through the end of a copy, which publishes nothing but its own bytes.",
+     "{at} {at-verb} {bytes}, which {other} {other-verb}, and only the end of a copy lies between "
+     "them",
+     "let the thread that issues the copy arrive on the mbarrier after the earlier access"},
 };
 
 constexpr HazardCase sharedRaceCases[] = {
     {Pattern::RemoteStoreAtCtaScope, "remote-store-at-cta-scope",
-     "An arrive of CTA scope has to publish a plain store to another CTA.",
-     "{at} {at-verb} {bytes}, which {other} {other-verb}, and an arrive of CTA scope does not "
-     "publish a store to another CTA",
-     "give the arrive .release.cluster and the wait .acquire.cluster, or use st.async"},
+     "A plain store to another CTA is published by nothing of cluster scope.",
+     "{at} {at-verb} {bytes}, which {other} {other-verb}, and order of CTA scope does not publish "
+     "a store to another CTA",
+     "give the release and the acquire .cluster scope, or use st.async"},
+    {Pattern::CtaScopeAtomics, "cta-scope-atomics",
+     "Strong accesses come from two CTAs, and one has CTA scope.",
+     "{at} {at-verb} {bytes}, which {other} {other-verb}, and CTA scope is not atomic towards "
+     "another CTA",
+     "give both accesses .cluster scope"},
+    {Pattern::MixedSizeAtomics, "mixed-size-atomics",
+     "Strong accesses of different sizes overlap, with no barrier between.",
+     "{at} {at-verb} {bytes}, which {other} {other-verb} with another size, so the two are not "
+     "atomic towards each other",
+     "use one size for all atomic and volatile accesses to these bytes"},
     {Pattern::VolatileExchange, "volatile-exchange",
      "Lanes of one warp pass data through `volatile` accesses, with no warp barrier.",
      "{at} {at-verb} {bytes}, which {other} {other-verb}, and volatile does not keep the lanes of "

@@ -40,6 +40,10 @@ const std::vector<HazardCase>& cases() {
        "{at} {at-verb} {bytes} after {other} {other-verb} there, and the ISA does not promise that "
        "this pair runs in issue order",
        "commit the first operation and wait on its mbarrier before issuing the second"},
+      {Pattern::UsedBeforeAlloc, "used-before-alloc",
+       "Nothing orders a use after the `tcgen05.alloc` of its columns.",
+       "{at} {at-verb} {bytes}, which may belong to another CTA until {other} has allocated them",
+       "put a barrier between the tcgen05.alloc and the first use"},
   });
   return all;
 }

@@ -269,7 +269,7 @@ Operand BodyParser::parseOperand(const Opcode& opcode, unsigned depth) {
   if (lexer_.takeIf('|'))
     return store(Kind::Group, {operand, parseNamed()});
   if (lexer_.peek().is('+') || lexer_.peek().is('-')) {
-    operand.value = parseConstant(lexer_);
+    operand.value = static_cast<std::uint64_t>(operand.value) + parseConstant(lexer_);
   } else if (operand.kind == Kind::Variable && lexer_.takeIf('[')) {
     operand.value = static_cast<std::uint64_t>(parseConstant(lexer_)) *
                     module_.variables[operand.id].type.bytes();

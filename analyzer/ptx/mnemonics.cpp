@@ -84,7 +84,6 @@ constexpr Mnemonic mnemonics[] = {
     {"discard", Op::Nop, 0},
     {"applypriority", Op::Nop, 0},
     {"griddepcontrol", Op::Nop, 0},
-    {"setmaxnreg", Op::Nop, 0},
     {"sust", Op::Nop, 0},
     {"sured", Op::Nop, 0},
     {"multimem.st", Op::Nop, 0},
@@ -171,6 +170,7 @@ constexpr Mnemonic mnemonics[] = {
     {"tcgen05.alloc", Op::Tcgen05Alloc, 2},
     {"tcgen05.dealloc", Op::Tcgen05Dealloc, 2},
     {"tcgen05.commit", Op::Tcgen05Commit, 1},
+    {"setmaxnreg", Op::SetMaxRegisters, 1},
 };
 
 } // namespace

@@ -66,6 +66,8 @@ struct Variable {
   bool isArray = false;
   /// A kernel parameter marked `.ptr`.
   bool isPointer = false;
+  /// The shared memory that `%reserved_smem_offset_*` point into, which the file does not declare.
+  bool isReserved = false;
   std::vector<std::uint8_t> initialBytes;
   ByteRange range;
 
@@ -99,6 +101,9 @@ struct Function {
   std::optional<Dim3> requiredThreads;
   std::optional<Dim3> maxThreads;
   std::optional<Dim3> requiredCluster;
+  /// From `.maxnreg` and `.minnctapersm`; 0 if they are not stated.
+  unsigned maxRegisters = 0;
+  unsigned minCtasPerSm = 0;
 
   std::vector<Instruction> instructions;
   std::vector<Operand> operands;

@@ -26,7 +26,6 @@ bool isSpecial(std::string_view name) {
                                            "%total_smem",
                                            "%aggr_smem",
                                            "%dynamic_smem",
-                                           "%reserved_smem",
                                            "%current_graph_exec",
                                            "%is_explicit_cluster",
                                            "WARP_SZ"};
@@ -104,9 +103,30 @@ Operand Names::special(std::string_view name) {
   return {.kind = Operand::Kind::Special, .id = entry->second};
 }
 
+// Where the regions lie is up to the driver. These places keep them apart, and clear of address 0.
+Operand Names::reservedShared(std::string_view name) {
+  constexpr std::int64_t size = 768;
+  constexpr std::int64_t secondRegion = 256;
+  if (reserved_ == noIndex) {
+    reserved_ = module_.variables.size();
+    module_.variables.push_back({.name = "reserved shared memory",
+                                 .space = Space::Shared,
+                                 .size = size,
+                                 .isReserved = true});
+  }
+  const bool isEnd = name.ends_with("_end") || name.ends_with("_cap");
+  return {.kind = Operand::Kind::Variable,
+          .id = reserved_,
+          .value = isEnd                 ? size
+                   : name.ends_with('1') ? secondRegion
+                                         : 0};
+}
+
 std::optional<Operand> Names::lookUp(std::string_view name, Function& function) {
   if (const auto declared = findDeclared(name, function))
     return declared;
+  if (name.starts_with("%reserved_smem_offset"))
+    return reservedShared(name);
   if (isSpecial(name))
     return special(name);
   // A selector, as in `v.x` or `r.b0`, counts as its whole register.

@@ -48,6 +48,7 @@ private:
   void add(Declaration declaration);
   std::optional<Operand> findDeclared(std::string_view name, Function& function);
   Operand special(std::string_view name);
+  Operand reservedShared(std::string_view name);
 
   Module& module_;
   std::vector<Declaration> declarations_;
@@ -55,6 +56,8 @@ private:
   Table singles_;
   Table families_;
   Table specials_;
+  /// In `Module::variables`, once it is used.
+  std::uint32_t reserved_ = noIndex;
 };
 
 } // namespace warplint::ptx

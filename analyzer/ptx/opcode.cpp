@@ -70,6 +70,7 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"release", Q::Release},
     {"acq_rel", Q::AcqRel},
     {"sc", Q::AcqRel},
+    {"cta", Q::CtaScope},
     {"cluster", Q::WideScope},
     {"gpu", Q::WideScope},
     {"gl", Q::WideScope},
@@ -106,7 +107,6 @@ constexpr NamedQualifier namedQualifiers[] = {
 
 /// Known, and of no consequence for ordering.
 constexpr std::string_view plainQualifiers[] = {
-    "cta",
     "weak",
     "add",
     "idx",

@@ -132,6 +132,7 @@ enum class Op : std::uint8_t {
   Tcgen05Alloc,
   Tcgen05Dealloc,
   Tcgen05Commit,
+  SetMaxRegisters,
 
   /// Not in the table, or with a qualifier that is not.
   Unknown,
@@ -164,7 +165,7 @@ constexpr bool isSyncEvent(Op op) {
 }
 
 constexpr bool isSignalling(Op op) {
-  return op >= Op::BarSync && op <= Op::Tcgen05Commit;
+  return op >= Op::BarSync && op <= Op::SetMaxRegisters;
 }
 
 enum class Space : std::uint8_t { Generic, Global, Shared, SharedCluster, Local, Param, Const };
@@ -234,6 +235,7 @@ enum class Qualifier : std::uint8_t {
   Acquire,
   Release,
   AcqRel,
+  CtaScope,
   WideScope,
   SyncRestrict,
   // Asynchronous work.

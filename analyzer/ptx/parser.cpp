@@ -128,6 +128,10 @@ private:
         function.maxThreads = shape;
       else if (name == ".reqnctapercluster")
         function.requiredCluster = shape;
+      else if (name == ".maxnreg")
+        function.maxRegisters = shape.x;
+      else if (name == ".minnctapersm")
+        function.minCtasPerSm = shape.x;
     }
   }
 

@@ -11,8 +11,8 @@ struct Range {
 };
 
 /// Tensor memory is addressed in bands of 16 lanes, the least that an instruction covers. One
-/// "byte" is one column of one band.
-constexpr unsigned tensorColumns = 512;
+/// "byte" is one column of one band. A band has room for more columns than any target has.
+constexpr unsigned tensorColumns = 1024;
 constexpr unsigned tensorBandLanes = 16;
 constexpr unsigned tensorBands = 8;
 constexpr Range tensorRange(unsigned cta, unsigned band, unsigned column, unsigned columns) {
@@ -33,6 +33,10 @@ struct Traits {
   Action action = Action::Read;
   Unit unit = Unit::Thread;
   Strength strength = Strength::Weak;
+  /// For a strong access: the bytes of each element, if they are known, and whether it is strong
+  /// only among the threads of its CTA.
+  std::uint8_t elementBytes = 0;
+  bool ctaScope = false;
   /// The address was computed from data.
   bool dataDependent = false;
   /// Its `values` stand in for data: equal ones are equal, and others may be.

@@ -23,6 +23,8 @@ struct BarrierArrival {
   std::optional<unsigned> threads;
   /// All live lanes of the warp must arrive at the same instruction.
   bool aligned = true;
+  /// The program chose the id, so any of its warps could join the round.
+  bool byNumber = false;
   /// For `Reduce`: the lanes whose predicate is true.
   LaneMask votes = 0;
 };
@@ -40,9 +42,16 @@ struct BarrierRound {
   /// The first arrival, which the others must agree with.
   Actor opener;
   BarrierArrival opening;
-  /// For each warp of the CTA or cluster: the lanes that have arrived, and where.
+  /// The first arrival that waits for the round to end.
+  std::optional<Actor> waiter;
+  /// For each warp of the CTA or cluster: the lanes that have arrived, where and when.
   llvm::SmallVector<LaneMask, 16> lanes;
   llvm::SmallVector<SiteId, 16> sites;
+  llvm::SmallVector<Time, 16> times;
+  /// The hardware counts arrivals, not warps. These came from warps that then arrived again.
+  unsigned repeats = 0;
+  /// Of the cluster barrier: the round of those who arrived again before this one ended.
+  std::shared_ptr<BarrierRound> next;
 };
 using BarrierTicket = std::shared_ptr<BarrierRound>;
 
@@ -73,6 +82,11 @@ public:
 private:
   BarrierTicket open(const Actor& actor, const BarrierArrival& arrival, unsigned warps);
   void judgeUse(const Actor& actor, const BarrierArrival& arrival, const BarrierRound& round);
+  void judgeOvertaking(const Actor& actor, const BarrierRound& previous);
+  void judgeClusterArrival(const Actor& actor, const BarrierRound& previous);
+  /// The slot of a warp whose arrival in `round` the actor cannot tell to have happened.
+  std::optional<unsigned> unknownArrival(const Actor& actor, const BarrierRound& round) const;
+  WarpId firstWarpOf(const BarrierRound& round) const;
   void noteMismatch(const Actor& actor, const BarrierRound& round);
   struct Attendance {
     unsigned arrived = 0;
@@ -81,17 +95,22 @@ private:
   /// In warps. One has arrived when all its live lanes have.
   Attendance attendance(const BarrierRound& round) const;
   void releaseIfFull(BarrierTicket& current);
+  void release(BarrierTicket& current);
 
   const Config& config_;
   Threads& threads_;
   HazardLog& log_;
   /// The open round of each barrier, CTA by CTA.
   std::vector<BarrierTicket> open_;
+  /// The round before it.
+  std::vector<BarrierTicket> ended_;
   BarrierTicket openCluster_;
   struct ClusterArrival {
     BarrierTicket ticket;
     /// The lanes that have yet to wait for it.
     LaneMask lanes = 0;
+    /// The lanes that arrived twice with no wait between, and so may wait twice.
+    LaneMask repeaters = 0;
   };
   /// The last of each warp.
   std::vector<ClusterArrival> clusterArrivals_;

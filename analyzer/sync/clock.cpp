@@ -136,11 +136,11 @@ void Knowledge::joinExcept(const Knowledge& other, WarpId first, WarpId last) {
 }
 
 void Clock::join(const Clock& other) {
-  joinUnscoped(other);
-  scoped.join(other.scoped);
+  joinUnpromised(other);
+  promised.join(other.promised);
 }
 
-void Clock::joinUnscoped(const Clock& other) {
+void Clock::joinUnpromised(const Clock& other) {
   seen.join(other.seen);
   fenced.join(other.fenced);
   fencedRemote.join(other.fencedRemote);

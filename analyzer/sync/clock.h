@@ -79,12 +79,13 @@ struct Clock {
   Knowledge fencedRemote;
   /// What has certainly run, whether or not its effects are visible.
   WarpTimes executed;
-  /// As `seen`, leaving out arrivals whose scope is too narrow for the CTA they go to.
-  WarpTimes scoped;
+  /// As `seen`, leaving out the edges that the ISA does not promise: releases whose scope is too
+  /// narrow for the CTA they go to, and the issuer's past at the end of a copy.
+  WarpTimes promised;
 
   void join(const Clock& other);
-  /// Joins for an edge whose scope is too narrow.
-  void joinUnscoped(const Clock& other);
+  /// Joins for an edge that the ISA does not promise.
+  void joinUnpromised(const Clock& other);
 
   /// About what one takes once it has heard from all of `warps`.
   static constexpr std::size_t bytesFor(unsigned warps) {

@@ -29,9 +29,23 @@ bool crossesProxies(const Conflict& conflict) {
 /// Strong accesses never race with each other. A volatile one is strong too, but is also how code
 /// that trusts warps to run in step passes data, so two of those are judged unless both write.
 bool areBothStrong(const AccessRecord& earlier, const AccessRecord& later) {
+  if (earlier.traits.action == Action::Update && later.traits.action == Action::Update)
+    return true;
   const auto [weaker, stronger] = std::minmax(earlier.traits.strength, later.traits.strength);
   return weaker != Strength::Weak &&
          (stronger == Strength::Strong || (earlier.writes() && later.writes()));
+}
+
+/// Why two strong accesses are not atomic towards each other, if they are not.
+std::optional<Pattern> atomicityFault(const Config& config, const Conflict& conflict) {
+  const Traits& earlier = conflict.earlier.traits;
+  const Traits& later = conflict.later.traits;
+  if ((earlier.ctaScope || later.ctaScope) &&
+      config.ctaOf(conflict.earlier.actor.warp) != config.ctaOf(conflict.later.actor.warp))
+    return Pattern::CtaScopeAtomics;
+  if (earlier.elementBytes && later.elementBytes && earlier.elementBytes != later.elementBytes)
+    return Pattern::MixedSizeAtomics;
+  return std::nullopt;
 }
 
 /// A read of bytes that nothing had written was meant to follow the write, whichever ran first.
@@ -91,7 +105,9 @@ Extent extentOf(Space space, Range bytes) {
 } // namespace
 
 void ConflictJudge::judge(const Conflict& conflict) {
-  if (areBothStrong(conflict.earlier, conflict.later) || settled_.contains(sitesInOrder(conflict)))
+  if (areBothStrong(conflict.earlier, conflict.later))
+    return judgeStrong(conflict);
+  if (settled_.contains(sitesInOrder(conflict)))
     return;
   if (conflict.earlier.traits.unit == Unit::TensorCore &&
       conflict.later.traits.unit == Unit::TensorCore && issueIsOrdered(conflict) &&
@@ -103,6 +119,15 @@ void ConflictJudge::judge(const Conflict& conflict) {
     judgeOrdered(conflict, found);
   else if (const auto verdict = unorderedVerdict(conflict, found))
     report(*verdict, conflict, found);
+}
+
+void ConflictJudge::judgeStrong(const Conflict& conflict) {
+  const auto pattern = atomicityFault(config_, conflict);
+  if (!pattern)
+    return;
+  const Standing found = standing(conflict, conflict.clock.seen, Query::Order, Order::Converged);
+  if (found.finished.order < Order::Converged)
+    report({raceFault(conflict), *pattern}, conflict, found);
 }
 
 // A warpgroup's order serves only to release a stage: what it has read is overwritten by a bulk
@@ -244,11 +269,14 @@ void ConflictJudge::judgeOrdered(const Conflict& conflict, const Standing& stand
            conflict, standing);
 
   const unsigned earlierCta = config_.ctaOf(earlier.actor.warp);
-  if (earlierCta != config_.ctaOf(later.actor.warp) && earlier.traits.unit == Unit::Thread &&
-      conflict.clock.scoped[earlier.actor.warp] < earlier.time) {
+  if (earlier.traits.unit == Unit::Thread && !isSameWarp(conflict) &&
+      conflict.clock.promised[earlier.actor.warp] < earlier.time) {
     const bool remoteStore = earlier.writes() && rankOf(conflict.bytes.address) != earlierCta;
-    report({race, remoteStore ? Pattern::RemoteStoreAtCtaScope : Pattern::CtaScopeAcrossCtas},
-           conflict, standing);
+    if (earlierCta != config_.ctaOf(later.actor.warp))
+      report({race, remoteStore ? Pattern::RemoteStoreAtCtaScope : Pattern::CtaScopeAcrossCtas},
+             conflict, standing);
+    else if (standing.finished.order != Order::Warpgroup)
+      report({race, Pattern::OrderThroughCompletion}, conflict, standing);
   }
 
   if (config_.strict && race == Fault::TmemRace && !isSameWarp(conflict) &&

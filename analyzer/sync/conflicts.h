@@ -55,6 +55,7 @@ private:
   std::optional<Verdict> unorderedVerdict(const Conflict& conflict, const Standing& standing) const;
   std::optional<Pattern> tensorPattern(const Conflict& conflict, const Standing& standing) const;
   bool isInFlight(const Conflict& conflict, const Standing& standing) const;
+  void judgeStrong(const Conflict& conflict);
   void judgeOrdered(const Conflict& conflict, const Standing& standing);
   void judgeProxies(const Conflict& conflict, const Standing& ordered);
   Pattern proxyPattern(const Conflict& conflict, const Standing& ordered) const;

@@ -17,17 +17,26 @@ public:
     return config_.checkOrder &&
            (semantics == Semantics::Ordered || threads_.hasReleaseFence(actor));
   }
-  bool empty() const { return released_.empty(); }
+  bool empty() const { return flags_.empty(); }
 
   /// A strong store, or an atomic update, of the word at `address` in any space.
-  void write(const Actor& actor, std::uint64_t address, Semantics semantics);
-  void read(const Actor& actor, std::uint64_t address, Semantics semantics);
+  void write(const Actor& actor, std::uint64_t address, Semantics semantics,
+             FenceScope scope = FenceScope::Cluster);
+  void read(const Actor& actor, std::uint64_t address, Semantics semantics,
+            FenceScope scope = FenceScope::Cluster);
 
 private:
+  struct Flag {
+    /// Its `promised` holds what was released to the whole cluster.
+    Clock released;
+    /// In a cluster: what each CTA has promised to its own threads.
+    std::map<unsigned, WarpTimes> promisedWithin;
+  };
+
   const Config& config_;
   Meter& meter_;
   Threads& threads_;
-  std::map<std::uint64_t, Clock> released_;
+  std::map<std::uint64_t, Flag> flags_;
 };
 
 } // namespace warplint::sync

@@ -15,6 +15,9 @@ Level levelOf(Pattern pattern) {
   case Pattern::ConvergedLaneSpeaksForWarp:
   case Pattern::WarpSpeaksForWarpgroup:
   case Pattern::CtaScopeAcrossCtas:
+  case Pattern::OrderThroughCompletion:
+  case Pattern::RepeatedArrival:
+  case Pattern::IdleBarrierReinit:
   case Pattern::SameValueStores:
   case Pattern::IdleBarrierReused:
   case Pattern::NoTcgen05Fence:
@@ -28,6 +31,12 @@ Level levelOf(Pattern pattern) {
   case Pattern::MapNeverAcquired:
   case Pattern::LaneSpeaksForWarp:
   case Pattern::RemoteStoreAtCtaScope:
+  case Pattern::CtaScopeAtomics:
+  case Pattern::MixedSizeAtomics:
+  case Pattern::LiveBarrierReinit:
+  case Pattern::Oversubscribed:
+  case Pattern::AllocBeforeStart:
+  case Pattern::UninitializedValue:
   case Pattern::MaybeSameValueStores:
   case Pattern::VolatileExchange:
   case Pattern::DataDependentIndices:

@@ -23,6 +23,8 @@ enum class Fault : std::uint8_t {
   Deadlock,
   ClusterExit,
   OutOfBounds,
+  WarpSyncMask,
+  UninitializedRead,
 };
 
 /// The case within a fault. `Hazard::at` is the second party named, `Hazard::other` the first.
@@ -56,8 +58,11 @@ enum class Pattern : std::uint8_t {
   LaneSpeaksForWarp,          ///< One lane arrived or issued for its warp, with no warp barrier.
   ConvergedLaneSpeaksForWarp, ///< The same, after an instruction at which the lanes met.
   WarpSpeaksForWarpgroup,     ///< One warp's wgmma wait stood for the other three.
-  CtaScopeAcrossCtas,         ///< Ordered across CTAs only by an arrive of CTA scope.
+  CtaScopeAcrossCtas,         ///< Ordered across CTAs only by a release of CTA scope.
   RemoteStoreAtCtaScope,      ///< The same, and it had to publish a store to another CTA.
+  OrderThroughCompletion,     ///< Ordered only by the end of a copy that was issued in between.
+  CtaScopeAtomics,            ///< Strong accesses from two CTAs, one of them of CTA scope.
+  MixedSizeAtomics,           ///< Strong accesses that overlap only in part.
   SameValueStores,
   MaybeSameValueStores, ///< One instruction, and values that are not known.
   VolatileExchange,
@@ -71,17 +76,24 @@ enum class Pattern : std::uint8_t {
   TensorCoreOrder, ///< One thread's mma and cp, in an order that the ISA does not promise.
   LoadNotAwaited,
   PinnedLoadNotAwaited,
+  UsedBeforeAlloc, ///< A `tcgen05.alloc`, then a use of its columns that it is not ordered before.
 
   // MbarrierInit: the `init` (none for `NeverInitialised`), then a use.
   NeverInitialised,
   InitNotVisible,
   InitNotFenced,        ///< Only a relaxed cluster barrier lies between.
   InvalWithLastArrival, ///< An arrival that nobody waited for, then the `inval`.
+  InvalidCount,         ///< An `init` with a count that no mbarrier can hold, then a use.
+  LiveBarrierReinit,    ///< An `init`, then another with no `inval` between.
+  IdleBarrierReinit,    ///< The same, but nothing had arrived on it.
 
   // Deadlock.
   Hang,             ///< `at` waits for ever; `waits` lists everyone who does.
   DivergentBarrier, ///< Lanes of one warp at two aligned barriers.
-  BarrierMisuse,    ///< Counts that differ, a second arrival in one round, a bad id or mask.
+  BarrierMisuse,    ///< Counts that differ, a bad id, a second arrival at the cluster barrier.
+  RepeatedArrival,  ///< A warp counts twice in one round of a numbered barrier.
+  Oversubscribed,   ///< An arrival, then one of the next round that could have taken its place.
+  RegisterPool,     ///< A `setmaxnreg.inc` that the CTA's registers cannot meet.
   TooManyArrivals,
   ByteCount,     ///< `expect_tx` does not fit the copies that signal the phase.
   PhaseOverrun,  ///< A wait, then the arrival that can end the next phase before it is seen.
@@ -91,10 +103,18 @@ enum class Pattern : std::uint8_t {
   AccessAfterExit,
   ArriveAfterExit,
   AccessBeforeStart, ///< `at` is the remote access.
+  AllocBeforeStart,  ///< `at` allocates tensor memory for a pair of CTAs.
 
   // OutOfBounds.
   OutsideSharedMemory,
   OutsideTensorMemory,
+
+  // WarpSyncMask.
+  MaskOmitsLane,       ///< A lane runs the instruction with a mask that leaves it out.
+  MaskNamesAbsentLane, ///< Where a lane of the mask is stuck, then the instruction.
+
+  // UninitializedRead: the use, then the read.
+  UninitializedValue,
 };
 
 /// How far a pattern can be trusted to be a bug. `Strict` is reported only under `--strict`.

@@ -1,5 +1,7 @@
 #include "analyzer/sync/lifetimes.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace warplint::sync {
 
 Lifetimes::Lifetimes(const Config& config, Threads& threads, Completions& completions,
@@ -26,12 +28,18 @@ void Lifetimes::noteAccess(const AccessRecord& access, std::span<const Range> ra
   }
 }
 
-void Lifetimes::judgeStart(const AccessRecord& access, Range range) {
-  const WarpTimes& executed = threads_.clockOf(access.actor).executed;
-  const WarpId first = rankOf(range.address) * config_.warpsPerCta();
+bool Lifetimes::hasStarted(const Actor& actor, unsigned cta) const {
+  const WarpTimes& executed = threads_.clockOf(actor).executed;
+  const WarpId first = cta * config_.warpsPerCta();
   for (WarpId warp = first; warp < first + config_.warpsPerCta(); ++warp)
     if (executed[warp] > 0)
-      return;
+      return true;
+  return false;
+}
+
+void Lifetimes::judgeStart(const AccessRecord& access, Range range) {
+  if (hasStarted(access.actor, rankOf(range.address)))
+    return;
   const Party party = log_.party(access.actor, access.traits.action, access.traits.unit);
   if (Hazard* hazard = log_.report(Fault::ClusterExit, Pattern::AccessBeforeStart, party))
     hazard->extent = {Space::Shared, range.address, range.size};
@@ -50,6 +58,41 @@ void Lifetimes::noteBulkRead(const Actor& actor, CompletionId completion) {
   if (config_.checkOrder && config_.strict)
     ctas_[config_.ctaOf(actor.warp)].uses[{actor.warp, actor.site}] = {
         log_.party(actor, Action::Read, Unit::Bulk), threads_.stamp(actor), completion, {}};
+}
+
+void Lifetimes::noteAllocation(const Actor& actor, unsigned column, unsigned columns,
+                               bool forPair) {
+  if (!config_.checkOrder)
+    return;
+  const unsigned cta = config_.ctaOf(actor.warp);
+  if (const unsigned peer = cta ^ 1; forPair && peer < config_.ctas && !hasStarted(actor, peer))
+    log_.report(Fault::ClusterExit, Pattern::AllocBeforeStart, log_.party(actor, Action::Write));
+  auto& allocations = ctas_[cta].allocations;
+  std::erase_if(allocations, [&](const Allocation& old) { return old.overlaps(column, columns); });
+  allocations.push_back({actor, threads_.now(actor.warp), column, columns});
+}
+
+// An allocation stores nothing in its columns, so the order of execution is enough.
+void Lifetimes::judgeAllocated(const Actor& actor, const Traits& traits, unsigned column,
+                               unsigned columns) {
+  if (!config_.checkOrder)
+    return;
+  const unsigned cta = config_.ctaOf(actor.warp);
+  for (const Allocation& allocation : ctas_[cta].allocations) {
+    const WarpId owner = allocation.actor.warp;
+    const auto knows = [&](const LaneGroup& group) {
+      return group.clock.executed[owner] >= allocation.time;
+    };
+    if (owner == actor.warp || !allocation.overlaps(column, columns) ||
+        llvm::any_of(threads_.groups(actor.warp), knows))
+      continue;
+    const Party first = log_.party(allocation.actor, Action::Write);
+    const Party second = log_.party(actor, traits.action, traits.unit);
+    if (Hazard* hazard = log_.report(Fault::TmemRace, Pattern::UsedBeforeAlloc, second, first)) {
+      hazard->extent = {Space::Tensor, inCta(cta, column), columns};
+      hazard->timeline = {first, second};
+    }
+  }
 }
 
 void Lifetimes::noteExit(const Actor& actor) {

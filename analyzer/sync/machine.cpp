@@ -13,7 +13,8 @@ void Machine::exit(const Actor& actor) {
 }
 
 bool Machine::advance() {
-  return mbarriers.landOldest() || mbarriers.endUncountedPhase() || barriers.releaseAbandoned();
+  return mbarriers.landOldest() || mbarriers.endUncountedPhase() || registerPool.grantStarved() ||
+         barriers.releaseAbandoned();
 }
 
 void Machine::finish() {

@@ -23,6 +23,7 @@
 #include "analyzer/sync/flags.h"
 #include "analyzer/sync/mbarriers.h"
 #include "analyzer/sync/queues.h"
+#include "analyzer/sync/register_pool.h"
 #include "analyzer/sync/tensor_maps.h"
 
 namespace warplint::sync {
@@ -60,6 +61,7 @@ public:
   Lifetimes lifetimes{config, threads, completions, log};
   Memory memory{config, threads, completions, queues, lifetimes, log};
   Barriers barriers{config, threads, log};
+  RegisterPool registerPool{config, threads, log};
   Mbarriers mbarriers{config, meter, threads, completions, memory, lifetimes, log};
   Flags flags{config, meter, threads};
   TensorMaps tensorMaps{config, meter, threads, completions, log};

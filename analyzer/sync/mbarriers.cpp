@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint64_t costOfInit = 100;
 constexpr std::uint64_t costOfSignal = 20;
 
+constexpr std::uint32_t mostArrivals = (1U << 20) - 1;
+
 Extent extentOf(Address address) {
   return {Space::Shared, address, mbarrierBytes};
 }
@@ -25,13 +27,15 @@ std::size_t Mbarriers::bytesOfFlight() const {
 
 void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
   meter_.spend(costOfInit);
-  if (exists(address))
+  if (exists(address)) {
     settle(address);
-  else
+    judgeReinit(actor, address);
+  } else {
     meter_.hold(bytesOfBarrier());
+  }
   std::erase(uncounted_, address);
   Barrier& barrier = *(barriers_[address] = std::make_unique<Barrier>());
-  barrier.expected = barrier.pending = count;
+  barrier.expected = barrier.pending = barrier.initialCount = count;
   barrier.init = {actor, threads_.now(actor.warp)};
   // With a count of zero a phase ends with no arrival, and a finding then points at the init.
   barrier.lastArrival.actor = actor;
@@ -39,6 +43,20 @@ void Mbarriers::init(const Actor& actor, Address address, std::uint32_t count) {
   if (config_.checkOrder)
     barrier.currentPhase = completions_.create();
   ++changes_;
+}
+
+void Mbarriers::judgeReinit(const Actor& actor, Address address) {
+  if (!config_.checkOrder)
+    return;
+  const Barrier& barrier = barrierAt(address);
+  const bool wasUsed = barrier.phase > 0 || barrier.pending != barrier.expected;
+  const Party first = log_.party(barrier.init.actor, Action::Init);
+  const Party second = log_.party(actor, Action::Init);
+  const Pattern pattern = wasUsed ? Pattern::LiveBarrierReinit : Pattern::IdleBarrierReinit;
+  if (Hazard* hazard = log_.report(Fault::MbarrierInit, pattern, second, first)) {
+    hazard->extent = extentOf(address);
+    hazard->timeline = {first, second};
+  }
 }
 
 void Mbarriers::inval(const Actor& actor, Address address) {
@@ -76,6 +94,13 @@ Mbarriers::Barrier& Mbarriers::use(const Actor& actor, Address address, Action a
 void Mbarriers::judgeInit(const Actor& actor, Address address, const Barrier& barrier,
                           Action action) {
   const Event& init = barrier.init;
+  if (barrier.initialCount == 0 || barrier.initialCount > mostArrivals) {
+    if (Hazard* hazard = log_.report(Fault::MbarrierInit, Pattern::InvalidCount,
+                                     log_.party(init.actor, Action::Init))) {
+      hazard->extent = extentOf(address);
+      hazard->detail = "it is " + std::to_string(barrier.initialCount);
+    }
+  }
   for (const LaneGroup& group : threads_.groups(actor.warp)) {
     const LaneMask lanes = group.lanes & actor.lanes;
     if (!lanes)
@@ -87,11 +112,15 @@ void Mbarriers::judgeInit(const Actor& actor, Address address, const Barrier& ba
     const Time executed = group.clock.executed[init.actor.warp];
     if (barrier.initFence && executed >= barrier.initFence)
       continue;
-    const Pattern pattern =
-        executed >= init.time ? Pattern::InitNotFenced : Pattern::InitNotVisible;
-    const Party first = log_.party(init.actor, Action::Init);
     const LaneMask others = init.actor.warp == actor.warp ? lanes & ~init.actor.lanes : lanes;
-    const Party second = log_.party(actor.withLanes(others ? others : lanes), action);
+    // Lanes that ran the init themselves can only be early for those that ran it with them.
+    const Pattern pattern = !others                 ? Pattern::LaneSpeaksForWarp
+                            : executed >= init.time ? Pattern::InitNotFenced
+                                                    : Pattern::InitNotVisible;
+    const LaneMask user = laneBit(firstLane(others ? others : lanes));
+    const Party first =
+        log_.party(init.actor.withLanes(init.actor.lanes & ~(others ? 0 : user)), Action::Init);
+    const Party second = log_.party(actor.withLanes(user), action);
     if (Hazard* hazard = log_.report(Fault::MbarrierInit, pattern, second, first)) {
       hazard->extent = extentOf(address);
       hazard->timeline = {first, second};
@@ -120,11 +149,11 @@ std::uint32_t Mbarriers::arrive(const Actor& actor, Address address,
     barrier.expected -= arrival.count;
 
   const bool tooNarrow = rankOf(address) != config_.ctaOf(actor.warp) && !arrival.clusterScope &&
-                         !threads_.hasReleaseFence(actor);
+                         !threads_.hasClusterFence(actor);
   if (tooNarrow && config_.checkOrder) {
     Clock released;
     threads_.release(actor, arrival.semantics, released);
-    barrier.released.joinUnscoped(released);
+    barrier.released.joinUnpromised(released);
   } else {
     threads_.release(actor, arrival.semantics, barrier.released);
   }
@@ -158,6 +187,12 @@ void Mbarriers::expectBytes(const Actor& actor, Address address, std::int64_t by
   if (barrier.pending == 0 && bytes > 0)
     settle(address);
   addExpectedBytes(actor, barrier, bytes);
+  // The phase cannot end before bytes that are completed by hand, so it shows that they were.
+  if (bytes < 0) {
+    threads_.release(actor, Semantics::Relaxed, barrier.released);
+    lifetimes_.noteArrival(actor, address);
+    threads_.step(actor, Step::Kind::Arrive);
+  }
   endPhaseIfDone(address, barrier);
 }
 
@@ -175,7 +210,11 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
   if (!config_.checkOrder)
     return;
   flight.clock = std::make_unique<Clock>();
-  threads_.release(actor, signal.releases ? Semantics::Ordered : Semantics::Relaxed, *flight.clock);
+  threads_.release(actor, Semantics::Ordered, *flight.clock);
+  if (!signal.releases) {
+    flight.clock->promised = {};
+    threads_.release(actor, Semantics::Relaxed, *flight.clock);
+  }
   completions_.signals(signal.completion, {signal.barrier, barrier.phase});
   if (signal.arrivals)
     lifetimes_.noteArrival(actor, signal.barrier);

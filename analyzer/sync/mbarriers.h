@@ -38,7 +38,8 @@ struct Signal {
   std::uint32_t arrivals = 0;
   /// The arrivals are added to the pending count at once, so that they only hold the phase open.
   bool holdsPhase = false;
-  /// It publishes its issuer's past, as `tcgen05.commit` does, and not only its own bytes.
+  /// The ISA promises that it publishes its issuer's past, as `tcgen05.commit` does. Any other
+  /// signal does so only in practice, since it cannot land before it is issued.
   bool releases = false;
 };
 
@@ -116,6 +117,7 @@ private:
     std::int64_t bytesInFlight = 0;
 
     Event init;
+    std::uint32_t initialCount = 0;
     AccessId initAccess = AccessRecord::none;
     /// When the initialising thread ran `fence.mbarrier_init`; 0 if it has not.
     Time initFence = 0;
@@ -138,6 +140,7 @@ private:
   Barrier& barrierAt(Address address) const { return *barriers_.at(address); }
   Barrier& use(const Actor& actor, Address address, Action action);
   void judgeInit(const Actor& actor, Address address, const Barrier& barrier, Action action);
+  void judgeReinit(const Actor& actor, Address address);
   void addExpectedBytes(const Actor& actor, Barrier& barrier, std::int64_t bytes);
   std::size_t bytesOfBarrier() const;
   std::size_t bytesOfFlight() const;

@@ -85,6 +85,11 @@ Shadow::Result Shadow::enter(std::span<const Range> ranges) {
                                                      : Action::Write;
   if (action_ == Action::Write)
     overwritten_ = makeHistory({.writes = makeNode(current_, wholeCell, emptyList)});
+  if (const Traits& traits = record.traits; action_ == Action::Update && traits.elementBytes) {
+    const std::uint8_t before = std::exchange(updateBytes_, traits.elementBytes);
+    updatesDiffer_ |=
+        (before && before != updateBytes_) || (traits.ctaScope && pagesOfCta_.size() > 1);
+  }
   candidateFor_.resize(accesses_.records.size(), AccessRecord::none);
   candidates_.clear();
   readUnwritten_ = false;
@@ -106,7 +111,7 @@ Shadow::HistoryId Shadow::findSuccessor(HistoryId history, Range place, ByteMask
   collect(writes, place, bytes);
   if (action_ != Action::Read)
     collect(reads, place, bytes);
-  if (action_ != Action::Update)
+  if (action_ != Action::Update || updatesDiffer_)
     collect(updates, place, bytes);
 
   HistoryId successor = overwritten_;

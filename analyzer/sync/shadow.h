@@ -111,6 +111,10 @@ private:
   /// For each access, the last one for which it was a candidate.
   std::vector<AccessId> candidateFor_;
 
+  /// Atomic updates conflict only if their sizes or scopes do not match, which most runs never see.
+  std::uint8_t updateBytes_ = 0;
+  bool updatesDiffer_ = false;
+
   // The access being entered.
   AccessId current_ = 0;
   Action action_ = Action::Read;

@@ -117,12 +117,14 @@ void Threads::proxyFence(const Actor& actor, FenceScope scope) {
   step(actor, Step::Kind::Fence);
 }
 
-void Threads::releaseFence(const Actor& actor) {
+void Threads::releaseFence(const Actor& actor, FenceScope scope) {
   if (!config_.checkOrder)
     return;
   Warp& warp = warps_[actor.warp];
   release(actor, Semantics::Ordered, warp.releaseFence);
   warp.fencedLanes |= actor.lanes;
+  if (scope == FenceScope::Cluster)
+    warp.clusterFencedLanes |= actor.lanes;
   ++warp.time;
 }
 
@@ -154,7 +156,7 @@ void Threads::release(const Actor& actor, Semantics semantics, Clock& target) {
   if (semantics == Semantics::Ordered) {
     addOwnPast(actor, target.seen);
     target.seen.learnLoosely(actor.warp, warp.time, Order::Lockstep);
-    target.scoped.raise(actor.warp, warp.time);
+    target.promised.raise(actor.warp, warp.time);
   } else if (hasReleaseFence(actor)) {
     target.join(warp.releaseFence);
   }

@@ -66,7 +66,7 @@ public:
   void meet(WarpId warp);
   void proxyFence(const Actor& actor, FenceScope scope = FenceScope::Cta);
   /// A fence that makes later relaxed writes and arrivals release what came before it.
-  void releaseFence(const Actor& actor);
+  void releaseFence(const Actor& actor, FenceScope scope = FenceScope::Cluster);
   /// A fence that makes earlier relaxed reads and waits acquire.
   void acquireFence(const Actor& actor);
   /// `tcgen05.fence::after_thread_sync`.
@@ -91,6 +91,10 @@ public:
   bool hasReleaseFence(const Actor& actor) const {
     return warps_[actor.warp].fencedLanes & actor.lanes;
   }
+  /// The same, for one that other CTAs can see.
+  bool hasClusterFence(const Actor& actor) const {
+    return warps_[actor.warp].clusterFencedLanes & actor.lanes;
+  }
   /// `warp` has seen a wgmma finish that `other` issued at `time`.
   void learnFromWarpgroup(WarpId warp, WarpId other, Time time);
 
@@ -108,6 +112,7 @@ private:
     /// What the last release fence of `fencedLanes` published.
     Clock releaseFence;
     LaneMask fencedLanes = 0;
+    LaneMask clusterFencedLanes = 0;
     /// What relaxed reads have seen since the last acquire fence.
     std::optional<Clock> unacquired;
     Knowledge tensorFenced;

@@ -78,12 +78,12 @@ struct Preset {
 
 /// A use of a register that a wgmma may hold.
 struct Touch {
-  enum class Kind : std::uint8_t { Read, Write, Copy };
+  enum class Kind : std::uint8_t { Read, Write, Copy, Zero };
 
   Kind kind = Kind::Read;
   RegisterId id = 0;
-  /// For a copy: where from.
-  RegisterId source = 0;
+  /// For a move from a register: where from.
+  RegisterId source = noIndex;
   InstructionId site = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace warplint::ptx {
 namespace {
@@ -13,6 +14,7 @@ using Kind = Operand::Kind;
 constexpr std::size_t mostInstructions = 1'000'000;
 constexpr std::size_t deepestCall = 64;
 constexpr unsigned wordSize = 8;
+constexpr std::uint64_t mostArgumentBytes = 1024;
 
 /// The opcodes of the instructions that stand in for a call.
 struct Glue {
@@ -37,12 +39,12 @@ bool isRuntimeService(std::string_view name) {
          name.starts_with("__nv_") || name.starts_with("__cudaCDP");
 }
 
-bool mayTouchShared(const Instruction& instruction) {
-  const Opcode& opcode = *instruction.opcode;
-  return isSyncEvent(instruction.op) ||
-         (isPlainMemory(instruction.op) &&
-          (isShared(opcode.space) || opcode.space == Space::Generic));
-}
+/// What a function may do to shared memory, from least to most.
+enum class Reach : std::uint8_t {
+  Nothing,
+  Pointers, ///< It may follow a pointer, if it is given one.
+  Anything,
+};
 
 struct CallParts {
   std::span<const Operand> results;
@@ -61,6 +63,51 @@ CallParts partsOfCall(const Function& function, const Instruction& call) {
   return parts;
 }
 
+bool isSharedVariable(const Module& module, const Operand& operand) {
+  return operand.kind == Kind::Variable && module.variables[operand.id].space == Space::Shared;
+}
+
+/// Which registers may hold an address in shared memory, or something computed from one.
+class SharedAddresses {
+public:
+  SharedAddresses(const Module& module, const Function& function)
+      : module_(module), function_(function), holds_(function.registers.size()) {
+    while (propagate()) {
+    }
+  }
+
+  bool mayBeIn(const Operand& operand) const {
+    if (operand.kind == Kind::Group)
+      return llvm::any_of(function_.partsOf(operand),
+                          [&](const Operand& part) { return mayBeIn(part); });
+    return operand.kind == Kind::Register ? holds_[operand.id] : isSharedVariable(module_, operand);
+  }
+  /// One has been stored, so anything that reads memory may find it.
+  bool haveEscaped() const { return haveEscaped_; }
+
+private:
+  bool propagate() {
+    bool grew = false;
+    for (const Instruction& instruction : function_.instructions) {
+      const auto sources = function_.operandsOf(instruction).subspan(instruction.hasResult);
+      if (instruction.op == Op::Setp ||
+          llvm::none_of(sources, [&](const Operand& source) { return mayBeIn(source); }))
+        continue;
+      haveEscaped_ |= isPlainMemory(instruction.op);
+      function_.forResultsOf(instruction, [&](RegisterId id) {
+        grew |= !holds_[id];
+        holds_[id] = true;
+      });
+    }
+    return grew;
+  }
+
+  const Module& module_;
+  const Function& function_;
+  std::vector<bool> holds_;
+  bool haveEscaped_ = false;
+};
+
 class Inliner {
 public:
   explicit Inliner(const Module& module) : module_(module) {}
@@ -73,7 +120,8 @@ public:
     flat_.labels.clear();
     Frame frame = enter(kernel);
     copyBody(frame);
-    return {std::move(flat_), std::move(recursions_)};
+    settleLeftCalls();
+    return {std::move(flat_), std::move(recursions_), std::move(trusted_)};
   }
 
 private:
@@ -87,6 +135,13 @@ private:
     llvm::DenseMap<RegisterId, std::uint32_t> variableOfRegister;
     /// The operands that are labels, to be renumbered when the copy is whole.
     std::vector<std::uint32_t> labels;
+  };
+
+  /// A call that is harmless unless an address in shared memory can reach it.
+  struct LeftCall {
+    InstructionId id = 0;
+    std::vector<Operand> arguments;
+    bool isExternal = false;
   };
 
   Frame enter(const Function& function) {
@@ -230,9 +285,7 @@ private:
 
   void copyCall(Frame& frame, const Instruction& call) {
     const CallParts parts = partsOfCall(*frame.function, call);
-    const Function* callee = parts.callee && parts.callee->kind == Kind::Function
-                                 ? &module_.functions[parts.callee->id]
-                                 : nullptr;
+    const Function* callee = calleeOf(parts);
     path_.functions.push_back(frame.function);
     path_.calls.push_back(&call);
     const bool fits =
@@ -241,7 +294,7 @@ private:
         calls_++ < mostInstructions)
       expandCall(frame, call, parts, *callee);
     else
-      leaveCall(frame, call, parts, callee);
+      leaveCall(frame, call, parts);
     path_.functions.pop_back();
     path_.calls.pop_back();
   }
@@ -283,9 +336,18 @@ private:
       emit(frame, call, glue().move, {asRegister(frame, actual), asRegister(inner, formal)});
   }
 
-  void leaveCall(Frame& frame, const Instruction& call, const CallParts& parts,
-                 const Function* callee) {
-    if (!isHarmless(callee)) {
+  void leaveCall(Frame& frame, const Instruction& call, const CallParts& parts) {
+    const auto [known, isNew] = reaches_.try_emplace(&call);
+    auto& [reach, isExternal] = known->second;
+    if (isNew) {
+      Callees callees;
+      reach = reachOf(parts, callees);
+      isExternal = callees.someAreExternal;
+    }
+    if (reach == Reach::Pointers)
+      leftCalls_.push_back({static_cast<InstructionId>(flat_.instructions.size()),
+                            argumentsOf(frame, parts), isExternal});
+    if (reach != Reach::Nothing) {
       Instruction& left = append(frame, call);
       left.op = Op::Unknown;
       left.operandCount = 0;
@@ -294,30 +356,100 @@ private:
     for (const Operand& result : parts.results) {
       const std::uint64_t size =
           result.kind == Kind::Variable ? module_.variables[result.id].size : 0;
-      for (std::uint32_t offset = 0; offset < std::min<std::uint64_t>(size, 1024);
-           offset += wordSize)
+      for (std::uint32_t offset = 0; offset < std::min(size, mostArgumentBytes); offset += wordSize)
         emit(frame, call, glue().data, {wordOf(cellOf(frame, result.id), offset)});
     }
   }
 
-  /// A null callee is any function of the module.
-  bool isHarmless(const Function* callee) {
-    if (callee && !callee->isDefined())
-      return isRuntimeService(callee->name);
-    if (!helpersAreHarmless_) {
-      const auto isPlain = [](const Function& function) {
-        return function.isKernel || llvm::none_of(function.instructions, mayTouchShared);
-      };
-      helpersAreHarmless_ = llvm::all_of(module_.functions, isPlain);
+  std::vector<Operand> argumentsOf(Frame& frame, const CallParts& parts) {
+    std::vector<Operand> words;
+    for (const Operand& argument : parts.arguments) {
+      const auto variable =
+          argument.kind == Kind::Variable ? parameterAt(frame, argument) : std::nullopt;
+      if (!variable) {
+        words.push_back(translate(frame, argument));
+        continue;
+      }
+      const std::uint64_t size = std::min(module_.variables[*variable].size, mostArgumentBytes);
+      for (std::uint32_t offset = 0; offset < size; offset += wordSize)
+        words.push_back(wordOf(cellOf(frame, *variable), offset));
     }
-    const auto isSelfContained = [&](const Instruction& instruction) {
-      const Operand* target =
-          instruction.op == Op::Call ? partsOfCall(*callee, instruction).callee : nullptr;
-      const bool callsOthers =
-          target && (target->kind != Kind::Function || &module_.functions[target->id] != callee);
-      return !callsOthers && !mayTouchShared(instruction);
-    };
-    return *helpersAreHarmless_ || (callee && llvm::all_of(callee->instructions, isSelfContained));
+    return words;
+  }
+
+  /// The functions that a call may lead to.
+  struct Callees {
+    llvm::SmallSetVector<const Function*, 8> functions;
+    bool someAreExternal = false;
+  };
+
+  /// An indirect call may go to any function of the module that takes such arguments. False if
+  /// there is none.
+  bool addTargets(const CallParts& parts, Callees& callees) const {
+    if (const Function* callee = calleeOf(parts)) {
+      callees.functions.insert(callee);
+      return true;
+    }
+    bool hasTarget = false;
+    for (const Function& target : module_.functions) {
+      if (target.isKernel || target.parameters.size() != parts.arguments.size() ||
+          target.results.size() != parts.results.size())
+        continue;
+      hasTarget = true;
+      callees.functions.insert(&target);
+    }
+    return hasTarget;
+  }
+
+  Reach reachOf(const CallParts& parts, Callees& callees) const {
+    Reach reach = addTargets(parts, callees) ? Reach::Nothing : Reach::Anything;
+    for (std::size_t next = 0; next < callees.functions.size() && reach != Reach::Anything; ++next)
+      reach = std::max(reach, reachOf(*callees.functions[next], callees));
+    return reach;
+  }
+
+  Reach reachOf(const Function& function, Callees& callees) const {
+    if (!function.isDefined()) {
+      if (isRuntimeService(function.name))
+        return Reach::Nothing;
+      // One that takes nothing is called for its effects, of which a barrier is the likeliest.
+      callees.someAreExternal = true;
+      return function.parameters.empty() ? Reach::Anything : Reach::Pointers;
+    }
+    if (llvm::any_of(function.operands,
+                     [&](const Operand& operand) { return isSharedVariable(module_, operand); }))
+      return Reach::Anything;
+    Reach reach = Reach::Nothing;
+    for (const Instruction& instruction : function.instructions) {
+      const Space space = instruction.opcode->space;
+      if (isSyncEvent(instruction.op) && instruction.op != Op::Fence)
+        return Reach::Anything;
+      if (isPlainMemory(instruction.op) && (isShared(space) || space == Space::Generic))
+        reach = std::max(reach, Reach::Pointers);
+      if (instruction.op == Op::Call && !addTargets(partsOfCall(function, instruction), callees))
+        return Reach::Anything;
+    }
+    return reach;
+  }
+
+  void settleLeftCalls() {
+    if (leftCalls_.empty())
+      return;
+    const SharedAddresses addresses(module_, flat_);
+    for (const LeftCall& call : leftCalls_) {
+      if (addresses.haveEscaped() || llvm::any_of(call.arguments, [&](const Operand& argument) {
+            return addresses.mayBeIn(argument);
+          }))
+        continue;
+      flat_.instructions[call.id].op = Op::Nop;
+      if (call.isExternal)
+        trusted_.push_back(call.id);
+    }
+  }
+
+  const Function* calleeOf(const CallParts& parts) const {
+    const bool isDirect = parts.callee && parts.callee->kind == Kind::Function;
+    return isDirect ? &module_.functions[parts.callee->id] : nullptr;
   }
 
   const Module& module_;
@@ -328,7 +460,10 @@ private:
   llvm::DenseMap<std::pair<std::uint32_t, std::uint32_t>, RegisterId> words_;
   std::uint32_t cells_ = 0;
   std::size_t calls_ = 0;
-  std::optional<bool> helpersAreHarmless_;
+  /// Of each call that is left, with whether it may lead out of the module.
+  llvm::DenseMap<const Instruction*, std::pair<Reach, bool>> reaches_;
+  std::vector<LeftCall> leftCalls_;
+  std::vector<InstructionId> trusted_;
 };
 
 } // namespace
@@ -336,7 +471,7 @@ private:
 InlinedKernel inlineCalls(const Module& module, const Function& kernel) {
   const auto isCall = [](const Instruction& instruction) { return instruction.op == Op::Call; };
   if (llvm::none_of(kernel.instructions, isCall))
-    return {kernel, {}};
+    return {kernel, {}, {}};
   return Inliner(module).run(kernel);
 }
 

@@ -16,6 +16,9 @@ struct InlinedKernel {
   /// could touch shared memory or synchronise; otherwise only its result remains, as data.
   Function function;
   std::vector<Recursion> recursions;
+  /// Calls out of the module that get no address in shared memory, and are taken not to
+  /// synchronise.
+  std::vector<InstructionId> trustedCalls;
 };
 
 InlinedKernel inlineCalls(const Module& module, const Function& kernel);

@@ -12,6 +12,7 @@ namespace {
 
 /// The hardware reserves the first kilobyte, which also aligns what follows for any swizzle.
 constexpr std::uint64_t sharedStart = 1024;
+constexpr std::uint64_t reservedStart = 64;
 /// Gaps between shared variables let an overrun show. Matrix descriptors can address 256 KB, which
 /// leaves this much for them.
 constexpr std::uint64_t roomForGaps = 12 * 1024;
@@ -22,7 +23,8 @@ constexpr std::uint64_t largestVariable = std::uint64_t{1} << 30;
 
 Layout::Layout(const Module& module, const Function& kernel,
                std::optional<std::uint64_t> dynamicBytes)
-    : dynamicBytes_(std::min(dynamicBytes.value_or(sharedCapacity), sharedCapacity)) {
+    : capacity_(findTarget(module.target).sharedBytes),
+      dynamicBytes_(std::min(dynamicBytes.value_or(capacity_), capacity_)) {
   std::set<std::uint32_t> used;
   for (const auto* operands : {&kernel.operands, &kernel.parameters})
     for (const Operand& operand : *operands)
@@ -33,7 +35,10 @@ Layout::Layout(const Module& module, const Function& kernel,
   for (const std::uint32_t id : used) {
     const Variable& variable = module.variables[id];
     if (variable.space == Space::Shared) {
-      shared.push_back(id);
+      if (variable.isReserved)
+        place(Space::Shared, id, reservedStart, variable.size);
+      else
+        shared.push_back(id);
       continue;
     }
     const auto& earlier = placements(variable.space);
@@ -54,7 +59,7 @@ void Layout::placeShared(const Module& module, const std::vector<std::uint32_t>&
     if (variable.size == 0)
       continue;
     total = llvm::SaturatingAdd(total, variable.size);
-    if (total > sharedCapacity) {
+    if (total > capacity_) {
       oversized_ = id;
       return;
     }
@@ -64,7 +69,7 @@ void Layout::placeShared(const Module& module, const std::vector<std::uint32_t>&
   }
   // All unsized arrays are the same dynamic memory.
   next = llvm::alignTo(next, sharedStart);
-  dynamicBytes_ = std::min(dynamicBytes_, sharedCapacity - total);
+  dynamicBytes_ = std::min(dynamicBytes_, capacity_ - total);
   for (const std::uint32_t id : variables)
     if (module.variables[id].size == 0)
       place(Space::Shared, id, next, dynamicBytes_);

@@ -51,6 +51,7 @@ private:
 
   std::map<std::uint32_t, std::uint64_t> addresses_;
   std::array<std::vector<Placement>, static_cast<unsigned>(Space::Const) + 1> placements_;
+  std::uint64_t capacity_ = 0;
   std::uint64_t dynamicBytes_ = 0;
   std::optional<std::uint32_t> oversized_;
 };

@@ -37,21 +37,41 @@ bool WgmmaUses::isCopy(InstructionId id) const {
          });
 }
 
+// The source may go on to be an accumulator itself.
+bool WgmmaUses::movesZero(InstructionId id, unsigned depth) const {
+  constexpr unsigned longestChain = 4;
+  if (kernel_.at(id).op != Op::Mov || depth == longestChain)
+    return false;
+  const Operand& source = kernel_.operandsAt(id)[1];
+  if (source.kind != Operand::Kind::Register)
+    return source.kind == Operand::Kind::Immediate && source.value == 0;
+  unsigned zeros = 0;
+  for (const InstructionId definition : kernel_.facts.definitionsOf(source.id)) {
+    if (kernel_.at(definition).op == Op::Wgmma)
+      continue;
+    if (zeros++ > 0 || !movesZero(definition, depth + 1))
+      return false;
+  }
+  return zeros > 0;
+}
+
 void WgmmaUses::addTouchesOf(InstructionId id, std::vector<Touch>& touches) const {
   const Instruction& instruction = kernel_.at(id);
   if (empty() || instruction.op == Op::Wgmma)
     return;
-  const auto adder = [&](Touch::Kind kind, RegisterId source) {
-    return [&, kind, source](RegisterId touched) {
+  const auto adder = [&](Touch::Kind kind, RegisterId from) {
+    return [&, kind, from](RegisterId touched) {
       if (watched_[touched])
-        touches.push_back({kind, touched, source, id});
+        touches.push_back({kind, touched, from, id});
     };
   };
-  if (isCopy(id))
-    return kernel_.function.forResultsOf(instruction,
-                                         adder(Touch::Kind::Copy, kernel_.operandsAt(id)[1].id));
-  kernel_.function.forSourcesOf(instruction, adder(Touch::Kind::Read, 0));
-  kernel_.function.forResultsOf(instruction, adder(Touch::Kind::Write, 0));
+  const RegisterId source = isCopy(id) ? kernel_.operandsAt(id)[1].id : noIndex;
+  if (movesZero(id))
+    return kernel_.function.forResultsOf(instruction, adder(Touch::Kind::Zero, source));
+  if (source != noIndex)
+    return kernel_.function.forResultsOf(instruction, adder(Touch::Kind::Copy, source));
+  kernel_.function.forSourcesOf(instruction, adder(Touch::Kind::Read, noIndex));
+  kernel_.function.forResultsOf(instruction, adder(Touch::Kind::Write, noIndex));
 }
 
 void WgmmaUses::addTouchesAfter(BlockId branch, std::vector<Touch>& touches) const {

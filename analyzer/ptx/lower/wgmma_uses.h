@@ -17,6 +17,7 @@ public:
 
 private:
   bool isCopy(InstructionId id) const;
+  bool movesZero(InstructionId id, unsigned depth = 0) const;
 
   const Kernel& kernel_;
   std::vector<bool> watched_;

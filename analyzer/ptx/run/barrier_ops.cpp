@@ -1,5 +1,7 @@
-// Numbered barriers, the cluster barrier, and fences.
+// Numbered barriers, the cluster barrier, the register pool, and fences.
 #include "analyzer/ptx/run/effects.h"
+
+#include <llvm/Support/MathExtras.h>
 
 namespace warplint::ptx {
 namespace {
@@ -26,7 +28,8 @@ sync::BarrierArrival arrivalOf(const Step& step) {
                                        : op == Op::BarSync ? Kind::Sync
                                                            : Kind::Arrive,
                                .id = step.scalar(first),
-                               .aligned = step.has(Qualifier::Aligned)};
+                               .aligned = step.has(Qualifier::Aligned),
+                               .byNumber = true};
   if (step.argumentCount() > first + 1 + reduces)
     arrival.threads = step.scalar(first + 1);
   if (reduces)
@@ -54,7 +57,40 @@ bool passOrBlock(Step& step, const sync::BarrierTicket& ticket) {
   return false;
 }
 
+/// The registers that each thread starts with. Unset if the kernel leaves them open, in which case
+/// ptxas drops `setmaxnreg`.
+std::optional<unsigned> initialRegisters(const Function& kernel) {
+  constexpr unsigned registersPerSm = 65536;
+  constexpr unsigned mostRegisters = 256;
+  constexpr unsigned granule = 8;
+  if (kernel.maxRegisters)
+    return llvm::alignTo(kernel.maxRegisters, granule);
+  const auto& bound = kernel.requiredThreads ? kernel.requiredThreads : kernel.maxThreads;
+  if (!bound || !bound->count() || !kernel.minCtasPerSm)
+    return std::nullopt;
+  const std::uint64_t warps =
+      llvm::divideCeil(bound->count(), sync::warpSize) * kernel.minCtasPerSm;
+  const std::uint64_t threads = llvm::alignTo(warps, sync::warpsPerWarpgroup) * sync::warpSize;
+  return std::min<unsigned>(llvm::alignDown(registersPerSm / threads, granule), mostRegisters);
+}
+
 } // namespace
+
+sync::FenceScope scopeOf(const Step& step) {
+  return step.has(Qualifier::CtaScope) ? sync::FenceScope::Cta : sync::FenceScope::Cluster;
+}
+
+void setMaxRegisters(Step& step) {
+  const auto initial = initialRegisters(step.world.kernel.function);
+  // Lanes that were blocked here have got what they asked for.
+  if (!initial || std::exchange(step.strand.wait.ticket, nullptr))
+    return;
+  const sync::BarrierTicket ticket =
+      step.machine().registerPool.resize(step.actor(), *initial, step.scalar(0));
+  step.world.mayWake = true;
+  if (!ticket->released)
+    step.block(step.lanes, {.kind = Wait::Kind::Barrier, .ticket = ticket});
+}
 
 void useBarrier(Step& step) {
   sync::Barriers& barriers = step.machine().barriers;
@@ -99,7 +135,7 @@ void fence(const Step& step) {
     if (!step.has(Qualifier::Release))
       threads.acquireFence(actor);
     if (!step.has(Qualifier::Acquire))
-      threads.releaseFence(actor);
+      threads.releaseFence(actor, scopeOf(step));
   }
 }
 

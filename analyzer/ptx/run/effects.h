@@ -34,7 +34,10 @@ void writeThreadData(const Step& step);
 // barrier_ops.cpp
 void useBarrier(Step& step);
 void waitAtCluster(Step& step);
+void setMaxRegisters(Step& step);
 void fence(const Step& step);
+/// Of a fence or a strong access. Scopes wider than the cluster are all one here.
+sync::FenceScope scopeOf(const Step& step);
 
 // mbarrier_ops.cpp
 void useMbarrier(Step& step);

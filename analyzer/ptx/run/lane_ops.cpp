@@ -29,11 +29,26 @@ LaneMask unionOf(const LaneArray& members, LaneMask lanes) {
   return all;
 }
 
-void shuffle(const Step& step) {
-  const Lanes source = step.read(1);
+/// What the lanes that meet bring, from whichever instructions they are at.
+struct Meeting {
+  LaneMask lanes = 0;
+  LaneArray sources{};
+  Taint taint = 0;
+
+  void add(const Step& step) {
+    const Lanes source = step.read(1);
+    const Bits flip = step.argument(1).negated;
+    for (const unsigned lane : sync::LanesOf(step.lanes))
+      sources[lane] = source[lane] ^ flip;
+    lanes |= step.lanes;
+    taint |= step.command.op == Op::Elect ? 0 : source.taint();
+  }
+};
+
+void shuffle(const Step& step, const Meeting& meeting) {
   const Lanes distance = step.read(2);
   const Lanes limits = step.read(3);
-  const Taint taint = source.taint() | distance.taint();
+  const Taint taint = meeting.taint | distance.taint();
   const bool up = step.has(Qualifier::Up);
   LaneArray values{};
   LaneArray inRange{};
@@ -47,15 +62,15 @@ void shuffle(const Step& step) {
                        : step.has(Qualifier::Bfly) ? self ^ offset
                                                    : (self & segment) | (offset & ~segment);
     inRange[lane] = up ? wanted >= bound : wanted <= bound;
-    const bool present = inRange[lane] && (step.lanes & sync::laneBit(wanted));
-    values[lane] = static_cast<std::uint32_t>(source[present ? wanted : self]);
+    const bool present = inRange[lane] && (meeting.lanes & sync::laneBit(wanted));
+    values[lane] = static_cast<std::uint32_t>(meeting.sources[present ? wanted : self]);
   }
   step.write(0, values, taint);
   step.write(1, inRange, distance.taint());
 }
 
-Bits vote(const Step& step, LaneMask voters) {
-  const LaneMask ayes = step.truthOf(1) & voters;
+Bits vote(const Step& step, const Meeting& meeting, LaneMask voters) {
+  const LaneMask ayes = truthOf({meeting.sources.data(), false, 0}, voters, false);
   if (step.has(Qualifier::Ballot))
     return ayes;
   if (step.has(Qualifier::Any))
@@ -63,17 +78,19 @@ Bits vote(const Step& step, LaneMask voters) {
   return ayes == voters || (step.has(Qualifier::Uni) && ayes == 0);
 }
 
-Bits reduce(const Step& step, LaneMask members) {
+Bits reduce(const Step& step, const LaneArray& source, LaneMask members) {
   const Width width(step.opcode.type);
-  const Lanes source = step.read(1);
   Bits total = source[sync::firstLane(members)];
   for (const unsigned lane : sync::LanesOf(members & (members - 1)))
     total = combineAtomically(step.opcode, total, source[lane], 0);
   return width.cut(total);
 }
 
-void match(const Step& step, LaneMask members, LaneArray& first, LaneArray& second) {
-  forEachDistinct(step.read(1), members, [&](LaneMask alike, Bits) {
+void match(const Step& step, LaneArray sources, LaneMask members, LaneArray& first,
+           LaneArray& second) {
+  for (Bits& source : sources)
+    source = Width(step.opcode.type).cut(source);
+  forEachDistinct(sources, members, [&](LaneMask alike, Bits) {
     for (const unsigned lane : sync::LanesOf(alike)) {
       second[lane] = alike == members;
       first[lane] = step.has(Qualifier::Any) || alike == members ? alike : 0;
@@ -82,25 +99,24 @@ void match(const Step& step, LaneMask members, LaneArray& first, LaneArray& seco
 }
 
 /// The instructions that give all the members of a mask one answer.
-void poll(const Step& step, const LaneArray& members) {
+void poll(const Step& step, const Meeting& meeting) {
   LaneArray first{};
   LaneArray second{};
   const Op op = step.command.op;
-  forEachDistinct(members, step.lanes, [&](LaneMask askers, Bits mask) {
-    const LaneMask present = (mask & step.lanes) | askers;
+  forEachDistinct(membersOf(step), step.lanes, [&](LaneMask askers, Bits mask) {
+    const LaneMask present = (mask & meeting.lanes) | askers;
     if (op == Op::Match)
-      return match(step, present, first, second);
-    const Bits answer = op == Op::Vote    ? vote(step, present)
-                        : op == Op::Redux ? reduce(step, present)
+      return match(step, meeting.sources, present, first, second);
+    const Bits answer = op == Op::Vote    ? vote(step, meeting, present)
+                        : op == Op::Redux ? reduce(step, meeting.sources, present)
                                           : sync::firstLane(present);
     for (const unsigned lane : sync::LanesOf(askers)) {
       first[lane] = answer;
       second[lane] = lane == answer;
     }
   });
-  const Taint taint = op == Op::Elect ? 0 : step.read(1).taint();
-  step.write(0, first, taint);
-  step.write(1, second, taint);
+  step.write(0, first, meeting.taint);
+  step.write(1, second, meeting.taint);
 }
 
 /// The common cases, in which a whole warp elects a lane or broadcasts what all of it knows.
@@ -127,6 +143,34 @@ bool waitsForLanes(const Strand& strand) {
   return strand.wait.kind == Wait::Kind::Lanes;
 }
 
+/// Whether lanes at these two instructions meet: the ISA asks for the same qualifiers and mask.
+bool isAlike(const Command& a, const Command& b) {
+  return a.op == b.op && a.opcode->qualifiers == b.opcode->qualifiers &&
+         a.opcode->type.bits == b.opcode->type.bits;
+}
+
+/// The lanes that wait for `mask` at other instructions like the step's.
+std::vector<Step> partnersOf(const Step& step, LaneMask mask) {
+  std::vector<Step> partners;
+  for (Strand& other : step.warp.strands) {
+    const Command& command = step.world.code.commands[other.pc];
+    if (!waitsForLanes(other) || other.wait.mask != mask || !isAlike(command, step.command))
+      continue;
+    const Lanes guard = step.warp.registers.read(command.guard, other.lanes);
+    const LaneMask lanes =
+        command.guard == zeroSlot ? other.lanes : truthOf(guard, other.lanes, command.guardNegated);
+    partners.emplace_back(step.world, step.warp, other, command, lanes);
+  }
+  return partners;
+}
+
+void exchange(const Step& step, const Meeting& meeting) {
+  if (step.command.op == Op::Shfl)
+    shuffle(step, meeting);
+  else
+    poll(step, meeting);
+}
+
 } // namespace
 
 // Strands that wait at this command are merged by the scheduler before it runs again.
@@ -142,18 +186,29 @@ void exchangeLanes(Step& step) {
     return step.write(0, step.lanes, 0);
   if (exchangeInWholeWarp(step))
     return;
-  const LaneArray members = membersOf(step);
-  if (!gatherLanes(step, unionOf(members, step.lanes)))
+  const LaneMask mask = unionOf(membersOf(step), step.lanes);
+  const std::vector<Step> partners = partnersOf(step, mask);
+  LaneMask elsewhere = 0;
+  for (const Step& partner : partners)
+    elsewhere |= partner.strand.lanes;
+  if (!gatherLanes(step, mask & ~elsewhere)) {
+    step.wait.mask = mask;
     return;
-  if (step.lanes == step.warp.live)
+  }
+  Meeting meeting;
+  meeting.add(step);
+  for (const Step& partner : partners)
+    meeting.add(partner);
+  if (meeting.lanes == step.warp.live)
     step.machine().threads.meet(step.warp.id);
-  if (step.command.op == Op::Shfl)
-    shuffle(step);
-  else
-    poll(step, members);
+  exchange(step, meeting);
+  for (const Step& partner : partners) {
+    exchange(partner, meeting);
+    partner.strand.wait = {};
+    ++partner.strand.pc;
+  }
 }
 
-// Unlike the other instructions here, lanes may reach this one at different places in the program.
 void syncWarp(Step& step) {
   const auto& commands = step.world.code.commands;
   forEachDistinct(membersOf(step), step.lanes, [&](LaneMask lanes, Bits stated) {

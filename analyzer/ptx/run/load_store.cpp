@@ -79,9 +79,9 @@ void passOrderThroughFlags(const Step& step, const SharedOperand& operand, bool 
     return;
   forEachDistinct(operand.addresses, operand.lanes, [&](LaneMask lanes, sync::Address address) {
     if (reads)
-      flags.read(step.actor(lanes), address, semantics);
+      flags.read(step.actor(lanes), address, semantics, scopeOf(step));
     else
-      flags.write(step.actor(lanes), address, semantics);
+      flags.write(step.actor(lanes), address, semantics, scopeOf(step));
   });
 }
 
@@ -90,6 +90,8 @@ void recordAccess(const Step& step, SharedOperand operand) {
                                       : step.command.op == Op::Ld ? sync::Action::Read
                                                                   : sync::Action::Write,
                             .strength = strengthOf(step),
+                            .elementBytes = static_cast<std::uint8_t>(step.opcode.type.bytes()),
+                            .ctaScope = step.has(Qualifier::CtaScope),
                             .dataDependent = operand.dependsOnData() || isChosenByData(step),
                             .storesData = step.command.op == Op::St && holdsData(step, 1)};
   const bool isFlag = traits.strength != sync::Strength::Weak;

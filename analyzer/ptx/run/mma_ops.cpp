@@ -2,6 +2,7 @@
 #include "analyzer/exec/footprint.h"
 #include "analyzer/ptx/run/addresses.h"
 #include "analyzer/ptx/run/effects.h"
+#include "core/hardware.h"
 
 namespace warplint::ptx {
 namespace {
@@ -26,6 +27,10 @@ struct Issue {
   sync::CompletionId completion = sync::noCompletion;
   std::uint32_t ctas = 0;
 };
+
+const Target& targetOf(const Step& step) {
+  return findTarget(step.world.kernel.module.target);
+}
 
 Issue issueTo(const Step& step, Unit unit) {
   const bool byOneThread = unit == Unit::TensorCore;
@@ -119,6 +124,7 @@ void accessColumns(const Issue& issue, Action action, const TensorPlace& place, 
   sync::Traits traits = issue.traits;
   traits.space = sync::Space::Tensor;
   traits.action = action;
+  step.machine().lifetimes.judgeAllocated(issue.actor, traits, place.column, columns);
   step.machine().memory.access(
       issue.actor, {.traits = traits, .completion = issue.completion, .ranges = ranges});
 }
@@ -233,18 +239,22 @@ void allocateTensorMemory(const Step& step) {
   Cta& cta = step.world.ctas[step.warp.cta];
   Cta::Columns& allocated = cta.allocatedColumns;
   allocated &= ~std::exchange(cta.freedColumns, {});
+  const unsigned capacity = targetOf(step).tensorColumns;
   const unsigned columns = std::clamp<unsigned>(step.scalar(1), 1, sync::tensorColumns);
   const auto wanted = ~Cta::Columns() >> (sync::tensorColumns - columns);
   unsigned first = 0;
-  while (first + columns <= sync::tensorColumns && (allocated & wanted << first).any())
+  while (first + columns <= capacity && (allocated & wanted << first).any())
     first += columns;
-  if (first + columns > sync::tensorColumns) {
+  if (first + columns > capacity) {
     noteOverrun(step, {sync::Space::Tensor, sync::inCta(step.warp.cta, first), columns}, 0,
                 step.firstLane(),
-                std::to_string(allocated.count()) + " of the 512 columns are already allocated");
+                std::to_string(allocated.count()) + " of the " + std::to_string(capacity) +
+                    " columns are already allocated");
     first = 0;
   }
   allocated |= wanted << first;
+  step.machine().lifetimes.noteAllocation(step.actor(), first, columns,
+                                          step.has(Qualifier::PairOfCtas));
 
   const SharedOperand slot = sharedOperand(step, 0, step.opcode.space, sizeof first, step.lanes);
   if (!slot.lanes)

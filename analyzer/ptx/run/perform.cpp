@@ -95,6 +95,7 @@ void act(Step& step) {
   case Op::TensormapPublish: return publishMap(step);
   case Op::Tcgen05Alloc: return allocateTensorMemory(step);
   case Op::Tcgen05Dealloc: return freeTensorMemory(step);
+  case Op::SetMaxRegisters: return setMaxRegisters(step);
   case Op::Unknown: return noteUnknown(step);
   default: return useGroups(step);
   }

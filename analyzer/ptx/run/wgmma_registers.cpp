@@ -10,7 +10,7 @@ WgmmaRegisters::WgmmaRegisters(const Kernel& kernel, sync::HazardLog& log)
 void WgmmaRegisters::touch(const sync::Actor& actor, std::span<const Touch> touches) {
   for (const Touch& touch : touches) {
     State& state = states_[touch.id];
-    if (touch.kind == Touch::Kind::Copy && states_[touch.source].group) {
+    if (touch.source != noIndex && states_[touch.source].group) {
       state = states_[touch.source];
       continue;
     }
@@ -20,7 +20,8 @@ void WgmmaRegisters::touch(const sync::Actor& actor, std::span<const Touch> touc
       reportInFlight(actor, touch, state);
     if (touch.kind != Touch::Kind::Read)
       state.group = 0;
-    state.touchedAfter = fences_ + 1;
+    // ptxas folds zeros into the wgmma, so they need no fence wherever the compiler has put them.
+    state.touchedAfter = touch.kind == Touch::Kind::Zero ? 0 : fences_ + 1;
     state.toucher = touch.site;
   }
 }
