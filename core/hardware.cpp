@@ -10,19 +10,14 @@ namespace {
 
 constexpr std::uint64_t kilobyte = 1024;
 
-/// Of sm_90, sm_100, sm_103 and sm_110. Code for an older target runs on these too.
+/// Also of sm_100, sm_103 and sm_110. Other GPUs have less, but refuse a launch that asks for more
+/// than they have, so their code is held to the same limits.
 constexpr Target usual{.name = "sm_90"};
 constexpr Target largest{.name = "sm_107",
                          .sharedBytes = 327 * kilobyte,
                          .tensorColumns = 576,
                          .descriptorAddressBits = 15};
-constexpr Target targets[] = {
-    largest,
-    {.name = "sm_120a", .sharedBytes = 99 * kilobyte},
-    {.name = "sm_120f", .sharedBytes = 99 * kilobyte},
-    {.name = "sm_121a", .sharedBytes = 99 * kilobyte},
-    {.name = "sm_121f", .sharedBytes = 99 * kilobyte},
-};
+constexpr Target targets[] = {usual, largest};
 constexpr unsigned newestNumber = 121;
 
 } // namespace

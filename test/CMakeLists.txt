@@ -9,6 +9,7 @@ warplint_unit_tests(tools USES warplint_check)
 warplint_unit_tests(rewriter USES warplint_rewriter)
 warplint_unit_tests(reports USES warplint_reports GTest::gmock)
 
+add_subdirectory(arithmetic)
 add_subdirectory(cli)
 add_subdirectory(docs)
 add_subdirectory(fuzz)

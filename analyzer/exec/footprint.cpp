@@ -15,18 +15,27 @@ struct MatrixLayout {
   std::uint32_t strideOffset = 0;
   /// The bytes of a swizzled row; one chunk if there is no swizzle.
   std::uint32_t width = chunkBytes;
+  /// The leading offset is the address at which a row goes on once it has reached the end of a
+  /// line.
+  bool isAbsolute = false;
 };
 
-std::optional<MatrixLayout> decode(std::uint64_t descriptor, DescriptorFormat format) {
-  const auto field = [&](unsigned position) -> std::uint32_t {
-    return (descriptor >> position & 0x3fff) * chunkBytes;
+std::optional<MatrixLayout> decode(std::uint64_t descriptor, DescriptorFormat format,
+                                   const MatrixTile& tile, unsigned addressBits) {
+  const auto field = [&](unsigned position, unsigned bits) -> std::uint32_t {
+    return (descriptor >> position & ((1U << bits) - 1)) * chunkBytes;
   };
-  const bool hasWideAtoms = descriptor >> 61 & 1;
-  const bool hasAbsoluteOffset = descriptor >> 52 & 1;
-  if (format == DescriptorFormat::Tcgen05 && (hasWideAtoms || hasAbsoluteOffset))
-    return std::nullopt;
   constexpr std::uint32_t widths[] = {chunkBytes, 128, 64, 32};
-  return MatrixLayout{field(0), field(16), field(32), widths[descriptor >> 62]};
+  const bool isTcgen05 = format == DescriptorFormat::Tcgen05;
+  const MatrixLayout layout{field(0, addressBits), field(16, addressBits), field(32, 14),
+                            widths[descriptor >> 62], isTcgen05 && (descriptor >> 52 & 1)};
+  const bool hasWideAtoms = isTcgen05 && (descriptor >> 61 & 1);
+  const bool outgrowsSwizzle =
+      !tile.transposed && layout.width > chunkBytes && tile.rowBytes > layout.width;
+  if (hasWideAtoms || outgrowsSwizzle ||
+      (layout.isAbsolute && (tile.transposed || layout.width != widths[1])))
+    return std::nullopt;
+  return layout;
 }
 
 /// `line` counts the direction in which elements are apart, and `byte` the one in which they touch.
@@ -37,16 +46,21 @@ std::uint32_t offsetOf(const MatrixLayout& layout, bool transposed, unsigned lin
   const std::uint32_t byteStride = swapsStrides ? layout.strideOffset : layout.leadingOffset;
   const std::uint32_t along =
       swizzled && !transposed ? byte : byte % layout.width + byte / layout.width * byteStride;
+  const std::uint32_t inLine = layout.start % layout.width + byte;
+  const std::uint32_t inFirstRow = layout.isAbsolute && inLine >= layout.width
+                                       ? layout.leadingOffset + inLine - layout.width
+                                       : layout.start + along;
   const std::uint32_t address =
-      layout.start + line % coreRows * layout.width + line / coreRows * lineStride + along;
+      inFirstRow + line % coreRows * layout.width + line / coreRows * lineStride;
   return address ^ ((address >> 7 & (layout.width / chunkBytes - 1)) << 4);
 }
 
 } // namespace
 
-std::optional<std::vector<sync::Range>>
-footprintOf(std::uint64_t descriptor, DescriptorFormat format, const MatrixTile& tile) {
-  const auto layout = decode(descriptor, format);
+std::optional<std::vector<sync::Range>> footprintOf(std::uint64_t descriptor,
+                                                    DescriptorFormat format, const MatrixTile& tile,
+                                                    unsigned addressBits) {
+  const auto layout = decode(descriptor, format, tile, addressBits);
   if (!layout)
     return std::nullopt;
   std::vector<std::uint32_t> chunks;

@@ -19,7 +19,9 @@ struct MatrixTile {
 };
 
 /// Offsets in shared memory, sorted and joined. Unset for a layout that is not modelled.
-std::optional<std::vector<sync::Range>>
-footprintOf(std::uint64_t descriptor, DescriptorFormat format, const MatrixTile& tile);
+/// `addressBits` is the target's width of the start and the leading offset.
+std::optional<std::vector<sync::Range>> footprintOf(std::uint64_t descriptor,
+                                                    DescriptorFormat format, const MatrixTile& tile,
+                                                    unsigned addressBits = 14);
 
 } // namespace warplint::exec

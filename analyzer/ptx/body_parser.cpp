@@ -21,6 +21,7 @@ std::string quoted(const Token& token) {
 void BodyParser::parseBody(Function& function) {
   function_ = &function;
   line_ = noIndex;
+  carry_ = noIndex;
   scope_ = 0;
   parentScope_.assign(1, noIndex);
   labelUses_.clear();
@@ -87,7 +88,18 @@ void BodyParser::parseDirective() {
   else if (startsDeclaration(directive.text))
     parseDeclaration();
   else
-    throw exec::ReadError(directive.offset, "unknown directive " + quoted(directive));
+    parseOtherDirective();
+}
+
+// One that is not known may declare or change anything, so it stands as an unknown instruction.
+void BodyParser::parseOtherDirective() {
+  const Token directive = lexer_.take();
+  while (lexer_.isOnSameLine() && !lexer_.peek().is('{') && !lexer_.peek().is('}') &&
+         !lexer_.takeIf(';'))
+    lexer_.take();
+  if (directive.text != ".loc_intermediate")
+    function_->instructions.push_back(
+        {.opcode = &opcodeFor(directive.text), .line = line_, .range = directive.range()});
 }
 
 void BodyParser::skipStatement() {
@@ -112,7 +124,10 @@ std::string_view BodyParser::parseDeclarator(const DeclarationHead& head) {
     count = std::min(lexer_.expectInteger("a number of registers"), ~std::uint64_t{0} - 2);
     lexer_.expect('>');
   }
-  names_.declareRegisters(name.text, count, head.variable.type);
+  Type type = head.variable.type;
+  // The interpreter's values have 64 bits, so a wider register is a vector of halves.
+  type.bits = std::min<std::uint8_t>(type.bits, 64);
+  names_.declareRegisters(name.text, count, type, type.bits ? head.elementSize / type.bytes() : 1);
   return name.text;
 }
 
@@ -211,11 +226,38 @@ void BodyParser::parseInstruction(Instruction instruction, const Token& name) {
     while (lexer_.takeIf(','));
   }
   instruction.range.end = lexer_.expect(';').offset + 1;
+  if (opcode.op == Op::MbarrierWait || opcode.op == Op::Tcgen05Ld)
+    joinResults(operands);
+  if (opcode.has(Qualifier::CarryOut) && !operands.empty() && operands[0].kind == Kind::Register)
+    operands[0] = store(Kind::Group, {operands[0], carryFlag()});
+  if (opcode.takesCarry && operands.size() >= opcode.leastOperands)
+    operands.push_back(carryFlag());
   instruction.opcode = &opcode;
   instruction.firstOperand = store(Kind::Group, operands).id;
   instruction.operandCount = operands.size();
   classify(instruction, name);
   function_->instructions.push_back(instruction);
+}
+
+/// Makes one group of all that stands before the address.
+void BodyParser::joinResults(OperandList& operands) {
+  auto* address =
+      llvm::find_if(operands, [](const Operand& operand) { return operand.kind == Kind::Address; });
+  if (address == operands.end() || address - operands.begin() < 2)
+    return;
+  OperandList results;
+  for (const Operand& operand : llvm::make_range(operands.begin(), address))
+    llvm::append_range(results, function_->partsOf(operand));
+  operands.erase(operands.begin() + 1, address);
+  operands[0] = store(Kind::Group, results);
+}
+
+Operand BodyParser::carryFlag() {
+  if (carry_ == noIndex) {
+    carry_ = function_->registers.size();
+    function_->registers.push_back({"CC.CF", {Type::Kind::Predicate, 1}});
+  }
+  return {.kind = Kind::Register, .id = carry_};
 }
 
 void BodyParser::classify(Instruction& instruction, const Token& name) const {

@@ -38,10 +38,13 @@ private:
 
   void parseStatement();
   void parseDirective();
+  void parseOtherDirective();
   void parseLoc();
   void parseLabel(const Token& name);
   void parseInstruction(Instruction instruction, const Token& name);
   const Opcode& opcodeFor(std::string_view spelling);
+  void joinResults(OperandList& operands);
+  Operand carryFlag();
   void classify(Instruction& instruction, const Token& name) const;
 
   Operand parseOperand(const Opcode& opcode, unsigned depth);
@@ -61,6 +64,7 @@ private:
   // Of the body being parsed.
   Function* function_ = nullptr;
   std::uint32_t line_ = noIndex;
+  RegisterId carry_ = noIndex;
   std::uint32_t scope_ = 0;
   std::vector<std::uint32_t> parentScope_;
   std::vector<LabelUse> labelUses_;

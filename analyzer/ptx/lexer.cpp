@@ -59,13 +59,17 @@ void Lexer::skipBlanks() {
 }
 
 std::size_t Lexer::endOfWord(std::size_t from, bool dots) const {
-  for (;;) {
+  for (const std::size_t start = from;;) {
     while (from < text_.size() && isNameCharacter(text_[from]))
       ++from;
     if (dots && from + 1 < text_.size() && text_[from] == '.' && isNameCharacter(text_[from + 1]))
       ++from;
     else if (from + 1 < text_.size() && text_[from] == ':' && text_[from + 1] == ':')
       from += 2;
+    // A qualifier such as `.sp::2:4` holds a ratio.
+    else if (from + 1 < text_.size() && text_[from] == ':' && llvm::isDigit(text_[from + 1]) &&
+             text_.substr(start, from - start).find("::") != std::string_view::npos)
+      ++from;
     else
       return from;
   }
@@ -166,6 +170,35 @@ void Lexer::skipFlatBlock() {
   }
   ++position_;
   advance();
+}
+
+void Lexer::skipNestedBlock() {
+  const std::size_t start = token_.offset;
+  const auto skipPast = [&](std::string_view end) {
+    position_ = text_.find(end, position_);
+    if (position_ == std::string_view::npos)
+      throw exec::ReadError(start, "the file ends inside this section");
+    position_ += end.size();
+  };
+  for (std::size_t depth = 1; depth > 0;) {
+    skipBlanks();
+    const std::string_view rest = text_.substr(position_);
+    if (rest.empty() || rest.starts_with(".source_begin")) {
+      skipPast(".source_end");
+    } else if (rest[0] == '"') {
+      position_ = endOfString(position_);
+    } else {
+      depth += rest[0] == '{';
+      depth -= rest[0] == '}';
+      ++position_;
+    }
+  }
+  advance();
+}
+
+bool Lexer::isOnSameLine() const {
+  return token_.kind != Token::Kind::End &&
+         text_.substr(lastEnd_, token_.offset - lastEnd_).find('\n') == std::string_view::npos;
 }
 
 void Lexer::failExpecting(std::string_view what) const {

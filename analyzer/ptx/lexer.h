@@ -39,6 +39,10 @@ public:
 
   /// With `{` next: skips to just past the next `}`, without making tokens.
   void skipFlatBlock();
+  /// With `{` next: skips to just past its `}`, and over any source text that is embedded.
+  void skipNestedBlock();
+  /// Whether the next token is on the line of the last one.
+  bool isOnSameLine() const;
 
   /// Fails at the next token, saying that `what` was expected there.
   [[noreturn]] void failExpecting(std::string_view what) const;

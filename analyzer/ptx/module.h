@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <span>
 
 namespace warplint::ptx {
@@ -95,7 +96,7 @@ struct Function {
   /// From the opening brace to just past the closing one; empty for a declaration.
   ByteRange body;
   bool isKernel = false;
-  /// Each a `Variable` or a `Register`.
+  /// Each a `Variable` or a `Register`; or, in a function, the `Group` of a vector register.
   std::vector<Operand> parameters;
   std::vector<Operand> results;
   std::optional<Dim3> requiredThreads;
@@ -163,6 +164,8 @@ struct Module {
   std::vector<Function> functions;
   std::vector<Variable> variables;
   std::vector<std::string_view> specials;
+  /// Names that the source text implies but does not hold.
+  std::set<std::string> spellings;
   std::vector<SourceLine> lines;
   std::map<std::uint32_t, std::string> files;
   /// For each `SourceLine::function`: the lines that it has code on, as far as they tell a wrapper.

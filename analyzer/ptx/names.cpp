@@ -27,14 +27,33 @@ bool isSpecial(std::string_view name) {
                                            "%aggr_smem",
                                            "%dynamic_smem",
                                            "%current_graph_exec",
+                                           "%perctamemory",
+                                           "%locality_domain",
                                            "%is_explicit_cluster",
                                            "WARP_SZ"};
   return llvm::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
-RegisterId addRegister(Function& function, std::string_view name, Type type) {
-  function.registers.push_back({name, type});
-  return function.registers.size() - 1;
+bool isSpecialVector(std::string_view name) {
+  constexpr std::string_view names[] = {"%tid",           "%ntid",          "%ctaid",
+                                        "%nctaid",        "%clusterid",     "%nclusterid",
+                                        "%cluster_ctaid", "%cluster_nctaid"};
+  return llvm::is_contained(names, name);
+}
+
+/// Returns the first of them.
+RegisterId addRegisters(Function& function, std::string_view name, Type type, unsigned count) {
+  function.registers.insert(function.registers.end(), count, {name, type});
+  return function.registers.size() - count;
+}
+
+Operand operandOf(Function& function, RegisterId first, unsigned elements) {
+  if (elements == 1)
+    return {.kind = Operand::Kind::Register, .id = first};
+  const auto start = static_cast<std::uint32_t>(function.operands.size());
+  for (unsigned element = 0; element < elements; ++element)
+    function.operands.push_back({.kind = Operand::Kind::Register, .id = first + element});
+  return {.kind = Operand::Kind::Group, .id = start, .count = elements};
 }
 
 } // namespace
@@ -64,11 +83,13 @@ void Names::declare(std::string_view name, Operand operand) {
   add({.name = name, .operand = operand});
 }
 
-void Names::declareRegisters(std::string_view name, std::uint64_t count, Type type) {
+void Names::declareRegisters(std::string_view name, std::uint64_t count, Type type,
+                             unsigned elements) {
   add({.name = name,
        .operand = {.kind = Operand::Kind::Register, .id = noIndex},
        .type = type,
-       .count = count});
+       .count = count,
+       .elements = elements});
 }
 
 std::optional<Operand> Names::findDeclared(std::string_view name, Function& function) {
@@ -85,15 +106,17 @@ std::optional<Operand> Names::findDeclared(std::string_view name, Function& func
     Declaration& declaration = declarations_[index];
     auto [member, isNew] = declaration.members.try_emplace(number, 0);
     if (isNew)
-      member->second = addRegister(function, name, declaration.type);
-    return Operand{.kind = Operand::Kind::Register, .id = member->second};
+      member->second = addRegisters(function, name, declaration.type, declaration.elements);
+    return operandOf(function, member->second, declaration.elements);
   }
   if (single == singles_.end())
     return std::nullopt;
   Declaration& declaration = declarations_[single->second];
+  if (declaration.operand.kind != Operand::Kind::Register)
+    return declaration.operand;
   if (declaration.operand.id == noIndex)
-    declaration.operand.id = addRegister(function, name, declaration.type);
-  return declaration.operand;
+    declaration.operand.id = addRegisters(function, name, declaration.type, declaration.elements);
+  return operandOf(function, declaration.operand.id, declaration.elements);
 }
 
 Operand Names::special(std::string_view name) {
@@ -101,6 +124,16 @@ Operand Names::special(std::string_view name) {
   if (isNew)
     module_.specials.push_back(name);
   return {.kind = Operand::Kind::Special, .id = entry->second};
+}
+
+Operand Names::specialVector(std::string_view name, Function& function) {
+  const auto start = static_cast<std::uint32_t>(function.operands.size());
+  for (const char axis : {'x', 'y', 'z'}) {
+    const std::string spelling = std::string(name) + '.' + axis;
+    function.operands.push_back(special(*module_.spellings.insert(spelling).first));
+  }
+  function.operands.emplace_back();
+  return {.kind = Operand::Kind::Group, .id = start, .count = 4};
 }
 
 // Where the regions lie is up to the driver. These places keep them apart, and clear of address 0.
@@ -128,10 +161,17 @@ std::optional<Operand> Names::lookUp(std::string_view name, Function& function) 
   if (name.starts_with("%reserved_smem_offset"))
     return reservedShared(name);
   if (isSpecial(name))
-    return special(name);
-  // A selector, as in `v.x` or `r.b0`, counts as its whole register.
-  const std::size_t dot = name.find('.');
-  return dot == std::string_view::npos ? std::nullopt : findDeclared(name.substr(0, dot), function);
+    return isSpecialVector(name) ? specialVector(name, function) : special(name);
+  const auto [stem, selector] = llvm::StringRef(name).split('.');
+  const auto whole = selector.empty() ? std::nullopt : findDeclared(stem, function);
+  // A selector of bytes, as in `r.b0`, belongs to the video instructions, which are not computed.
+  if (!whole || whole->kind != Operand::Kind::Group)
+    return whole;
+  const std::size_t element =
+      std::min(std::string_view("xyzw").find(selector), std::string_view("rgba").find(selector));
+  if (selector.size() != 1 || element >= whole->count)
+    return std::nullopt;
+  return function.partsOf(*whole)[element];
 }
 
 std::optional<std::uint32_t> Names::findFunction(std::string_view name) const {

@@ -19,8 +19,9 @@ public:
 
   /// `operand` is a variable or a function.
   void declare(std::string_view name, Operand operand);
-  /// `count` is the N of `%r<N>`, or 0 for a single register.
-  void declareRegisters(std::string_view name, std::uint64_t count, Type type);
+  /// `count` is the N of `%r<N>`, or 0 for a single register. Each element of a vector is a
+  /// register of its own, and the whole vector is their group.
+  void declareRegisters(std::string_view name, std::uint64_t count, Type type, unsigned elements);
 
   /// Registers get their numbers in `function` when first looked up, so a declaration of two
   /// billion costs nothing. Unset for a name that is not declared, as a label is not.
@@ -35,6 +36,7 @@ private:
     Operand operand;
     Type type;
     std::uint64_t count = 0;
+    unsigned elements = 1;
     /// The declaration that this one hides.
     std::uint32_t hidden = noIndex;
     /// For a family: its registers by their number.
@@ -47,6 +49,7 @@ private:
   }
   void add(Declaration declaration);
   std::optional<Operand> findDeclared(std::string_view name, Function& function);
+  Operand specialVector(std::string_view name, Function& function);
   Operand special(std::string_view name);
   Operand reservedShared(std::string_view name);
 

@@ -16,21 +16,28 @@ struct NamedQualifier {
 };
 
 using Q = Qualifier;
+/// A name may have several rows.
 constexpr NamedQualifier namedQualifiers[] = {
     {"eq", Q::Eq},
     {"equ", Q::Eq},
+    {"equ", Q::Nan},
     {"ne", Q::Ne},
     {"neu", Q::Ne},
+    {"neu", Q::Nan},
     {"lt", Q::Lt},
     {"ltu", Q::Lt},
+    {"ltu", Q::Nan},
     {"lo", Q::Lt},
     {"le", Q::Le},
     {"leu", Q::Le},
+    {"leu", Q::Nan},
     {"ls", Q::Le},
     {"gt", Q::Gt},
     {"gtu", Q::Gt},
+    {"gtu", Q::Nan},
     {"ge", Q::Ge},
     {"geu", Q::Ge},
+    {"geu", Q::Nan},
     {"hs", Q::Ge},
     {"num", Q::Num},
     {"nan", Q::Nan},
@@ -51,10 +58,40 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"l", Q::Left},
     {"clamp", Q::Clamp},
     {"shiftamt", Q::Shiftamt},
+    {"rn", Q::RoundNearest},
+    {"rm", Q::RoundDown},
+    {"rp", Q::RoundUp},
+    {"rz", Q::RoundZero},
+    {"rna", Q::RoundAway},
     {"rni", Q::RoundNearest},
+    {"rni", Q::Integral},
     {"rmi", Q::RoundDown},
+    {"rmi", Q::Integral},
     {"rpi", Q::RoundUp},
+    {"rpi", Q::Integral},
     {"rzi", Q::RoundZero},
+    {"rzi", Q::Integral},
+    {"ftz", Q::FlushToZero},
+    {"satfinite", Q::SatFinite},
+    {"NaN", Q::PropagateNan},
+    {"xorsign", Q::XorSign},
+    {"abs", Q::Abs},
+    {"cc", Q::CarryOut},
+    {"f4e", Q::ForwardExtract},
+    {"b4e", Q::BackwardExtract},
+    {"rc8", Q::Replicate8},
+    {"rc16", Q::Replicate16},
+    {"ecl", Q::ClampLeft},
+    {"ecr", Q::ClampRight},
+    {"normal", Q::Normal},
+    {"subnormal", Q::Subnormal},
+    {"infinite", Q::Infinite},
+    {"finite", Q::Normal},
+    {"finite", Q::Subnormal},
+    {"number", Q::Normal},
+    {"number", Q::Subnormal},
+    {"number", Q::Infinite},
+    {"notanumber", Q::Nan},
     {"to", Q::To},
     {"up", Q::Up},
     {"down", Q::Down},
@@ -80,18 +117,22 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"expect_tx", Q::ExpectTx},
     {"noinc", Q::NoInc},
     {"multicast::cluster", Q::Multicast},
+    {"multicast::cluster::16b", Q::Multicast},
+    {"multicast::cluster::32b", Q::Multicast},
     {"multicast::cluster::all", Q::Multicast},
     {"cta_group::2", Q::PairOfCtas},
     {"im2col", Q::Irregular},
     {"im2col::w", Q::Irregular},
     {"im2col::w::128", Q::Irregular},
     {"im2col_no_offs", Q::Irregular},
+    {"im2col_no_offs::w", Q::Irregular},
     {"tile::gather4", Q::Irregular},
     {"tile::scatter4", Q::Irregular},
     {"is_canceled", Q::IsCanceled},
     {"get_first_ctaid::y", Q::FirstY},
     {"get_first_ctaid::z", Q::FirstZ},
     {"sp", Q::Sparse},
+    {"sp::ordered_metadata", Q::Sparse},
     {"ws", Q::WeightStationary},
     {"pack::16b", Q::Packed16},
     {"unpack::16b", Q::Packed16},
@@ -100,7 +141,14 @@ constexpr NamedQualifier namedQualifiers[] = {
     {"b", Q::OperandB},
     {"kind::f16", Q::KindF16},
     {"kind::tf32", Q::KindTf32},
+    {"kind::ti16", Q::KindF16},
+    {"kind::f8f6f4", Q::KindF8},
+    {"kind::mxf8f6f4", Q::KindMxf8},
+    {"kind::mxf4", Q::KindMxf4},
+    {"kind::mxf4nvf4", Q::KindMxf4},
+    {"sync_restrict::shared::read::mma::a", Q::OnlyReadsOfA},
     {"box_dim", Q::BoxDim},
+    {"element_stride", Q::ElementStride},
     {"elemtype", Q::ElemType},
     {"rank", Q::Rank},
 };
@@ -108,6 +156,12 @@ constexpr NamedQualifier namedQualifiers[] = {
 /// Known, and of no consequence for ordering.
 constexpr std::string_view plainQualifiers[] = {
     "weak",
+    "r",
+    "wrap",
+    "approx",
+    "full",
+    "get_first_ctaid",
+    "get_first_ctaid::x",
     "add",
     "idx",
     "all",
@@ -138,7 +192,6 @@ constexpr std::string_view plainQualifiers[] = {
     "row",
     "c",
     "d",
-    "satfinite",
     "cp_mask",
     "cta_group::1",
     "mbarrier::complete_tx::bytes",
@@ -155,21 +208,30 @@ constexpr std::string_view plainQualifiers[] = {
     "b4x16_p64",
     "b1024",
     "red",
-    "abs",
-    "NaN",
     "global_address",
     "global_dim",
     "global_stride",
-    "element_stride",
     "interleave_layout",
     "swizzle_mode",
     "swizzle_atomicity",
     "fill_mode",
-    "kind::mxf4",
-    "kind::mxf4nvf4",
-    "kind::f8f6f4",
     "kind::i8",
-    "kind::mxf8f6f4",
+    "layout::v0",
+    "layout::v1",
+    "phase_type::primary",
+    "phase_type::conditional",
+    "mbarrier::report::disabled",
+    "ignore_oob",
+    "override::global_address",
+    "override::global_dim",
+    "override::global_dim_stride",
+    "exclusive",
+    "spcompress",
+    "sp::2:4",
+    "proxy::readonly",
+    "alloc_small",
+    "alloc_large",
+    "alloc_same",
 };
 constexpr std::string_view plainPrefixes[] = {"L1::", "L2::", "collector::", "scale_vec::"};
 
@@ -228,11 +290,14 @@ public:
       (spaces_++ == 0 ? opcode_.space : opcode_.sourceSpace) = *space;
       return true;
     }
+    bool isNamed = false;
     for (const NamedQualifier& named : namedQualifiers)
       if (named.name == name) {
         opcode_.qualifiers.set(static_cast<std::size_t>(named.qualifier));
-        return true;
+        isNamed = true;
       }
+    if (isNamed)
+      return true;
     if (const auto count = decodeCount(name)) {
       opcode_.count = *count;
       return true;
@@ -245,11 +310,22 @@ public:
            llvm::any_of(plainPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
   }
 
+  unsigned types() const { return types_; }
+
 private:
   Opcode& opcode_;
   unsigned types_ = 0;
   unsigned spaces_ = 0;
 };
+
+Op withCarry(Op op) {
+  switch (op) {
+  case Op::Add: return Op::AddWithCarry;
+  case Op::Sub: return Op::SubWithCarry;
+  case Op::Mad: return Op::MadWithCarry;
+  default: return op;
+  }
+}
 
 /// Whether an unknown qualifier could change how the instruction orders or touches shared memory.
 bool qualifiersMatter(const Opcode& opcode) {
@@ -262,17 +338,32 @@ bool qualifiersMatter(const Opcode& opcode) {
 
 Type decodeType(std::string_view name) {
   using Kind = Type::Kind;
+  using Format = Type::Format;
   constexpr std::pair<std::string_view, Type> special[] = {
-      {"pred", {Kind::Predicate, 1}}, {"f32", {Kind::Float, 32}},
-      {"f64", {Kind::Float, 64}},     {"f16", {Kind::Exotic, 16}},
-      {"bf16", {Kind::Exotic, 16}},   {"tf32", {Kind::Exotic, 32}},
-      {"f16x2", {Kind::Exotic, 32}},  {"bf16x2", {Kind::Exotic, 32}},
-      {"f32x2", {Kind::Exotic, 64}},  {"u16x2", {Kind::Exotic, 32}},
-      {"s16x2", {Kind::Exotic, 32}},  {"e4m3", {Kind::Exotic, 8}},
-      {"e5m2", {Kind::Exotic, 8}},    {"e4m3x2", {Kind::Exotic, 16}},
-      {"e5m2x2", {Kind::Exotic, 16}}, {"e2m3x2", {Kind::Exotic, 16}},
-      {"e3m2x2", {Kind::Exotic, 16}}, {"e2m1x2", {Kind::Exotic, 8}},
-      {"ue8m0x2", {Kind::Exotic, 16}}};
+      {"pred", {Kind::Predicate, 1}},
+      {"f32", {Kind::Float, 32, Format::Single}},
+      {"f64", {Kind::Float, 64, Format::Double}},
+      {"f16", {Kind::Exotic, 16, Format::Half}},
+      {"bf16", {Kind::Exotic, 16, Format::Bfloat}},
+      {"tf32", {Kind::Exotic, 32, Format::Tf32}},
+      {"e4m3", {Kind::Exotic, 8, Format::E4m3}},
+      {"e5m2", {Kind::Exotic, 8, Format::E5m2}},
+      {"e2m3", {Kind::Exotic, 8}},
+      {"e3m2", {Kind::Exotic, 8}},
+      {"e2m1", {Kind::Exotic, 4}},
+      {"ue8m0", {Kind::Exotic, 8}},
+      {"ue4m3", {Kind::Exotic, 8}},
+      {"ue5m3", {Kind::Exotic, 8}},
+      {"s2f6", {Kind::Exotic, 8}}};
+  constexpr std::size_t longestName = 8;
+  if (name.size() <= longestName && (name.ends_with("x2") || name.ends_with("x4"))) {
+    const auto parts = static_cast<std::uint8_t>(name.back() - '0');
+    const Type part = decodeType(name.substr(0, name.size() - 2));
+    if (part.kind == Kind::None || part.parts > 1 || part.bits > 32 / (parts / 2))
+      return {};
+    return {part.isInexact() ? Kind::Exotic : part.kind,
+            static_cast<std::uint8_t>(part.bits * parts), part.format, parts};
+  }
   llvm::StringRef text = name;
   const Kind kind = text.consume_front("b")   ? Kind::Bits
                     : text.consume_front("u") ? Kind::Unsigned
@@ -306,11 +397,18 @@ Opcode decodeOpcode(std::string_view spelling) {
   }
   if (spelling.starts_with("bar.") && opcode.op != Op::BarWarp)
     opcode.qualifiers.set(static_cast<std::size_t>(Qualifier::Aligned));
+  opcode.takesCarry = opcode.op >= Op::AddWithCarry && opcode.op <= Op::MadWithCarry;
+  if (opcode.has(Qualifier::CarryOut))
+    opcode.op = withCarry(opcode.op);
   if (!allKnown && qualifiersMatter(opcode))
     opcode.op = Op::Unknown;
-  // The byte-selecting modes of `prmt` are not modelled.
-  if (!allKnown && opcode.op == Op::Prmt)
-    opcode.op = Op::Opaque;
+  // Only `cvt.pack` has a third type that says nothing new.
+  opcode.isUnderstood = allKnown && (decoder.types() <= 2 || opcode.op == Op::Pack);
+  // A register of 128 bits is held as a vector of two halves.
+  if ((opcode.op == Op::Ld || opcode.op == Op::St) && opcode.type.bits == 128) {
+    opcode.type.bits = opcode.source.bits = 64;
+    opcode.count = 2;
+  }
   return opcode;
 }
 

@@ -38,8 +38,26 @@ enum class Op : std::uint8_t {
   Bfind,
   Brev,
   Szext,
+  Fns,
+  Sad,
+  Mad24,
+  Dp4a,
+  Dp2a,
+  AddWithCarry,
+  SubWithCarry,
+  MadWithCarry,
+  Pack,
   Sqrt,
   Rcp,
+  Rsqrt,
+  Ex2,
+  Lg2,
+  Sin,
+  Cos,
+  Tanh,
+  Copysign,
+  Testp,
+  Slct,
   Setp,
   Set,
   Selp,
@@ -49,7 +67,7 @@ enum class Op : std::uint8_t {
   Mapa,
   Getctarank,
   QueryCancel,
-  /// Has no effect but its result, which is treated as data.
+  /// Has no effect but its result. That is data, unless the opcode is `Unknown`.
   Opaque,
 
   // Between the lanes of a warp.
@@ -175,19 +193,26 @@ constexpr bool isShared(Space space) {
 }
 
 struct Type {
-  /// `Exotic` covers the narrow floats, and several values packed into one register.
+  /// `Exotic` covers the narrow floats, and several floats packed into one register.
   enum class Kind : std::uint8_t { None, Bits, Unsigned, Signed, Float, Exotic, Predicate };
+  /// Of a float. Values are not computed in an `Other`.
+  enum class Format : std::uint8_t { Other, E4m3, E5m2, Half, Bfloat, Tf32, Single, Double };
 
   Kind kind = Kind::None;
+  /// Of all its parts together.
   std::uint8_t bits = 0;
+  Format format = Format::Other;
+  /// How many values are packed into it.
+  std::uint8_t parts = 1;
 
+  Type part() const { return {kind, static_cast<std::uint8_t>(bits / parts), format}; }
   bool isInexact() const { return kind == Kind::Float || kind == Kind::Exotic; }
   unsigned bytes() const { return (bits + 7) / 8; }
 };
 
 /// The qualifiers that change what the analysis does.
 enum class Qualifier : std::uint8_t {
-  // Comparisons; the unsigned and unordered spellings map to these.
+  // Comparisons; the unsigned spellings map to these, and the unordered ones add `Nan`.
   Eq,
   Ne,
   Lt,
@@ -219,7 +244,26 @@ enum class Qualifier : std::uint8_t {
   RoundDown,
   RoundUp,
   RoundZero,
+  RoundAway,
+  Integral,
+  FlushToZero,
+  SatFinite,
+  PropagateNan,
+  XorSign,
+  Abs,
+  CarryOut,
   To,
+  // Modes of `prmt`.
+  ForwardExtract,
+  BackwardExtract,
+  Replicate8,
+  Replicate16,
+  ClampLeft,
+  ClampRight,
+  // The classes that `testp` accepts, besides `Nan`.
+  Normal,
+  Subnormal,
+  Infinite,
   // Between lanes.
   Up,
   Down,
@@ -256,8 +300,13 @@ enum class Qualifier : std::uint8_t {
   OperandB,
   KindF16,
   KindTf32,
+  KindF8,
+  KindMxf8,
+  KindMxf4,
+  OnlyReadsOfA,
   // Fields of a tensor map.
   BoxDim,
+  ElementStride,
   ElemType,
   Rank,
   Count,
@@ -276,6 +325,10 @@ struct Opcode {
   /// Its first operand is a result.
   bool hasResult = false;
   std::uint8_t leastOperands = 0;
+  /// Off if a qualifier or a type is not known, so that a computation's result is not either.
+  bool isUnderstood = true;
+  /// The parser adds the carry flag as its last operand; with `CarryOut`, also as a second result.
+  bool takesCarry = false;
   /// The first two that it names; `source` repeats `type` if there is only one.
   Type type;
   Type source;

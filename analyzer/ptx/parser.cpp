@@ -51,10 +51,25 @@ private:
       lexer_.take();
       lexer_.skipFlatBlock();
     } else if (name != ".visible" && name != ".extern" && name != ".weak" && name != ".common") {
-      throw exec::ReadError(directive.offset, "unknown directive '" + std::string(name) + "'");
+      skipUnknownDirective(directive);
     } else if (lexer_.peek().kind != Token::Kind::Directive) {
       lexer_.failExpecting("a declaration");
     }
+  }
+
+  /// Nothing at this level runs, so what a later ISA adds here can be passed over. What looks like
+  /// a function is refused, since it may be a kernel with a slip in its `.entry`.
+  void skipUnknownDirective(const Token& directive) {
+    const auto startsStatement = [](const Token& token) {
+      return token.is('{') || token.text == ".entry" || token.text == ".func" ||
+             startsDeclaration(token.text);
+    };
+    while (lexer_.isOnSameLine() && !startsStatement(lexer_.peek()))
+      if (lexer_.take().is('('))
+        throw exec::ReadError(directive.offset,
+                              "unknown directive '" + std::string(directive.text) + "'");
+    if (lexer_.peek().is('{'))
+      lexer_.skipNestedBlock();
   }
 
   void parseFunction() {
@@ -105,7 +120,8 @@ private:
       const std::size_t offset = lexer_.peek().offset;
       const std::string_view name = bodies_.parseDeclarator(parseDeclarationHead(lexer_));
       const auto parameter = names_.lookUp(name, function);
-      if (!parameter || parameter->kind > Operand::Kind::Variable)
+      if (!parameter || (parameter->kind > Operand::Kind::Variable &&
+                         (function.isKernel || parameter->kind != Operand::Kind::Group)))
         throw exec::ReadError(offset, "a parameter must be one variable or register");
       parameters.push_back(*parameter);
     } while (lexer_.takeIf(','));
@@ -122,6 +138,9 @@ private:
       }
       lexer_.take();
       const Dim3 shape = parseShape();
+      while (lexer_.peek().kind == Token::Kind::String || lexer_.peek().is(',') ||
+             lexer_.peek().kind == Token::Kind::Number)
+        lexer_.take();
       if (name == ".reqntid")
         function.requiredThreads = shape;
       else if (name == ".maxntid")

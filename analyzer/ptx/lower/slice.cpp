@@ -29,7 +29,7 @@ bool steersEvent(const Instruction& instruction, const Operand& operand, unsigne
   case Op::BulkCopy: return index > 1 || isShared(index ? opcode.sourceSpace : opcode.space);
   case Op::TensormapReplace:
     return index == 0 || opcode.has(Qualifier::BoxDim) || opcode.has(Qualifier::ElemType) ||
-           opcode.has(Qualifier::Rank);
+           opcode.has(Qualifier::Rank) || opcode.has(Qualifier::ElementStride);
   case Op::Wgmma: return index < 3;
   case Op::Tcgen05Mma:
     return index < 4U + opcode.has(Qualifier::Sparse) || operand.kind == Kind::Address;

@@ -2,6 +2,7 @@
 // operands, and cleared in its result.
 #include "analyzer/ptx/run/bits.h"
 #include "analyzer/ptx/run/effects.h"
+#include "analyzer/ptx/run/reals.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -11,8 +12,28 @@ namespace {
 
 using Bits = std::uint64_t;
 
-/// Registers of 128 bits keep only their low half.
+/// Between vectors, of which one may have wider elements than the other.
+void moveVector(const Step& step) {
+  const unsigned total = step.opcode.type.bits * step.opcode.count;
+  const unsigned to = step.partCount(0);
+  const unsigned from = step.partCount(1);
+  llvm::SmallVector<std::pair<LaneArray, Taint>, 4> parts(to);
+  for (unsigned piece = 0, pieces = std::max(to, from); piece < pieces; ++piece) {
+    const unsigned bits = to == from ? 64 : total / pieces;
+    const Lanes source = step.read(1, piece * from / pieces);
+    auto& [values, taint] = parts[piece * to / pieces];
+    taint |= source.taint();
+    for (const unsigned lane : sync::LanesOf(step.lanes))
+      values[lane] = insertField(source[lane] >> piece % (pieces / from) * bits % 64, values[lane],
+                                 piece % (pieces / to) * bits, bits);
+  }
+  for (unsigned part = 0; part < to; ++part)
+    step.write(part, parts[part].first, parts[part].second);
+}
+
 void move(const Step& step) {
+  if (step.partCount(0) > 1 && step.partCount(1) > 1)
+    return moveVector(step);
   const unsigned total = step.opcode.type.bits;
   if (const unsigned parts = step.partCount(0); parts > 1) {
     const unsigned each = total / parts;
@@ -46,6 +67,10 @@ void multiplyAdd(const Step& step, Width width) {
     lanewise<3>(step, [=](Bits a, Bits b, Bits c) {
       return (width.extend(a) * width.extend(b) + c) & mask;
     });
+  } else if (step.has(Qualifier::Sat)) {
+    lanewise<3>(step, [=](Bits a, Bits b, Bits c) {
+      return addSaturating(width, highProduct(width, a, b), c);
+    });
   } else if (step.has(Qualifier::Hi)) {
     lanewise<3>(step,
                 [=](Bits a, Bits b, Bits c) { return width.cut(highProduct(width, a, b) + c); });
@@ -73,13 +98,14 @@ template <typename Combine> void combineBits(const Step& step, Width width, Comb
 /// Bit 0, 1, 2 or 3: whether the comparison holds for less, equal, greater or unordered operands.
 unsigned outcomesOf(const Opcode& opcode) {
   constexpr std::pair<Qualifier, unsigned> table[] = {
-      {Qualifier::Eq, 0b0010}, {Qualifier::Ne, 0b1101},  {Qualifier::Lt, 0b0001},
-      {Qualifier::Le, 0b0011}, {Qualifier::Gt, 0b0100},  {Qualifier::Hi, 0b0100},
-      {Qualifier::Ge, 0b0110}, {Qualifier::Num, 0b0111}, {Qualifier::Nan, 0b1000}};
+      {Qualifier::Eq, 0b0010}, {Qualifier::Ne, 0b0101}, {Qualifier::Lt, 0b0001},
+      {Qualifier::Le, 0b0011}, {Qualifier::Gt, 0b0100}, {Qualifier::Hi, 0b0100},
+      {Qualifier::Ge, 0b0110}, {Qualifier::Num, 0b0111}};
+  const unsigned ifUnordered = opcode.has(Qualifier::Nan) ? 0b1000 : 0;
   for (const auto& [qualifier, outcomes] : table)
     if (opcode.has(qualifier))
-      return outcomes;
-  return 0;
+      return outcomes | ifUnordered;
+  return ifUnordered;
 }
 
 /// Leaves the search a hint on how to turn a comparison of inputs.
@@ -111,8 +137,8 @@ bool forceOutcome(const Step& step, Taint taint) {
 Bits truthValueOf(const Opcode& opcode) {
   if (opcode.op == Op::Setp)
     return 1;
-  const bool isSingle = opcode.type.kind == Type::Kind::Float && opcode.type.bits == 32;
-  return isSingle ? std::bit_cast<std::uint32_t>(1.0F) : lowBits(opcode.type.bits);
+  const Type type = opcode.type.part();
+  return type.isInexact() ? oneIn(type) : lowBits(opcode.type.bits / opcode.source.parts);
 }
 
 template <typename Holds> void compareWith(const Step& step, Holds holds) {
@@ -124,27 +150,34 @@ template <typename Holds> void compareWith(const Step& step, Holds holds) {
     return;
   if (taint)
     noteComparison(step, left, right, holds(left[step.firstLane()], right[step.firstLane()]));
+  const Type source = opcode.source;
   if (step.argumentCount() == 3 && step.partCount(0) == 1 && step.command.op == Op::Setp)
     return applyToLanes(step, 0, holds, left, right);
 
   const Bits truth = truthValueOf(opcode);
+  const Lanes third = step.read(3);
   const Bits flip = step.argument(3).negated;
-  for (unsigned part = step.partCount(0); part-- > 0;) {
-    const auto combined = [&](Bits a, Bits b, Bits c) {
-      const Bits own = holds(a, b) ^ part;
-      const Bits other = (c ^ flip) & 1;
+  writeTwo(step, taint | third.taint(), [&](unsigned lane) {
+    const auto combined = [&, other = (third[lane] ^ flip) & 1](Bits own) {
       return truth * (opcode.has(Qualifier::And)  ? own & other
                       : opcode.has(Qualifier::Or) ? own | other
                                                   : own ^ other);
     };
-    applyToLanes(step, part, combined, step.read(1), step.read(2), step.read(3));
-  }
+    const Bits first = holds(left[lane], right[lane]);
+    if (source.parts == 1)
+      return std::pair(combined(first), combined(!first));
+    const unsigned half = source.part().bits;
+    const Bits upper = combined(holds(left[lane] >> half, right[lane] >> half));
+    return std::pair(combined(first) | (opcode.op == Op::Set ? upper << half : 0), upper);
+  });
 }
 
 void compare(const Step& step) {
   const Opcode& opcode = step.opcode;
   const Width width(opcode.source);
   const unsigned outcomes = outcomesOf(opcode);
+  if (opcode.source.parts > (opcode.source.isInexact() ? 2 : 1))
+    return computeUnmodelled(step);
   if (opcode.source.isInexact())
     return compareWith(step, [&](Bits a, Bits b) -> Bits {
       const auto order = compareInexact(step, a, b, step.read(1).taint() | step.read(2).taint());
@@ -152,6 +185,46 @@ void compare(const Step& step) {
     });
   compareWith(step, [=](Bits a, Bits b) {
     return Bits{outcomes} >> (1 - Bits{width.less(a, b)} + Bits{width.less(b, a)}) & 1;
+  });
+}
+
+void selectBySign(const Step& step) {
+  const Width width(step.opcode.type);
+  const Type type = step.opcode.source;
+  const Taint taint = step.read(3).taint();
+  lanewise<3>(step, [&](Bits a, Bits b, Bits c) {
+    const bool isAtLeastZero = type.isInexact()
+                                   ? compareInexact(step, c, 0, taint).value_or(-1) >= 0
+                                   : !Width(type).less(c, 0);
+    return width.cut(isAtLeastZero ? a : b);
+  });
+}
+
+/// The selectors that a mode of `prmt` stands for, one for each value of its last operand.
+std::optional<Bits> selectorsOfMode(const Opcode& opcode) {
+  constexpr std::pair<Qualifier, Bits> modes[] = {
+      {Qualifier::ForwardExtract, 0x6543'5432'4321'3210},
+      {Qualifier::BackwardExtract, 0x0123'7012'6701'5670},
+      {Qualifier::Replicate8, 0x3333'2222'1111'0000},
+      {Qualifier::ClampLeft, 0x3333'3222'3211'3210},
+      {Qualifier::ClampRight, 0x3210'2210'1110'0000},
+      {Qualifier::Replicate16, 0x3232'1010'3232'1010}};
+  for (const auto& [mode, selectors] : modes)
+    if (opcode.has(mode))
+      return selectors;
+  return std::nullopt;
+}
+
+void applyTruthTableWithPredicate(const Step& step) {
+  const std::array sources{step.read(1), step.read(2), step.read(3), step.read(4), step.read(5)};
+  Taint taint = 0;
+  for (const Lanes& source : sources)
+    taint |= source.taint();
+  writeTwo(step, taint, [&](unsigned lane) {
+    const Bits bits =
+        applyTruthTable(sources[0][lane], sources[1][lane], sources[2][lane], sources[3][lane]);
+    const bool other = (sources[4][lane] & 1) != step.argument(5).negated;
+    return std::pair(bits, Bits{step.has(Qualifier::And) ? bits && other : bits || other});
   });
 }
 
@@ -215,8 +288,16 @@ void computeField(const Step& step, Width width) {
           const Bits both = high << 32 | width.cut(low);
           return width.cut(left ? both << amount(count) >> 32 : both >> amount(count));
         });
-  case Op::Prmt: return lanewise<3>(step, permuteBytes);
-  case Op::Lop3: return lanewise<4>(step, applyTruthTable);
+  case Op::Prmt:
+    if (const auto selectors = selectorsOfMode(step.opcode))
+      return lanewise<3>(step, [=](Bits a, Bits b, Bits c) -> Bits {
+        return permuteBytes(a, b, *selectors >> 16 * (c & 3));
+      });
+    return lanewise<3>(step, permuteBytes);
+  case Op::Lop3:
+    if (step.argumentCount() > 5)
+      return applyTruthTableWithPredicate(step);
+    return lanewise<4>(step, applyTruthTable);
   case Op::Popc:
     return lanewise<1>(step, [=](Bits a) -> Bits { return std::popcount(width.cut(a)); });
   case Op::Clz:
@@ -234,9 +315,17 @@ void computeField(const Step& step, Width width) {
 
 void computeInteger(const Step& step, Width width) {
   const auto shiftCount = [](Bits count) { return std::min<std::uint32_t>(count, 64); };
+  if (step.opcode.type.parts > 1)
+    return computePacked(step);
   switch (step.command.op) {
-  case Op::Add: return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(a + b); });
-  case Op::Sub: return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(a - b); });
+  case Op::Add:
+    if (step.has(Qualifier::Sat))
+      return computePacked(step);
+    return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(a + b); });
+  case Op::Sub:
+    if (step.has(Qualifier::Sat))
+      return computePacked(step);
+    return lanewise<2>(step, [=](Bits a, Bits b) { return width.cut(a - b); });
   case Op::Mul:
   case Op::Mad: return multiplyAdd(step, width);
   case Op::Div:
@@ -269,9 +358,13 @@ void computeInteger(const Step& step, Width width) {
   case Op::Isspacep:
   case Op::Mapa:
   case Op::Getctarank: return computeAddress(step, width);
-  case Op::Sqrt:
-  case Op::Rcp: return computeOpaque(step);
-  default: return computeField(step, width);
+  case Op::AddWithCarry:
+  case Op::SubWithCarry:
+  case Op::MadWithCarry: return computeWithCarry(step);
+  default:
+    if (step.command.op >= Op::Fns)
+      return computeCompound(step);
+    return computeField(step, width);
   }
 }
 
@@ -280,6 +373,8 @@ void computeInteger(const Step& step, Width width) {
 void compute(const Step& step) {
   const Opcode& opcode = step.opcode;
   const Width width(opcode.type);
+  if (!opcode.isUnderstood && opcode.op != Op::Opaque)
+    return computeUnmodelled(step);
   switch (step.command.op) {
   case Op::Mov: return move(step);
   case Op::Setp:
@@ -290,7 +385,8 @@ void compute(const Step& step) {
                          return width.cut((choice ^ flip) & 1 ? a : b);
                        });
   case Op::QueryCancel: return queryCancel(step);
-  case Op::Opaque: return computeOpaque(step);
+  case Op::Slct: return selectBySign(step);
+  case Op::Opaque: return opcode.op == Op::Opaque ? computeOpaque(step) : computeUnmodelled(step);
   default:
     if (opcode.type.isInexact() || opcode.source.isInexact())
       return computeInexact(step);

@@ -48,6 +48,11 @@ std::uint64_t highProduct(Width width, std::uint64_t a, std::uint64_t b) {
   return UnsignedWide{width.cut(a)} * width.cut(b) >> width.bits();
 }
 
+std::uint64_t addSaturating(Width width, std::uint64_t a, std::uint64_t b) {
+  return width.cut(
+      saturate(Width({Type::Kind::Signed, 64}), width, width.extend(a) + width.extend(b)));
+}
+
 std::uint64_t quotient(Width width, std::uint64_t a, std::uint64_t b) {
   if (width.cut(b) == 0)
     return 0;

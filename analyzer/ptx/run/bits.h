@@ -16,6 +16,7 @@ std::uint64_t insertField(std::uint64_t field, std::uint64_t into, unsigned posi
 std::uint32_t permuteBytes(std::uint32_t low, std::uint32_t high, std::uint32_t selector);
 std::uint32_t applyTruthTable(std::uint32_t a, std::uint32_t b, std::uint32_t c, unsigned table);
 std::uint64_t highProduct(Width width, std::uint64_t a, std::uint64_t b);
+std::uint64_t addSaturating(Width width, std::uint64_t a, std::uint64_t b);
 /// Division by zero, which the hardware leaves open, gives 0.
 std::uint64_t quotient(Width width, std::uint64_t a, std::uint64_t b);
 /// The nearest value that `to` can hold.

@@ -77,7 +77,11 @@ BulkCopy decodeBulkCopy(const Step& step, unsigned lane) {
     copy.source = sharedAddress(step, 1, opcode.sourceSpace, lane, size, copy.dependsOnData);
   if (!toShared)
     return copy;
-  const unsigned barrierIndex = isTensor ? 2 : 3;
+  // The size comes before the mbarrier, and with `.ignore_oob` two more numbers.
+  unsigned barrierIndex = 2;
+  while (barrierIndex < step.argumentCount() &&
+         step.argument(barrierIndex).kind != Operand::Kind::Address)
+    ++barrierIndex;
   bool ignored = false;
   const auto start = sharedAddress(step, 0, opcode.space, lane, size, copy.dependsOnData);
   const Space barrierSpace = step.has(Qualifier::PairOfCtas) ? Space::SharedCluster : opcode.space;

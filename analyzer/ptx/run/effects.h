@@ -13,8 +13,16 @@ void compute(const Step& step);
 void computeInexact(const Step& step);
 /// Gives the results values that depend on the operands, and on nothing else.
 void computeOpaque(const Step& step);
+/// As `computeOpaque`, for an instruction whose true result is not known.
+void computeUnmodelled(const Step& step);
 /// Negative, zero or positive; unset if the values are unordered.
 std::optional<int> compareInexact(const Step& step, std::uint64_t a, std::uint64_t b, Taint taint);
+
+// compound_arithmetic.cpp
+void computeCompound(const Step& step);
+/// Also a lone value that saturates.
+void computePacked(const Step& step);
+void computeWithCarry(const Step& step);
 
 // lane_ops.cpp
 void exchangeLanes(Step& step);
@@ -66,6 +74,9 @@ bool isMapInGlobalMemory(std::uint64_t map);
 // mma_ops.cpp
 void issueWgmma(const Step& step);
 void issueTensorCoreOp(const Step& step);
+/// A new completion for reads of the A operand of `tcgen05.mma`, which implies the warp's earlier
+/// ones.
+sync::CompletionId nextReadsOfA(const Step& step);
 void accessTensorMemory(const Step& step);
 void allocateTensorMemory(const Step& step);
 void freeTensorMemory(const Step& step);

@@ -3,59 +3,15 @@
 // collapses into infinities or NaNs.
 #include "analyzer/ptx/run/bits.h"
 #include "analyzer/ptx/run/effects.h"
+#include "analyzer/ptx/run/reals.h"
 
-#include <cmath>
+#include <llvm/ADT/SetVector.h>
 
 namespace warplint::ptx {
 namespace {
 
 using Bits = std::uint64_t;
 using exec::scramble;
-
-double toReal(Type type, Bits bits) {
-  if (type.kind != Type::Kind::Float) {
-    const Width width(type);
-    return width.isSigned() ? static_cast<double>(width.signExtend(bits))
-                            : static_cast<double>(width.cut(bits));
-  }
-  return type.bits == 64 ? std::bit_cast<double>(bits)
-                         : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-}
-
-Bits fromReal(Type type, double real) {
-  if (type.kind == Type::Kind::Float)
-    return type.bits == 64 ? std::bit_cast<Bits>(real)
-                           : std::bit_cast<std::uint32_t>(static_cast<float>(real));
-  constexpr double largest = 9e18;
-  const auto whole =
-      std::isnan(real) ? 0 : static_cast<std::int64_t>(std::clamp(real, -largest, largest));
-  return saturate(Width({Type::Kind::Signed, 64}), Width(type), whole);
-}
-
-double roundAsStated(const Opcode& opcode, double real) {
-  return opcode.has(Qualifier::RoundDown)      ? std::floor(real)
-         : opcode.has(Qualifier::RoundUp)      ? std::ceil(real)
-         : opcode.has(Qualifier::RoundZero)    ? std::trunc(real)
-         : opcode.has(Qualifier::RoundNearest) ? std::nearbyint(real)
-                                               : real;
-}
-
-double evaluate(const Opcode& opcode, double a, double b, double c) {
-  switch (opcode.op) {
-  case Op::Add: return a + b;
-  case Op::Sub: return a - b;
-  case Op::Mul: return a * b;
-  case Op::Mad: return a * b + c;
-  case Op::Div: return a / b;
-  case Op::Min: return std::fmin(a, b);
-  case Op::Max: return std::fmax(a, b);
-  case Op::Abs: return std::fabs(a);
-  case Op::Neg: return -a;
-  case Op::Sqrt: return std::sqrt(a);
-  case Op::Rcp: return 1 / a;
-  default: return roundAsStated(opcode, a);
-  }
-}
 
 /// The order of operands does not matter to these, so a butterfly reduction ends equal in all
 /// lanes.
@@ -95,8 +51,28 @@ bool onlyWidens(const Opcode& opcode) {
          opcode.type.kind == Type::Kind::Float && opcode.type.bits > opcode.source.bits;
 }
 
-bool isComputable(Type type) {
-  return type.kind != Type::Kind::Exotic;
+/// Whether the result can reach anything but the value of a store: an address, a branch or a
+/// signal.
+bool maySteer(const Kernel& kernel, InstructionId origin) {
+  llvm::SmallSetVector<InstructionId, 16> reached;
+  reached.insert(origin);
+  bool steers = false;
+  for (std::size_t next = 0; next < reached.size() && !steers; ++next) {
+    kernel.function.forResultsOf(kernel.at(reached[next]), [&](RegisterId id) {
+      for (const InstructionId at : kernel.facts.usesOf(id)) {
+        const Instruction& use = kernel.at(at);
+        steers |= use.guard == id && !isComputation(use.op);
+        if (isComputation(use.op) || isLaneExchange(use.op))
+          reached.insert(at);
+        else
+          steers |= !isPlainMemory(use.op) && !isOnChipAccess(use.op);
+        for (const Operand& operand : kernel.operandsAt(at))
+          if (operand.kind == Operand::Kind::Address)
+            kernel.function.forRegistersIn(operand, [&](RegisterId base) { steers |= base == id; });
+      }
+    });
+  }
+  return steers;
 }
 
 } // namespace
@@ -116,38 +92,49 @@ void computeOpaque(const Step& step) {
   }
 }
 
+// On data, any result is as good as the true one. On anything else the run has lost a value, and
+// says so, unless that is a float which is only stored.
+void computeUnmodelled(const Step& step) {
+  Taint taint = 0;
+  hashOperands(step, taint);
+  const InstructionId site = step.command.site;
+  if (!(taint & exec::dataTaint) && step.point().executions++ == 0 &&
+      (!step.opcode.type.isInexact() || maySteer(step.world.kernel, site)))
+    step.world.noteBlindSpot(site, "unknown-value",
+                             "the result of '" + std::string(step.opcode.spelling) +
+                                 "' is not modelled, and may decide an address or a branch");
+  computeOpaque(step);
+}
+
 void computeInexact(const Step& step) {
   const Opcode& opcode = step.opcode;
   const Taint taint = step.read(1).taint() | step.read(2).taint() | step.read(3).taint();
-  if ((taint & exec::dataTaint) || !isComputable(opcode.type) || !isComputable(opcode.source)) {
+  if (taint & exec::dataTaint) {
     if (!onlyWidens(opcode))
       return computeOpaque(step);
     const Lanes narrow = step.read(1);
     LaneArray same{};
     for (const unsigned lane : sync::LanesOf(step.lanes))
       same[lane] = narrow[lane] & lowBits(opcode.source.bits);
-    return step.write(0, same, taint | exec::dataTaint);
+    return step.write(0, same, taint);
   }
-  const Type from = opcode.source;
-  lanewise<3>(step, [&](Bits a, Bits b, Bits c) {
-    return fromReal(opcode.type,
-                    evaluate(opcode, toReal(from, a), toReal(from, b), toReal(from, c)));
+  if (!hasKnownFormats(opcode))
+    return computeUnmodelled(step);
+  lanewise<3>(step, [&, sources = step.argumentCount() - 1](Bits a, Bits b, Bits c) {
+    return evaluateReal(opcode, sources, a, b, c);
   });
 }
 
 // Data is ordered by its hash. That is a total order, so a sort or a search still behaves as one,
 // and the base of the data picks another order.
 std::optional<int> compareInexact(const Step& step, Bits a, Bits b, Taint taint) {
-  const Type type = step.opcode.source;
-  const auto sign = [](auto left, auto right) { return (left > right) - (left < right); };
-  if ((taint & exec::dataTaint) || !isComputable(type)) {
-    const Width width(type);
-    const Bits salt = step.world.environment.data(0, sizeof(Bits)).bits;
-    return sign(scramble(width.cut(a) ^ scramble(salt)), scramble(width.cut(b) ^ scramble(salt)));
-  }
-  const double left = toReal(type, a);
-  const double right = toReal(type, b);
-  return std::isunordered(left, right) ? std::nullopt : std::optional(sign(left, right));
+  if (!(taint & exec::dataTaint))
+    return compareReals(step.opcode, a, b);
+  const Width width(step.opcode.source.part());
+  const Bits salt = scramble(step.world.environment.data(0, sizeof(Bits)).bits);
+  const Bits left = scramble(width.cut(a) ^ salt);
+  const Bits right = scramble(width.cut(b) ^ salt);
+  return (left > right) - (left < right);
 }
 
 } // namespace warplint::ptx

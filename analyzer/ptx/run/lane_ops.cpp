@@ -1,6 +1,7 @@
 // Instructions at which the lanes of a warp meet.
 #include "analyzer/ptx/run/effects.h"
 #include "analyzer/ptx/run/lanewise.h"
+#include "analyzer/ptx/run/reals.h"
 #include "analyzer/ptx/run/tracked_values.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -78,11 +79,14 @@ Bits vote(const Step& step, const Meeting& meeting, LaneMask voters) {
   return ayes == voters || (step.has(Qualifier::Uni) && ayes == 0);
 }
 
-Bits reduce(const Step& step, const LaneArray& source, LaneMask members) {
+Bits reduce(const Step& step, const Meeting& meeting, LaneMask members) {
+  const LaneArray& source = meeting.sources;
+  const bool isReal = step.opcode.type.isInexact() && !(meeting.taint & exec::dataTaint);
   const Width width(step.opcode.type);
   Bits total = source[sync::firstLane(members)];
   for (const unsigned lane : sync::LanesOf(members & (members - 1)))
-    total = combineAtomically(step.opcode, total, source[lane], 0);
+    total = isReal ? pickReal(step.opcode, step.has(Qualifier::Min), total, source[lane])
+                   : combineAtomically(step.opcode, total, source[lane], 0);
   return width.cut(total);
 }
 
@@ -108,7 +112,7 @@ void poll(const Step& step, const Meeting& meeting) {
     if (op == Op::Match)
       return match(step, meeting.sources, present, first, second);
     const Bits answer = op == Op::Vote    ? vote(step, meeting, present)
-                        : op == Op::Redux ? reduce(step, meeting.sources, present)
+                        : op == Op::Redux ? reduce(step, meeting, present)
                                           : sync::firstLane(present);
     for (const unsigned lane : sync::LanesOf(askers)) {
       first[lane] = answer;

@@ -60,6 +60,17 @@ template <typename Function, typename... Sources>
   });
 }
 
+/// For an instruction with two results, which `function` gives for a lane. Neither is written
+/// before both are known, since either may also be a source.
+template <typename Function> void writeTwo(const Step& step, Taint taint, Function function) {
+  LaneArray first{};
+  LaneArray second{};
+  for (const unsigned lane : sync::LanesOf(step.lanes))
+    std::tie(first[lane], second[lane]) = function(lane);
+  step.write(0, first, taint);
+  step.write(1, second, taint);
+}
+
 /// The result is argument 0, and the `Count` sources follow it.
 template <unsigned Count, typename Function>
 [[gnu::always_inline]] inline void lanewise(const Step& step, Function function) {

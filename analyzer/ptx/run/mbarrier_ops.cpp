@@ -3,6 +3,8 @@
 #include "analyzer/ptx/run/effects.h"
 #include "analyzer/sync/vectorised.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace warplint::ptx {
 namespace {
 
@@ -24,6 +26,31 @@ bool awaitAll(Step& step, const SharedOperand& barriers) {
   return ready;
 }
 
+/// Each mbarrier that the step signals, with the lanes that do.
+using Targets = llvm::SmallVector<std::pair<LaneMask, sync::Address>, 2>;
+
+Targets targetsOf(const Step& step) {
+  const SharedOperand barriers = barrierOperand(step);
+  Targets targets;
+  forEachDistinct(barriers.addresses, barriers.lanes, [&](LaneMask lanes, sync::Address address) {
+    if (!step.has(Qualifier::Multicast)) {
+      targets.emplace_back(lanes, address);
+      return;
+    }
+    const Lanes masks = step.read(step.argumentCount() - 1);
+    step.world.result.signalTaint |= masks.taint();
+    forEachDistinct(masks, lanes, [&](LaneMask senders, std::uint64_t mask) {
+      forEachCta(step, mask,
+                 [&](unsigned rank) { targets.emplace_back(senders, sync::inCta(rank, address)); });
+    });
+  });
+  return targets;
+}
+
+bool awaitAll(Step& step, const Targets& targets) {
+  return llvm::all_of(targets, [&](const auto& target) { return awaitInit(step, target.second); });
+}
+
 std::uint32_t sumOver(const Step& step, unsigned index, LaneMask lanes) {
   const Lanes values = step.read(index);
   std::uint32_t sum = 0;
@@ -32,8 +59,13 @@ std::uint32_t sumOver(const Step& step, unsigned index, LaneMask lanes) {
   return sum;
 }
 
+/// Without the mask of a multicast.
+unsigned operandCount(const Step& step) {
+  return step.argumentCount() - step.has(Qualifier::Multicast);
+}
+
 std::uint32_t expectedBytes(const Step& step, LaneMask lanes) {
-  const unsigned index = step.argumentCount() - 1;
+  const unsigned index = operandCount(step) - 1;
   if (step.read(index).taint())
     step.world.openExpectations.insert(step.command.site);
   return sumOver(step, index, lanes);
@@ -46,7 +78,7 @@ std::uint32_t arrive(const Step& step, LaneMask lanes, sync::Address address) {
                                 .drop = step.command.op == Op::MbarrierArriveDrop};
   if (step.has(Qualifier::ExpectTx)) {
     arrival.expectedBytes = expectedBytes(step, lanes);
-  } else if (step.argumentCount() > 2) {
+  } else if (operandCount(step) > 2) {
     arrival.count = sumOver(step, 2, lanes);
     step.world.result.signalTaint |= step.read(2).taint();
   }
@@ -69,13 +101,13 @@ void initialise(const Step& step, LaneMask lanes, sync::Address address) {
 
 void useMbarrier(Step& step) {
   const Op op = step.command.op;
-  const SharedOperand barriers = barrierOperand(step);
-  if (op != Op::MbarrierInit && op != Op::MbarrierInval && !awaitAll(step, barriers))
+  const Targets targets = targetsOf(step);
+  if (op != Op::MbarrierInit && op != Op::MbarrierInval && !awaitAll(step, targets))
     return;
   sync::Mbarriers& mbarriers = step.machine().mbarriers;
   const std::uint64_t changesBefore = mbarriers.changes();
   LaneArray tokens{};
-  forEachDistinct(barriers.addresses, barriers.lanes, [&](LaneMask lanes, sync::Address address) {
+  const auto apply = [&](LaneMask lanes, sync::Address address) {
     switch (op) {
     case Op::MbarrierInit: return initialise(step, lanes, address);
     case Op::MbarrierInval:
@@ -91,7 +123,9 @@ void useMbarrier(Step& step) {
       for (const unsigned lane : sync::LanesOf(lanes))
         tokens[lane] = phase;
     }
-  });
+  };
+  for (const auto& [lanes, address] : targets)
+    apply(lanes, address);
   if (step.hasDuty(Computes))
     step.write(0, tokens, 0);
   step.world.mayWake |= mbarriers.changes() != changesBefore;
@@ -103,6 +137,9 @@ void waitOnMbarrier(Step& step) {
   // A lone wait may time out, so one whose answer is ignored orders nothing.
   if (!step.hasDuty(Computes) || !awaitAll(step, barriers))
     return;
+  // No copy that is modelled leaves a report on its phase.
+  for (unsigned part = 1; part < step.partCount(0); ++part)
+    step.write(part, 0, 0);
   const Lanes parities = step.read(2);
   step.world.result.signalTaint |= parities.taint();
   AddressArray subjects;
@@ -145,24 +182,18 @@ void waitOnMbarrier(Step& step) {
 
 void arriveWhenDone(Step& step) {
   const bool commits = step.command.op == Op::Tcgen05Commit;
-  const SharedOperand barriers = barrierOperand(step);
-  llvm::SmallVector<std::pair<LaneMask, sync::Address>, 2> targets;
-  forEachDistinct(barriers.addresses, barriers.lanes, [&](LaneMask lanes, sync::Address address) {
-    if (!step.has(Qualifier::Multicast))
-      targets.emplace_back(lanes, address);
-    else
-      forEachCta(step, step.scalar(1),
-                 [&](unsigned rank) { targets.emplace_back(lanes, sync::inCta(rank, address)); });
-  });
-  for (const auto& [lanes, address] : targets)
-    if (!awaitInit(step, address))
-      return;
+  const Targets targets = targetsOf(step);
+  if (!awaitAll(step, targets))
+    return;
   for (const auto& [lanes, address] : targets) {
     const sync::Actor actor = step.actor(lanes);
     const sync::Unit unit = commits ? sync::Unit::TensorCore : sync::Unit::CpAsync;
+    const sync::CompletionId completion = step.has(Qualifier::OnlyReadsOfA)
+                                              ? nextReadsOfA(step)
+                                              : step.machine().queues.everythingIssued(actor, unit);
     step.machine().mbarriers.signalLater(
         actor, {.barrier = address,
-                .completion = step.machine().queues.everythingIssued(actor, unit),
+                .completion = completion,
                 .arrivals = static_cast<std::uint32_t>(std::popcount(lanes)),
                 .holdsPhase = !commits && !step.has(Qualifier::NoInc),
                 .releases = commits});

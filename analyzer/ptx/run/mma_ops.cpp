@@ -4,6 +4,8 @@
 #include "analyzer/ptx/run/effects.h"
 #include "core/hardware.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace warplint::ptx {
 namespace {
 
@@ -17,7 +19,8 @@ using sync::Unit;
 using Bands = std::uint8_t;
 constexpr Bands allBands = 0xff;
 constexpr Bands lowerBandOfEachWarp = 0x55;
-constexpr unsigned columnsOfOperandA = 8;
+constexpr unsigned columnBytes = 4;
+constexpr unsigned shiftedColumns = 8;
 
 /// An operation that has been issued, and the CTAs whose memory it works on.
 struct Issue {
@@ -57,7 +60,8 @@ const std::vector<sync::Range>& cachedFootprint(const Step& step, std::uint64_t 
   if (isNew) {
     const auto format =
         step.command.op == Op::Wgmma ? DescriptorFormat::Wgmma : DescriptorFormat::Tcgen05;
-    ranges = footprintOf(descriptor, format, tile).value_or(ranges);
+    ranges = footprintOf(descriptor, format, tile, targetOf(step).descriptorAddressBits)
+                 .value_or(ranges);
     for (sync::Range& range : ranges)
       range.address = sync::inCta(cta, range.address);
   }
@@ -131,21 +135,45 @@ void accessColumns(const Issue& issue, Action action, const TensorPlace& place, 
 
 /// The fields of a `tcgen05.mma` instruction descriptor that say which bytes it touches.
 struct MmaDescriptor {
-  explicit MmaDescriptor(std::uint32_t bits)
+  MmaDescriptor(const Opcode& opcode, std::uint32_t bits)
       : transposesA(bits >> 15 & 1), transposesB(bits >> 16 & 1), n((bits >> 17 & 0x3f) * 8),
-        m((bits >> 24 & 0x1f) * 16) {}
+        m((bits >> 24 & 0x1f) * 16) {
+    if (opcode.has(Qualifier::KindMxf4) || opcode.has(Qualifier::KindMxf8))
+      m = (bits >> 27 & 3) * 128;
+    if (opcode.has(Qualifier::KindMxf4))
+      rowBytes = bits >> 3 & 1 ? 64 : bits >> 31 ? 48 : 32;
+    else if (opcode.has(Qualifier::KindMxf8) ? bits >> 31
+                                             : opcode.has(Qualifier::KindF8) && (bits >> 29 & 1))
+      rowBytes = 64;
+  }
 
   bool transposesA;
   bool transposesB;
   unsigned n;
   unsigned m;
+  /// Along K.
+  unsigned rowBytes = 32;
 };
+
+/// A commit may signal the end of the reads of A alone, so in a kernel that has one they finish
+/// on their own.
+Issue forReadsOfA(Issue issue) {
+  const Step& step = issue.step;
+  const auto isPartialCommit = [](const Opcode& opcode) {
+    return opcode.has(Qualifier::OnlyReadsOfA);
+  };
+  if (step.recordsAccesses() && llvm::any_of(step.world.kernel.module.opcodes, isPartialCommit)) {
+    const sync::CompletionId whole = std::exchange(issue.completion, nextReadsOfA(step));
+    step.machine().completions.imply(issue.completion, whole);
+  }
+  return issue;
+}
 
 // Of sparse operands, scale factors and metadata, only the part that is certainly read is entered.
 void multiplyInTensorCore(const Issue& issue) {
   const Step& step = issue.step;
   const unsigned descriptorIndex = step.has(Qualifier::Sparse) ? 4 : 3;
-  const MmaDescriptor descriptor(step.read(descriptorIndex)[step.firstLane()]);
+  const MmaDescriptor descriptor(step.opcode, step.read(descriptorIndex)[step.firstLane()]);
   const unsigned ctas = step.has(Qualifier::PairOfCtas) ? 2 : 1;
   const unsigned n = descriptor.n;
   const unsigned rows = descriptor.m / ctas;
@@ -158,13 +186,19 @@ void multiplyInTensorCore(const Issue& issue) {
   const bool folds = ctas == 2 || step.has(Qualifier::WeightStationary);
   const Bands bands = rows >= 128 || folds ? allBands : lowerBandOfEachWarp << accumulator.half;
   if (step.argument(1).kind == Operand::Kind::Address)
-    accessColumns(issue, Action::Read, tensorPlace(step, 1), columnsOfOperandA, bands);
+    accessColumns(issue, Action::Read, tensorPlace(step, 1), descriptor.rowBytes / columnBytes,
+                  bands);
   else
-    readMatrix(issue, 1,
-               {.rows = rows, .elementBytes = elementBytes, .transposed = descriptor.transposesA});
-  readMatrix(
-      issue, 2,
-      {.rows = n / ctas, .elementBytes = elementBytes, .transposed = descriptor.transposesB});
+    readMatrix(forReadsOfA(issue), 1,
+               {.rows = rows,
+                .rowBytes = descriptor.rowBytes,
+                .elementBytes = elementBytes,
+                .transposed = descriptor.transposesA});
+  readMatrix(issue, 2,
+             {.rows = n / ctas,
+              .rowBytes = descriptor.rowBytes,
+              .elementBytes = elementBytes,
+              .transposed = descriptor.transposesB});
   for (unsigned index = 3; index < step.argumentCount(); ++index)
     if (step.argument(index).kind == Operand::Kind::Address)
       accessColumns(issue, Action::Read, tensorPlace(step, index), 1, 1);
@@ -173,6 +207,14 @@ void multiplyInTensorCore(const Issue& issue) {
 }
 
 } // namespace
+
+sync::CompletionId nextReadsOfA(const Step& step) {
+  const sync::CompletionId next = step.machine().newCopy();
+  const sync::CompletionId last = std::exchange(step.warp.readsOfA, next);
+  if (last != sync::noCompletion)
+    step.machine().completions.imply(last, next);
+  return next;
+}
 
 void issueWgmma(const Step& step) {
   const Opcode& opcode = step.opcode;
@@ -205,7 +247,7 @@ void issueTensorCoreOp(const Step& step) {
   if (step.command.op == Op::Tcgen05Mma)
     return multiplyInTensorCore(issue);
   if (step.command.op == Op::Tcgen05Shift)
-    return accessColumns(issue, Action::Write, tensorPlace(step, 0), columnsOfOperandA, allBands);
+    return accessColumns(issue, Action::Write, tensorPlace(step, 0), shiftedColumns, allBands);
   readMatrix(issue, 1,
              {.rows = std::min<unsigned>(shape.m, 128), .rowBytes = std::min(shape.n / 8U, 32U)});
   accessColumns(issue, Action::Write, tensorPlace(step, 0), shape.n / 32,
@@ -217,8 +259,7 @@ void accessTensorMemory(const Step& step) {
   const bool loads = step.command.op == Op::Tcgen05Ld;
   const Issue issue = issueTo(step, loads ? Unit::TmemLoad : Unit::TmemStore);
   const Shape shape = step.opcode.shape;
-  // A load that also reduces has a second result.
-  const unsigned index = !loads ? 0 : step.argument(1).kind == Operand::Kind::Address ? 1 : 2;
+  const unsigned index = loads ? 1 : 0;
   const Action action = loads ? Action::Read : Action::Write;
   TensorPlace place = tensorPlace(step, index);
   const unsigned columns =

@@ -2,6 +2,8 @@
 #include "analyzer/ptx/run/addresses.h"
 #include "analyzer/ptx/run/effects.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace warplint::ptx {
 namespace {
 
@@ -15,9 +17,11 @@ std::optional<std::uint32_t> bytesOf(const TensorBox& box) {
   constexpr std::uint32_t largestExtent = 256;
   std::uint64_t bytes = elementBytes[*box.elementType];
   for (unsigned axis = 0; axis <= *box.rankLessOne; ++axis) {
-    if (!box.extents[axis] || *box.extents[axis] > largestExtent)
+    // The hardware ignores the stride of the innermost dimension.
+    const std::uint32_t stride = axis == 0 ? 1 : box.strides[axis].value_or(0);
+    if (!box.extents[axis] || *box.extents[axis] > largestExtent || stride == 0)
       return std::nullopt;
-    bytes *= *box.extents[axis];
+    bytes *= llvm::divideCeil(*box.extents[axis], stride);
   }
   return bytes >> sync::rankShift ? std::nullopt : std::optional<std::uint32_t>(bytes);
 }
@@ -27,6 +31,8 @@ void setField(const Step& step, TensorBox& box, unsigned lane) {
   const auto known = value.taint() ? std::nullopt : std::optional<std::uint32_t>(value[lane]);
   if (step.has(Qualifier::BoxDim))
     box.extents[step.read(1)[lane] % box.extents.size()] = known;
+  else if (step.has(Qualifier::ElementStride))
+    box.strides[step.read(1)[lane] % box.strides.size()] = known;
   else if (step.has(Qualifier::ElemType))
     box.elementType = known;
   else if (step.has(Qualifier::Rank))

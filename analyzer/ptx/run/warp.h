@@ -5,6 +5,7 @@
 #include "analyzer/ptx/run/loop_watch.h"
 #include "analyzer/ptx/run/wgmma_registers.h"
 #include "analyzer/sync/barriers.h"
+#include "analyzer/sync/completions.h"
 
 namespace warplint::ptx {
 
@@ -81,6 +82,8 @@ struct Warp {
   /// Of the long loops that it has been in.
   std::map<LoopId, LoopWatch> watches;
   std::uint64_t skippedTrips = 0;
+  /// The newest from `nextReadsOfA`.
+  sync::CompletionId readsOfA = sync::noCompletion;
   /// Only the first warp of a warpgroup has one; the others would say the same.
   std::optional<WgmmaRegisters> wgmma;
 };

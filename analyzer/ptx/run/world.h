@@ -12,6 +12,7 @@ namespace warplint::ptx {
 /// The fields of a tensor map that the kernel has set to constants.
 struct TensorBox {
   std::array<std::optional<std::uint32_t>, 5> extents;
+  std::array<std::optional<std::uint32_t>, 5> strides{1, 1, 1, 1, 1};
   std::optional<std::uint32_t> rankLessOne;
   std::optional<std::uint32_t> elementType;
 };
