@@ -44,7 +44,18 @@ std::optional<Patch> Patch::of(std::vector<Edit> edits) {
       return std::nullopt;
     }
   }
+  patch.findStarts();
   return patch;
+}
+
+void Patch::findStarts() {
+  starts_.clear();
+  for (std::size_t index = 0; index < edits_.size(); ++index) {
+    starts_.push_back(edits_[index].offset);
+    if (const Edit* last = index > 0 ? &edits_[index - 1] : nullptr;
+        last && last->file == edits_[index].file)
+      starts_.back() += starts_[index - 1] + last->text.size() - (last->offset + last->length);
+  }
 }
 
 Patch Patch::then(const Patch& next) const {
@@ -52,6 +63,7 @@ Patch Patch::then(const Patch& next) const {
   // Last first, so that the offsets of the others stay true.
   for (const Edit& edit : std::views::reverse(next.edits_))
     sum.absorb(edit);
+  sum.findStarts();
   return sum;
 }
 
@@ -94,15 +106,25 @@ std::string Patch::apply(const std::string& file, std::string_view original) con
   return applyEdits(original, ofFile);
 }
 
+std::optional<std::size_t> Patch::editUpTo(const std::string& file, std::size_t offset) const {
+  const auto ofFile = std::ranges::equal_range(edits_, file, {}, &Edit::file);
+  const auto first = starts_.begin() + (ofFile.begin() - edits_.begin());
+  const auto next = std::upper_bound(first, first + std::ssize(ofFile), offset);
+  return next == first ? std::nullopt : std::optional<std::size_t>(next - starts_.begin() - 1);
+}
+
 std::size_t Patch::originOf(const std::string& file, std::size_t offset) const {
-  for (const Edit& edit : std::ranges::equal_range(edits_, file, {}, &Edit::file)) {
-    if (offset < edit.offset)
-      break;
-    if (offset < edit.offset + edit.text.size())
-      return edit.offset;
-    offset = offset - edit.text.size() + edit.length;
-  }
-  return offset;
+  const std::optional<std::size_t> index = editUpTo(file, offset);
+  if (!index)
+    return offset;
+  const Edit& edit = edits_[*index];
+  const std::size_t end = starts_[*index] + edit.text.size();
+  return offset < end ? edit.offset : edit.offset + edit.length + (offset - end);
+}
+
+bool Patch::isNew(const std::string& file, std::size_t offset) const {
+  const std::optional<std::size_t> index = editUpTo(file, offset);
+  return index && offset < starts_[*index] + edits_[*index].text.size();
 }
 
 } // namespace rewriter

@@ -21,11 +21,18 @@ public:
 
   /// Where a byte of the patched file came from; for a new byte, the start of its edit.
   std::size_t originOf(const std::string& file, std::size_t offset) const;
+  /// Whether an edit has brought this byte of the patched file.
+  bool isNew(const std::string& file, std::size_t offset) const;
 
 private:
   void absorb(const Edit& next);
+  void findStarts();
+  /// The last edit of `file` whose new text starts at or before this offset of the patched file.
+  std::optional<std::size_t> editUpTo(const std::string& file, std::size_t offset) const;
 
   std::vector<Edit> edits_;
+  /// For each edit, where its text starts in the patched file.
+  std::vector<std::size_t> starts_;
 };
 
 } // namespace warplint::rewriter

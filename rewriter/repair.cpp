@@ -1,88 +1,21 @@
-// Repairs of PTX and MLIR, whose text is both what is analysed and what is edited.
+// Repairs of PTX and MLIR.
 #include "warplint/repair.h"
 
 #include "rewriter/gluon.h"
-#include "rewriter/mlir/proposer.h"
-#include "rewriter/ptx/proposer.h"
 #include "rewriter/search.h"
+#include "rewriter/text_subject.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/STLExtras.h>
-
-#include <cctype>
 
 namespace warplint {
 namespace rewriter {
 namespace {
 
 /// Every report pays for this, so it gives up early; `--fix` was asked to try hard.
-constexpr Effort effortOfReport{.perFinding = 6, .perRound = 10};
+constexpr Effort effortOfReport{.perFinding = 4, .perRound = 5, .total = 6};
 constexpr Effort effortOfRepair{.perFinding = 24, .perRound = 64};
 constexpr std::size_t mostPassesOverNotes = 8;
-
-/// Null for a language that has no fixes.
-std::unique_ptr<Proposer> makeProposer(const SourceText& source, const driver::Diagnosis& diagnosis,
-                                       const Options& options) {
-  if (diagnosis.language == Language::Mlir)
-    return mlirfix::makeProposer(source, diagnosis, options);
-  if (diagnosis.language == Language::Ptx)
-    return ptx::makeProposer(source, diagnosis);
-  return nullptr;
-}
-
-class TextVersion : public Version {
-public:
-  TextVersion(const SourceText& original, const Patch& applied, Options options)
-      : source_(original.name(), applied.apply(original.name(), original.text())),
-        options_(std::move(options)) {
-    patch = applied;
-    diagnosis = driver::diagnose(source_, options_);
-    identify(source_, [&](const Location& location, const exec::Site* /*site*/) {
-      const std::size_t offset = source_.lineStart(location.line) + location.column - 1;
-      return std::to_string(patch.originOf(source_.name(), offset));
-    });
-  }
-
-  std::vector<Fix> propose(std::size_t finding) override {
-    if (!proposer_)
-      proposer_ = makeProposer(source_, diagnosis, options_);
-    return proposer_ ? proposer_->propose(finding) : std::vector<Fix>();
-  }
-
-private:
-  SourceText source_;
-  Options options_;
-  std::unique_ptr<Proposer> proposer_;
-};
-
-std::string globFor(const std::string& symbol) {
-  std::string glob;
-  for (const char letter : symbol)
-    glob += std::isalnum(static_cast<unsigned char>(letter)) ? std::string{letter}
-                                                             : std::string{'\\', letter};
-  return glob;
-}
-
-class TextSubject : public Subject {
-public:
-  TextSubject(const SourceText& source, const Options& options)
-      : source_(source), options_(options) {}
-
-  std::shared_ptr<Version> check(const Patch& patch, const Scope& scope) const override {
-    Options options = options_;
-    if (!scope.empty()) {
-      options.kernelGlobs.clear();
-      for (const std::string& symbol : scope)
-        options.kernelGlobs.push_back(globFor(symbol));
-    }
-    auto version = std::make_shared<TextVersion>(source_, patch, std::move(options));
-    return version->isReadable() ? version : nullptr;
-  }
-
-private:
-  const SourceText& source_;
-  const Options& options_;
-};
 
 /// Splits `whole` into goals that share no kernel, so that a candidate costs the analysis of its
 /// own kernels and not of the file.
@@ -113,33 +46,32 @@ std::vector<Goal> splitByKernel(const Goal& whole, const Report& report) {
   return {llvm::make_second_range(goals).begin(), llvm::make_second_range(goals).end()};
 }
 
-Outcome searchByKernel(const Subject& subject, const std::shared_ptr<Version>& original,
-                       const Goal& whole) {
+/// The outcome has no result unless `needsResult`, where getting it would take another analysis.
+Outcome searchByKernel(const TextSubject& subject, const Goal& whole, bool needsResult) {
+  const std::shared_ptr<Version> original = subject.original();
   std::vector<CheckedFix> fixes;
+  bool areIndependent = true;
   for (const Goal& goal : splitByKernel(whole, original->report())) {
     Outcome outcome = search(subject, original, goal);
     if (goal.scope.empty())
       return outcome;
+    for (const CheckedFix& checked : outcome.fixes)
+      areIndependent = areIndependent && subject.staysInside(checked.fix, goal.scope);
     llvm::append_range(fixes, outcome.fixes);
   }
   if (fixes.empty())
     return {{}, original};
+  if (areIndependent && !needsResult)
+    return {std::move(fixes), nullptr};
   if (auto result = checkTogether(subject, *original, fixes, {}))
     return {std::move(fixes), std::move(result)};
   // An edit of a function has reached a kernel outside its scope.
   return search(subject, original, whole);
 }
 
-struct Searched {
-  std::shared_ptr<Version> original;
-  Outcome outcome;
-};
-
-Searched searchText(const SourceText& source, const Options& options, Safety allowed,
-                    const FindingFilter& wanted, Effort effort) {
-  const std::shared_ptr<Version> original = std::make_shared<TextVersion>(source, Patch(), options);
-  const Goal goal{wantedFindings(*original, wanted), {}, allowed, effort};
-  return {original, searchByKernel(TextSubject(source, options), original, goal)};
+Outcome repairText(const TextSubject& subject, Safety allowed, const FindingFilter& wanted) {
+  const Goal goal{wantedFindings(*subject.original(), wanted), {}, allowed, effortOfRepair};
+  return searchByKernel(subject, goal, /*needsResult=*/true);
 }
 
 /// `outcome` is of a search in `repaired.text`.
@@ -166,8 +98,7 @@ void followNewAdvice(const Report& before, const std::string& file, const Option
     if (llvm::none_of(repaired.remaining.findings, isWantedNote))
       return;
     const SourceText text(file, repaired.text);
-    const Outcome outcome =
-        searchText(text, options, allowed, isWantedNote, effortOfRepair).outcome;
+    const Outcome outcome = repairText(TextSubject(text, options), allowed, isWantedNote);
     takeOutcome(outcome, file, repaired);
     hasChanged = !outcome.fixes.empty();
   }
@@ -178,20 +109,22 @@ void followNewAdvice(const Report& before, const std::string& file, const Option
 
 Report lintWithFixes(const SourceText& source, const Options& options,
                      const FindingFilter& wanted) {
-  const auto [original, outcome] =
-      rewriter::searchText(source, options, Safety::Unsafe, wanted, rewriter::effortOfReport);
-  Report report = rewriter::withFixes(*original, outcome.fixes);
-  rewriter::suggestGluonCalls(original->diagnosis, report);
+  using namespace rewriter;
+  const TextSubject subject(source, options);
+  const Version& original = *subject.original();
+  const Goal goal{wantedFindings(original, wanted), {}, Safety::Unsafe, effortOfReport};
+  Report report = withFixes(original, searchByKernel(subject, goal, /*needsResult=*/false).fixes);
+  suggestGluonCalls(original.diagnosis, report);
   return report;
 }
 
 Repair repair(const SourceText& source, const Options& options, Safety allowed,
               const FindingFilter& wanted) {
-  const auto [original, outcome] =
-      rewriter::searchText(source, options, allowed, wanted, rewriter::effortOfRepair);
+  using namespace rewriter;
+  const TextSubject subject(source, options);
   Repair repaired{std::string(source.text())};
-  rewriter::takeOutcome(outcome, source.name(), repaired);
-  rewriter::followNewAdvice(original->report(), source.name(), options, allowed, wanted, repaired);
+  takeOutcome(repairText(subject, allowed, wanted), source.name(), repaired);
+  followNewAdvice(subject.original()->report(), source.name(), options, allowed, wanted, repaired);
   return repaired;
 }
 

@@ -1,5 +1,6 @@
 #include "rewriter/search.h"
 
+#include "rewriter/batch.h"
 #include "rewriter/conflict.h"
 #include "rewriter/ranking.h"
 
@@ -18,6 +19,8 @@ constexpr std::size_t longestChain = 12;
 constexpr unsigned effortPerLookahead = 4;
 /// Looking for needless fixes costs an analysis for each.
 constexpr std::size_t mostFixesToPrune = 8;
+/// Findings that have outlived this many fixes are likely to need one each.
+constexpr unsigned fixesBeforeBatches = 2;
 
 constexpr std::string_view waitRule = "missing-async-wait";
 constexpr std::string_view deadlockRule = "barrier-deadlock";
@@ -52,10 +55,6 @@ std::size_t countErrors(const Version& version) {
   return std::ranges::count(version.report().findings, Severity::Error, &Finding::severity);
 }
 
-bool isDeadlock(const Finding& finding) {
-  return finding.rule == deadlockRule && finding.severity == Severity::Error;
-}
-
 std::string joinTitles(const std::vector<std::string>& titles) {
   std::string joined;
   std::set<std::string_view> seen;
@@ -79,13 +78,21 @@ struct Chain {
   std::vector<std::size_t> open;
 };
 
+struct Limits {
+  /// The analyses that may come to nothing, and those that may be made in all.
+  unsigned patience = 0;
+  unsigned total = 0;
+  /// The subject must confirm the chain.
+  bool isCareful = false;
+};
+
 /// Looks for a chain that mends one finding.
 class ChainFinder {
 public:
   ChainFinder(const Subject& subject, const Scope& scope, std::shared_ptr<Version> start,
-              const Occurrences& target, Safety safety, unsigned patience)
+              const Occurrences& target, Safety safety, Limits limits)
       : subject_(subject), scope_(scope), start_(std::move(start)), target_(target),
-        safety_(safety), patience_(patience) {}
+        safety_(safety), limits_(limits) {}
 
   std::optional<Chain> find() {
     return extend({start_, {}, Safety::Safe, {*findAgain(*start_, target_)}});
@@ -94,15 +101,15 @@ public:
 
 private:
   std::optional<Chain> extend(const Chain& chain) {
-    if (chain.titles.size() == longestChain)
+    if (chain.titles.size() == longestChain || analyses_ >= limits_.total)
       return std::nullopt;
-    const unsigned lookahead = patience_ / effortPerLookahead;
+    const unsigned lookahead = limits_.patience / effortPerLookahead;
     std::vector<Chain> promising;
     unsigned triesLeft = lookahead;
     for (const Fix& candidate : chain.version->propose(chain.open.front())) {
       if (!admits(chain, candidate))
         continue;
-      if (analyses_ >= patience_ + chain.titles.size())
+      if (analyses_ >= std::min<std::size_t>(limits_.patience + chain.titles.size(), limits_.total))
         break;
       std::optional<Chain> longer = tryStep(chain, candidate);
       if (longer && longer->open.empty() && countErrors(*longer->version) == 0)
@@ -145,12 +152,14 @@ private:
     if (!longer.version || !checksNoLess(*start_, *longer.version, scope_))
       return std::nullopt;
     const std::string& aim = chain.version->identities[chain.open.front()].shown;
-    const bool startsFromDeadlock = llvm::any_of(start_->report().findings, isDeadlock);
+    const bool startsFromDeadlock = start_->hangs(scope_);
     longer.open = openFindings(*start_, *longer.version, target_);
     for (const std::size_t index : longer.open)
       if (longer.version->identities[index].all.contains(aim) ||
           (!startsFromDeadlock && isDeadlock(longer.version->report().findings[index])))
         return std::nullopt;
+    if (longer.open.empty() && limits_.isCareful && !subject_.confirms(*longer.version))
+      return std::nullopt;
     sortByTurn(longer.open, *longer.version);
     longer.titles.push_back(candidate.title);
     return longer;
@@ -161,7 +170,7 @@ private:
   std::shared_ptr<Version> start_;
   const Occurrences& target_;
   Safety safety_;
-  unsigned patience_;
+  Limits limits_;
   unsigned analyses_ = 0;
 };
 
@@ -169,18 +178,28 @@ class Search {
 public:
   Search(const Subject& subject, const std::shared_ptr<Version>& original, const Goal& goal)
       : subject_(subject), original_(*original), goal_(goal), findings_(goal.findings),
-        outcome_{{}, original} {
+        outcome_{{}, original}, analysesLeft_(goal.effort.total) {
     sortByTurn(findings_, original_);
   }
 
   Outcome run() {
-    runRounds(Safety::Safe);
-    if (goal_.allowed == Safety::Unsafe)
-      runRounds(Safety::Unsafe);
+    const Outcome start = outcome_;
+    runAllRounds();
+    if (!outcome_.fixes.empty() && !subject_.confirms(*outcome_.result)) {
+      outcome_ = start;
+      isCareful_ = true;
+      runAllRounds();
+    }
     return std::move(outcome_);
   }
 
 private:
+  void runAllRounds() {
+    runRounds(Safety::Safe);
+    if (goal_.allowed == Safety::Unsafe)
+      runRounds(Safety::Unsafe);
+  }
+
   bool isLeft(std::size_t finding, const Version& version) const {
     return findAgain(version, original_.identities[finding].all).has_value();
   }
@@ -196,19 +215,25 @@ private:
     const unsigned acceptedBefore = accepted_;
     unsigned wasted = 0;
     for (const std::size_t finding : findings_) {
-      if (wasted >= goal_.effort.perRound)
+      if (wasted >= goal_.effort.perRound || analysesLeft_ == 0)
         break;
       if (!isLeft(finding, *outcome_.result) || failedOn_.contains({finding, accepted_}))
         continue;
-      const unsigned patience = std::min(goal_.effort.perFinding, goal_.effort.perRound - wasted);
+      const Limits limits{std::min(goal_.effort.perFinding, goal_.effort.perRound - wasted),
+                          analysesLeft_, isCareful_};
       ChainFinder finder(subject_, goal_.scope, outcome_.result, original_.identities[finding].all,
-                         safety, patience);
-      if (std::optional<Chain> chain = finder.find()) {
-        accept(std::move(*chain));
-      } else {
+                         safety, limits);
+      std::optional<Chain> chain = finder.find();
+      analysesLeft_ -= finder.analyses();
+      if (!chain) {
         wasted += finder.analyses();
         failedOn_.emplace(finding, accepted_);
+        continue;
       }
+      accept(std::move(*chain));
+      if (accepted_ == acceptedBefore + fixesBeforeBatches && !isCareful_)
+        analysesLeft_ -= mendInBatches(subject_, original_, goal_.scope, findings_, safety,
+                                       std::min(analysesLeft_, goal_.effort.perFinding), outcome_);
     }
     return accepted_ != acceptedBefore;
   }
@@ -245,7 +270,7 @@ private:
   void prune() {
     if (outcome_.fixes.size() > mostFixesToPrune)
       return;
-    for (std::size_t index = outcome_.fixes.size() - 1; index-- > 0;) {
+    for (std::size_t index = outcome_.fixes.size() - 1; index-- > 0 && analysesLeft_ > 0;) {
       std::vector<CheckedFix> fewer = outcome_.fixes;
       // A safe fix stays even if an unsafe one covers it: the user may take only the safe ones.
       if (fewer[index].fix.safety < fewer.back().fix.safety)
@@ -253,16 +278,20 @@ private:
       const std::set<std::size_t> orphans = std::move(fewer[index].mended);
       fewer.erase(fewer.begin() + index);
       fewer.back().mended.insert(orphans.begin(), orphans.end());
-      if (auto result = checkTogether(subject_, original_, fewer, goal_.scope))
+      --analysesLeft_;
+      auto result = checkTogether(subject_, original_, fewer, goal_.scope);
+      if (result && (!isCareful_ || subject_.confirms(*result)))
         outcome_ = {std::move(fewer), std::move(result)};
     }
   }
 
   const Subject& subject_;
-  const Version& original_;
+  Version& original_;
   const Goal& goal_;
   std::vector<std::size_t> findings_;
   Outcome outcome_;
+  unsigned analysesLeft_;
+  bool isCareful_ = false;
   unsigned accepted_ = 0;
   /// Findings for which no chain was found, each with the value of `accepted_` at the time.
   std::set<std::pair<std::size_t, unsigned>> failedOn_;

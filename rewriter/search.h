@@ -4,8 +4,10 @@
 // 2. Apply each candidate on top of the fixes so far, and analyse the result.
 // 3. Accept it if the finding is gone, nothing is new, and no less is checked. If it only traded
 //    the finding for another, go on from there; the steps of such a chain become one fix.
-// 4. Drop each fix that the later ones have made needless.
-// 5. Repeat for the findings that are left, until a round adds nothing.
+// 4. If two fixes have left many findings, try a candidate for each of those at once (`batch.h`).
+// 5. Drop each fix that the later ones have made needless.
+// 6. Repeat for the findings that are left, until a round adds nothing.
+// 7. Have the subject confirm the result. If it refuses, start again, and ask it about each fix.
 //
 // Effort is counted in analyses, never in time, so the result is the same on every machine.
 #pragma once
@@ -14,10 +16,14 @@
 
 namespace warplint::rewriter {
 
-/// How many analyses may come to nothing.
 struct Effort {
+  static constexpr unsigned unlimited = ~0U;
+
+  /// How many analyses may come to nothing.
   unsigned perFinding = 0;
   unsigned perRound = 0;
+  /// How many there may be in all.
+  unsigned total = unlimited;
 };
 
 struct Goal {

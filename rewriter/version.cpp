@@ -8,14 +8,6 @@
 namespace warplint::rewriter {
 namespace {
 
-/// A dump log holds one symbol many times, so each maps to a list, in the order of the file.
-std::map<std::string_view, std::vector<const Kernel*>> kernelsBySymbol(const Version& version) {
-  std::map<std::string_view, std::vector<const Kernel*>> kernels;
-  for (const Kernel& kernel : version.report().kernels)
-    kernels[kernel.symbol].push_back(&kernel);
-  return kernels;
-}
-
 bool isCheckedNoLess(const Kernel* before, const Kernel* after) {
   if (after->status != before->status)
     return after->status < before->status;
@@ -48,25 +40,64 @@ void Version::identify(const SourceText& analysed, const PlaceNamer& name) {
   }
 }
 
+const Version::Index& Version::index() const {
+  if (index_)
+    return *index_;
+  Index& index = index_.emplace();
+  for (std::size_t kernel = 0; kernel < report().kernels.size(); ++kernel)
+    index.kernels.emplace(report().kernels[kernel].symbol, kernel);
+  for (std::size_t finding = 0; finding < identities.size(); ++finding) {
+    for (const std::string& occurrence : identities[finding].all)
+      index.findings.emplace(occurrence, finding);
+    if (isDeadlock(report().findings[finding]))
+      for (const std::size_t kernel : report().findings[finding].kernels)
+        index.hanging.insert(report().kernels[kernel].symbol);
+  }
+  return index;
+}
+
+std::optional<std::size_t> Version::findingWith(const std::string& occurrence) const {
+  const auto found = index().findings.find(occurrence);
+  return found == index().findings.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::size_t> Version::kernelsNamed(const std::string& symbol) const {
+  std::vector<std::size_t> kernels;
+  for (auto [entry, end] = index().kernels.equal_range(symbol); entry != end; ++entry)
+    kernels.push_back(entry->second);
+  return kernels;
+}
+
+bool Version::hangs(const Scope& scope) const {
+  if (scope.empty())
+    return std::ranges::any_of(report().findings, isDeadlock);
+  return std::ranges::any_of(
+      scope, [&](const std::string& symbol) { return index().hanging.contains(symbol); });
+}
+
+bool isDeadlock(const Finding& finding) {
+  return finding.rule == "barrier-deadlock" && finding.severity == Severity::Error;
+}
+
 bool checksNoLess(const Version& before, const Version& after, const Scope& scope) {
-  auto kernelsAfter = kernelsBySymbol(after);
-  return std::ranges::all_of(kernelsBySymbol(before), [&](const auto& entry) {
-    const auto& [symbol, kernels] = entry;
-    const bool inScope = scope.empty() || scope.contains(std::string(symbol));
-    return !inScope || std::ranges::equal(kernels, kernelsAfter[symbol], isCheckedNoLess);
-  });
+  const auto holdsFor = [&](const std::string& symbol) {
+    return std::ranges::equal(before.kernelsNamed(symbol), after.kernelsNamed(symbol),
+                              [&](std::size_t old, std::size_t patched) {
+                                return isCheckedNoLess(&before.report().kernels[old],
+                                                       &after.report().kernels[patched]);
+                              });
+  };
+  return scope.empty() ? std::ranges::all_of(before.report().kernels, holdsFor, &Kernel::symbol)
+                       : std::ranges::all_of(scope, holdsFor);
 }
 
 std::vector<std::size_t> openFindings(const Version& before, const Version& after,
                                       const Occurrences& mended) {
-  Occurrences known;
-  for (const Identity& identity : before.identities)
-    known.insert(identity.all.begin(), identity.all.end());
   std::vector<std::size_t> open;
   for (std::size_t index = 0; index < after.identities.size(); ++index) {
     const Identity& identity = after.identities[index];
     const bool isAlarm = after.report().findings[index].severity != Severity::Note;
-    if (identity.meets(mended) || (isAlarm && !identity.meets(known)))
+    if (identity.meets(mended) || (isAlarm && !findAgain(before, identity.all)))
       open.push_back(index);
   }
   return open;
@@ -81,11 +112,11 @@ std::vector<std::size_t> wantedFindings(const Version& version, const FindingFil
 }
 
 std::optional<std::size_t> findAgain(const Version& version, const Occurrences& occurrences) {
-  const auto found = std::ranges::find_if(
-      version.identities, [&](const Identity& identity) { return identity.meets(occurrences); });
-  if (found == version.identities.end())
-    return std::nullopt;
-  return found - version.identities.begin();
+  std::optional<std::size_t> first;
+  for (const std::string& occurrence : occurrences)
+    if (const std::optional<std::size_t> finding = version.findingWith(occurrence))
+      first = std::min(*finding, first.value_or(*finding));
+  return first;
 }
 
 } // namespace warplint::rewriter

@@ -45,6 +45,14 @@ struct CudaUnit {
   /// Compiles to PTX with `edited` standing in for the files on disk, which stay as they are. The
   /// line information must give the same file names as before. Nothing if the compiler refuses.
   std::function<std::optional<std::string>(const EditedFiles& edited)> compile;
+  /// All that the user's command builds the unit for, such as "90a".
+  std::vector<std::string> architectures;
+  /// The last word on a fix that is good for this PTX: why it must not be made, as when the whole
+  /// build would fail or `harmOf` finds that another unit would suffer. Empty if there is no
+  /// reason.
+  std::function<std::string(std::span<const Edit> edits)> objectionTo;
+  /// Try only a few candidates, since each costs a compile.
+  bool isThrifty = false;
 };
 
 struct SourceRepair {
@@ -52,12 +60,19 @@ struct SourceRepair {
   Report report;
   /// The files with all those fixes applied.
   EditedFiles edited;
+  /// If findings are left, and a candidate was refused as a danger: why.
+  std::string refusal;
 };
 
 /// Repairs the CUDA source from which `ptx` was compiled. Each fix has been compiled and analysed
 /// again, to the standard of `lintWithFixes`, and is safe.
 SourceRepair repairSource(const SourceText& ptx, const CudaUnit& unit, const Options& options,
                           const FindingFilter& wanted);
+
+/// What the `edits` of another unit's repair would do to this one, whose `readOwnFile` must give
+/// the files that they name. Empty if they are as safe here as a fix of its own.
+std::string harmOf(std::span<const Edit> edits, const SourceText& ptx, const CudaUnit& unit,
+                   const Options& options);
 
 /// `edits` must be disjoint and lie inside `text`.
 std::string applyEdits(std::string_view text, std::span<const Edit> edits);

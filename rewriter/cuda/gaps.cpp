@@ -1,9 +1,10 @@
 #include "rewriter/cuda/gaps.h"
 
+#include "rewriter/cuda/tokens.h"
 #include "rewriter/lines.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint::rewriter::cuda {
 namespace {
@@ -19,6 +20,9 @@ std::optional<Spot> spotAt(const SourceFile& file, const SourcePosition& positio
   const std::size_t column = position.column > line.size() ? 0 : position.column;
   const std::size_t offset = text.lineStart(position.line) + std::max(column, firstLetter + 1) - 1;
   Spot spot{&file, pathInFunction(file.statements, offset)};
+  // All of a function that fits on one line may be put down to its name.
+  if (const std::size_t brace = line.find('{', column); spot.path.empty() && brace != line.npos)
+    spot.path = pathInFunction(file.statements, text.lineStart(position.line) + brace);
   if (spot.path.empty())
     return std::nullopt;
   // A kernel's exit is at its closing brace.
@@ -92,7 +96,67 @@ Edit closingBrace(const Gap& gap) {
   return insertAfter(text, {gap.spot.parent().range.begin, body.range.end}, {{"}"}});
 }
 
+/// `__host__`, or a macro such as `CUTE_HOST_DEVICE`.
+bool namesHost(llvm::StringRef word) {
+  return word == "__host__" || llvm::any_of(llvm::split(word, '_'), [](llvm::StringRef part) {
+           return part.starts_with("HOST") || part == "HD";
+         });
+}
+
+/// A directive needs a line of its own, even in the middle of another, and starts it.
+void layOutWithDirectives(Edit& edit, const SourceText& text, std::size_t like,
+                          std::span<const std::string> lines) {
+  const bool splitsLine = edit.offset != text.lineStart(text.lineOf(edit.offset));
+  const std::string indentation(indentationAt(text, like));
+  const std::string lineEnd(lineEndAt(text, like));
+  edit.text = splitsLine ? lineEnd : "";
+  for (const std::string& line : lines)
+    edit.text.append(line.starts_with('#') ? "" : indentation).append(line).append(lineEnd);
+  if (splitsLine)
+    edit.text += indentation;
+}
+
 } // namespace
+
+bool Spot::isUnder(const SourcePosition& position) const {
+  const SourceText& text = file->text;
+  const auto holds = [&](std::size_t begin, std::size_t end) {
+    return text.lineOf(begin) <= position.line && position.line <= text.lineOf(end);
+  };
+  return position.file == text.name() && llvm::any_of(path, [&](const Statement* outer) {
+           if ((outer->kind != Kind::Branch && outer->kind != Kind::Loop) ||
+               outer->children.empty())
+             return false;
+           const Statement& last = outer->children.back();
+           return holds(outer->range.begin, outer->children.front().headEnd) ||
+                  (last.range.end < outer->range.end && holds(last.range.end, outer->range.end));
+         });
+}
+
+bool Spot::mayRunOnHost() const {
+  const std::size_t offset = path.front()->range.begin;
+  for (const Statement* outer = &file->statements; outer != path.front();) {
+    const Statement& inner =
+        *llvm::find_if(outer->children, [&](const Statement& one) { return one.holds(offset); });
+    const llvm::StringRef head = file->text.slice({outer->range.begin, inner.range.begin});
+    if (outer->kind == Kind::Other && llvm::any_of(tokenize(head), [&](ByteRange word) {
+          return namesHost(head.slice(word.begin, word.end));
+        }))
+      return true;
+    outer = &inner;
+  }
+  return false;
+}
+
+bool Gap::isInDoubt() const {
+  const Conditionals& conditionals = spot.file->conditionals;
+  const Statement& statement = spot.statement();
+  if (needsBraces())
+    return !conditionals.areInOneArm(spot.parent().range.begin, statement.headEnd) ||
+           !conditionals.areInOneArm(statement.headEnd, statement.range.begin) ||
+           !conditionals.areInOneArm(statement.headEnd, statement.range.end);
+  return conditionals.followsDirective(offset()) && !conditionals.followsStatement(offset());
+}
 
 unsigned Spot::depthIn(Kind kind) const {
   return llvm::count_if(llvm::drop_end(path),
@@ -103,9 +167,9 @@ std::size_t Gap::offset() const {
   return side == Side::Before ? spot.statement().range.begin : spot.statement().range.end;
 }
 
-std::vector<Spot> spotsOf(const exec::Site& site, const FileLookup& files) {
+std::vector<Spot> spotsOf(const std::vector<SourcePosition>& frames, const FileLookup& files) {
   std::vector<Spot> spots;
-  for (const SourcePosition& frame : llvm::reverse(site.frames))
+  for (const SourcePosition& frame : llvm::reverse(frames))
     if (const SourceFile* file = files(frame.file))
       if (std::optional<Spot> spot = spotAt(*file, frame))
         spots.push_back(std::move(*spot));
@@ -113,9 +177,9 @@ std::vector<Spot> spotsOf(const exec::Site& site, const FileLookup& files) {
 }
 
 Span::Span(const Conflict& conflict, const FileLookup& files)
-    : second_(spotsOf(*conflict.second, files)) {
+    : second_(spotsOf(conflict.second->frames, files)) {
   if (conflict.first)
-    first_ = spotsOf(*conflict.first, files);
+    first_ = spotsOf(conflict.first->frames, files);
   while (fork_ + 1 < std::min(first_.size(), second_.size()) && first_[fork_] == second_[fork_])
     ++fork_;
 }
@@ -126,7 +190,7 @@ std::vector<Gap> Span::gaps() const {
     addGapsAround(spot, Side::After, gaps);
   for (const Spot& spot : second_)
     addGapsAround(spot, Side::Before, gaps);
-  std::erase_if(gaps, [&](const Gap& gap) { return !isPartedBy(gap); });
+  std::erase_if(gaps, [&](const Gap& gap) { return !isPartedBy(gap) || gap.isInDoubt(); });
   return gaps;
 }
 
@@ -163,16 +227,21 @@ bool Span::joinsRoles() const {
 }
 
 std::vector<Edit> insertAt(const Gap& gap, std::span<const std::string> lines) {
+  if (gap.isInDoubt())
+    return {};
   const SourceText& text = gap.spot.file->text;
   const Statement& statement = gap.spot.statement();
   Edit added = gap.side == Side::Before ? insertAbove(text, statement.range.begin, lines)
                                         : insertAfter(text, statement.range, lines);
-  if (!gap.needsBraces())
+  const std::optional<Edit> closing =
+      gap.needsBraces() ? std::optional(closingBrace(gap)) : std::nullopt;
+  if (closing && added.offset > closing->offset)
+    added = {text.name(), closing->offset, 0, " " + onOneLine(lines)};
+  if (lines.front().starts_with('#'))
+    layOutWithDirectives(added, text, statement.range.begin, lines);
+  if (!closing)
     return {added};
-  const Edit closing = closingBrace(gap);
-  if (added.offset > closing.offset)
-    added = {text.name(), closing.offset, 0, " " + onOneLine(lines)};
-  return {{text.name(), statement.headEnd, 0, " {"}, added, closing};
+  return {{text.name(), statement.headEnd, 0, " {"}, added, *closing};
 }
 
 } // namespace warplint::rewriter::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rewriter/conflict.h"
+#include "rewriter/cuda/conditionals.h"
 #include "rewriter/cuda/statements.h"
 
 #include <functional>
@@ -10,10 +11,12 @@ namespace warplint::rewriter::cuda {
 
 struct SourceFile {
   explicit SourceFile(SourceText source)
-      : text(std::move(source)), statements(parseStatements(text.text())) {}
+      : text(std::move(source)), statements(parseStatements(text.text())),
+        conditionals(text.text()) {}
 
   SourceText text;
   Statement statements;
+  Conditionals conditionals;
 };
 
 /// Null for a file that must not be edited.
@@ -28,6 +31,10 @@ struct Spot {
   const Statement& statement() const { return *path.back(); }
   const Statement& parent() const { return *path[path.size() - 2]; }
   unsigned depthIn(Statement::Kind kind) const;
+  /// Whether `position` is on a line of the condition of a branch or loop round the statement.
+  bool isUnder(const SourcePosition& position) const;
+  /// Whether its function is compiled for the host too, as far as the text tells.
+  bool mayRunOnHost() const;
   bool operator==(const Spot&) const = default;
 };
 
@@ -40,11 +47,13 @@ struct Gap {
   std::size_t offset() const;
   /// The statement is the whole body of an `if` or loop, which has no braces.
   bool needsBraces() const { return spot.parent().kind != Statement::Kind::Block; }
+  /// With other arms of an `#if` taken, a statement here might not stand between statements.
+  bool isInDoubt() const;
   bool operator==(const Gap&) const = default;
 };
 
-/// The statements of the user's own through which `site` was inlined, the kernel's first.
-std::vector<Spot> spotsOf(const exec::Site& site, const FileLookup& files);
+/// The statements of the user's own among the `frames` of an instruction, the kernel's first.
+std::vector<Spot> spotsOf(const std::vector<SourcePosition>& frames, const FileLookup& files);
 
 /// The two parties of a conflict, in the source.
 class Span {
@@ -76,7 +85,7 @@ private:
   std::size_t fork_ = 0;
 };
 
-/// Puts `lines` at `gap`, and adds braces if it needs them.
+/// Puts `lines` at `gap`, and adds braces if it needs them. No edits if the gap is in doubt.
 std::vector<Edit> insertAt(const Gap& gap, std::span<const std::string> lines);
 
 } // namespace warplint::rewriter::cuda

@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <set>
+
 namespace warplint::rewriter::cuda {
 namespace {
 
@@ -13,6 +15,25 @@ using Kind = Statement::Kind;
 
 /// Each candidate costs a compile, so a remedy gets only its best few places.
 constexpr std::size_t placesPerRemedy = 3;
+
+/// A gap is weighed against this many conflicts on each side, which keeps the cost linear.
+constexpr std::ptrdiff_t neighboursToServe = 16;
+
+using Statements = std::vector<const Statement*>;
+
+Statements statementsOf(const std::vector<Spot>& spots) {
+  Statements statements;
+  statements.reserve(spots.size());
+  for (const Spot& spot : spots)
+    statements.push_back(&spot.statement());
+  return statements;
+}
+
+std::pair<std::string_view, std::size_t> placeOf(const Span& span) {
+  if (span.second().empty())
+    return {};
+  return {span.second().front().file->text.name(), span.second().front().statement().range.begin};
+}
 
 void keepBest(std::vector<Gap>& gaps) {
   std::vector<Gap> best;
@@ -24,19 +45,20 @@ void keepBest(std::vector<Gap>& gaps) {
 
 class SourceProposer : public Proposer {
 public:
-  SourceProposer(const SourceText& ptx, const driver::Diagnosis& diagnosis, FileLookup files)
-      : code_(ptx), diagnosis_(diagnosis), files_(std::move(files)) {
+  SourceProposer(const ptx::Code& code, const driver::Diagnosis& diagnosis, FileLookup files,
+                 std::vector<std::string> architectures)
+      : code_(code), diagnosis_(diagnosis), files_(std::move(files)),
+        speller_(std::move(architectures)) {
+    // Unrolled copies would outvote everything else.
+    std::set<std::tuple<Statements, Statements, std::vector<Remedy>>> seen;
     for (const Conflict& conflict : allConflicts(diagnosis)) {
-      const std::vector<Remedy> remedies = remediesFor(conflict);
-      Span span(conflict, files_);
-      // Unrolled copies would outvote everything else.
-      const auto isCopy = [&](const Need& need) {
-        return need.span.first() == span.first() && need.span.second() == span.second() &&
-               need.remedies == remedies;
-      };
-      if (llvm::none_of(needs_, isCopy))
-        needs_.push_back({std::move(span), remedies});
+      Need need{Span(conflict, files_), remediesFor(conflict)};
+      if (seen.emplace(statementsOf(need.span.first()), statementsOf(need.span.second()),
+                       need.remedies)
+              .second)
+        needs_.push_back(std::move(need));
     }
+    std::ranges::stable_sort(needs_, {}, [](const Need& need) { return placeOf(need.span); });
   }
 
   std::vector<Fix> propose(std::size_t finding) override {
@@ -62,20 +84,20 @@ private:
       return phaseWaits(conflict, span);
     if (remedy == Remedy::MapAcquire)
       return span.second().empty() ? std::vector<Fix>()
-                                   : acquireMap({span.second().front(), Side::Before});
+                                   : speller_.acquireMap({span.second().front(), Side::Before});
     std::vector<ptx::Addition> additions = ptx::additionsFor(remedy, conflict);
     std::vector<Fix> fixes;
     if (remedy == Remedy::BlockBarrier && spansRoles(conflict) && span.joinsRoles())
       for (const ptx::Addition& barrier :
            ptx::partnerBarriers(code_.pointOf(*conflict.first), ptx::Direction::Forward))
-        fixes.push_back(add(barrier, {span.second().front(), Side::Before}));
+        fixes.push_back(speller_.add(barrier, {span.second().front(), Side::Before}));
     for (const Gap& gap : gapsFor(remedy, conflict, span)) {
       const bool inRole = remedy == Remedy::BlockBarrier && gap.spot.depthIn(Kind::Branch) > 0;
       if (const auto barrier = inRole ? ptx::newRoleBarrier(code_, conflict) : std::nullopt)
-        fixes.push_back(add(*barrier, gap));
+        fixes.push_back(speller_.add(*barrier, gap));
       else
         for (const ptx::Addition& addition : additions)
-          fixes.push_back(add(addition, gap));
+          fixes.push_back(speller_.add(addition, gap));
     }
     return fixes;
   }
@@ -98,18 +120,25 @@ private:
     return gaps;
   }
 
+  std::span<const Need> needsNear(const Span& span) const {
+    const auto middle = std::ranges::lower_bound(
+        needs_, placeOf(span), {}, [](const Need& need) { return placeOf(need.span); });
+    return {middle - std::min(neighboursToServe, middle - needs_.begin()),
+            middle + std::min(neighboursToServe, needs_.end() - middle)};
+  }
+
   /// The gaps of every conflict that part this one too: a shared one makes one fix of two.
   std::vector<Gap> sharedGaps(const Span& span) const {
     std::vector<Gap> gaps = span.gaps();
-    for (const Need& need : needs_)
+    for (const Need& need : needsNear(span))
       for (const Gap& gap : need.span.gaps())
         if (span.isPartedBy(gap) && !llvm::is_contained(gaps, gap))
           gaps.push_back(gap);
     return gaps;
   }
 
-  std::ptrdiff_t mendedAt(const Gap& gap, Remedy remedy) const {
-    return llvm::count_if(needs_, [&](const Need& need) {
+  std::ptrdiff_t mendedAt(const Gap& gap, Remedy remedy, const Span& span) const {
+    return llvm::count_if(needsNear(span), [&](const Need& need) {
       return llvm::is_contained(need.remedies, remedy) && need.span.isPartedBy(gap);
     });
   }
@@ -122,7 +151,7 @@ private:
       std::erase_if(gaps, [](const Gap& gap) { return gap.spot.depthIn(Kind::Branch) > 0; });
     sortByKey(gaps, [&](const Gap& gap) {
       return std::tuple(*span.distanceOf(gap), gap.spot.depthIn(Kind::Branch),
-                        -mendedAt(gap, remedy), gap.spot.depthIn(Kind::Loop), ~gap.offset());
+                        -mendedAt(gap, remedy, span), gap.spot.depthIn(Kind::Loop), ~gap.offset());
     });
     return gaps;
   }
@@ -134,7 +163,7 @@ private:
     sortByKey(gaps, [&](const Gap& gap) {
       const unsigned loops = gap.spot.depthIn(Kind::Loop);
       return std::tuple(*span.distanceOf(gap), gap.side != Side::After,
-                        span.joinsRoles() && loops == 0, -mendedAt(gap, remedy), loops,
+                        span.joinsRoles() && loops == 0, -mendedAt(gap, remedy, span), loops,
                         gap.spot.depthIn(Kind::Branch), gap.offset());
     });
     return gaps;
@@ -154,7 +183,7 @@ private:
     std::vector<Gap> gaps;
     const std::vector<const exec::Site*> releases = conflict.releases();
     for (const exec::Site* release : llvm::reverse(releases)) {
-      const std::vector<Spot> spots = spotsOf(*release, files_);
+      const std::vector<Spot> spots = spotsOf(release->frames, files_);
       if (spots.empty() || (release != releases.front() && release != releases.back()))
         continue;
       Gap gap{spots.front(), Side::Before};
@@ -182,21 +211,24 @@ private:
     std::vector<Fix> fixes;
     for (const ptx::CountedWait& wait : ptx::countedWaitsFor(conflict))
       for (const Gap& gap : gaps)
-        fixes.push_back(add(wait, gap));
+        fixes.push_back(speller_.add(wait, gap));
     return fixes;
   }
 
-  ptx::Code code_;
+  const ptx::Code& code_;
   const driver::Diagnosis& diagnosis_;
   FileLookup files_;
+  Speller speller_;
+  /// In the order of their second parties in the text.
   std::vector<Need> needs_;
 };
 
 } // namespace
 
-std::unique_ptr<Proposer> makeProposer(const SourceText& ptx, const driver::Diagnosis& diagnosis,
-                                       FileLookup files) {
-  return std::make_unique<SourceProposer>(ptx, diagnosis, std::move(files));
+std::unique_ptr<Proposer> makeProposer(const ptx::Code& code, const driver::Diagnosis& diagnosis,
+                                       FileLookup files, std::vector<std::string> architectures) {
+  return std::make_unique<SourceProposer>(code, diagnosis, std::move(files),
+                                          std::move(architectures));
 }
 
 } // namespace warplint::rewriter::cuda

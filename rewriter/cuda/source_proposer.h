@@ -3,11 +3,13 @@
 
 #include "rewriter/cuda/gaps.h"
 #include "rewriter/proposer.h"
+#include "rewriter/ptx/body.h"
 
 namespace warplint::rewriter::cuda {
 
-/// `diagnosis` is of `ptx`, which was compiled from the files that `files` gives.
-std::unique_ptr<Proposer> makeProposer(const SourceText& ptx, const driver::Diagnosis& diagnosis,
-                                       FileLookup files);
+/// `diagnosis` is of `code`, which was compiled from the files that `files` gives. Those are built
+/// for all of `architectures`.
+std::unique_ptr<Proposer> makeProposer(const ptx::Code& code, const driver::Diagnosis& diagnosis,
+                                       FileLookup files, std::vector<std::string> architectures);
 
 } // namespace warplint::rewriter::cuda

@@ -63,23 +63,63 @@ std::vector<std::string> addressesIn(std::string_view statement) {
   return addresses;
 }
 
+/// The first `__CUDA_ARCH__` that has the instructions of `code`; 0 if all have.
+unsigned firstArchitectureOf(llvm::StringRef code) {
+  const auto holdsAny = [&](std::initializer_list<llvm::StringRef> names) {
+    return llvm::any_of(names, [&](llvm::StringRef name) { return code.contains(name); });
+  };
+  if (holdsAny({"tcgen05."}))
+    return 1000;
+  if (holdsAny({"fence.proxy", "fence.mbarrier", ".cluster", ".bulk", "try_wait", "wgmma.",
+                "griddepcontrol"}))
+    return 900;
+  return holdsAny({"cp.async"}) ? 800 : 0;
+}
+
 } // namespace
 
-Fix add(const ptx::Addition& addition, const Gap& gap) {
+std::string Speller::conditionFor(std::string_view code, const Gap& gap) const {
+  const unsigned first = firstArchitectureOf(code);
+  const bool isWgmma = llvm::StringRef(code).contains("wgmma.");
+  const auto lacksIt = [&](llvm::StringRef architecture) {
+    unsigned number = 0;
+    return isWgmma ? architecture != "90a"
+                   : architecture.consumeInteger(10, number) || 10 * number < first;
+  };
+  // A file that tests the architecture is built for several, whatever this command names.
+  const SourceFile& file = *gap.spot.file;
+  const bool isPortable =
+      llvm::StringRef(file.text.text()).contains("__CUDA_ARCH") &&
+      file.conditionals.areInOneArm(gap.spot.path.front()->range.begin, gap.offset());
+  if (first > 0 && (isPortable || llvm::any_of(architectures_, lacksIt)))
+    return isWgmma ? "defined(__CUDA_ARCH_FEAT_SM90_ALL)"
+                   : "defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= " + std::to_string(first);
+  return gap.spot.mayRunOnHost() ? "defined(__CUDA_ARCH__)" : "";
+}
+
+std::vector<Edit> Speller::insertGuarded(const Gap& gap, std::vector<std::string> lines) const {
+  if (const std::string condition = conditionFor(onOneLine(lines), gap); !condition.empty()) {
+    lines.insert(lines.begin(), "#if " + condition);
+    lines.emplace_back("#endif");
+  }
+  return insertAt(gap, lines);
+}
+
+Fix Speller::add(const ptx::Addition& addition, const Gap& gap) const {
   const std::string instructions = onOneLine(addition.instructions);
   for (const auto [instruction, intrinsic] :
        {std::pair("bar.sync 0;", "__syncthreads()"), {"bar.warp.sync 0xffffffff;", "__syncwarp()"}})
     if (instructions == instruction)
       return {"Insert `" + std::string(intrinsic) + "`", Safety::Safe,
-              insertAt(gap, {{std::string(intrinsic) + ";"}})};
-  return {addition.title, Safety::Safe, insertAt(gap, {{asmStatement(addition.instructions)}})};
+              insertGuarded(gap, {std::string(intrinsic) + ";"})};
+  return {addition.title, Safety::Safe, insertGuarded(gap, {asmStatement(addition.instructions)})};
 }
 
-Fix add(const ptx::CountedWait& wait, const Gap& gap) {
+Fix Speller::add(const ptx::CountedWait& wait, const Gap& gap) const {
   const std::string& barrier = wait.ring.buffer;
   const std::string title = "Wait on the mbarrier in `" + barrier + "`";
   if (gap.spot.depthIn(Statement::Kind::Loop) == 0)
-    return {title, Safety::Safe, insertAt(gap, waitForStep(wait.ring, wait.firstStep()))};
+    return {title, Safety::Safe, insertGuarded(gap, waitForStep(wait.ring, wait.firstStep()))};
 
   const std::string step = unusedName(gap.spot.file->text, barrier + "_waits");
   std::vector<std::string> lines = waitForCounter(wait.ring, step);
@@ -88,11 +128,11 @@ Fix add(const ptx::CountedWait& wait, const Gap& gap) {
   const std::string declaration =
       "unsigned " + step + " = " + std::to_string(wait.firstStep()) + ";";
   std::vector<Edit> edits = insertAt(beforeLoops, {{declaration}});
-  llvm::append_range(edits, insertAt(gap, lines));
+  llvm::append_range(edits, insertGuarded(gap, lines));
   return {title, Safety::Safe, std::move(edits)};
 }
 
-std::vector<Fix> acquireMap(const Gap& gap) {
+std::vector<Fix> Speller::acquireMap(const Gap& gap) const {
   std::vector<std::string> addresses =
       addressesIn(gap.spot.file->text.slice(gap.spot.statement().range));
   // The names only set the order of trying.
@@ -105,7 +145,7 @@ std::vector<Fix> acquireMap(const Gap& gap) {
   for (const std::string& address : addresses)
     fixes.push_back(
         {acquire.title, Safety::Safe,
-         insertAt(gap, {{asmStatement(acquire.instructions, "\"l\"(" + address + ")")}})});
+         insertGuarded(gap, {asmStatement(acquire.instructions, "\"l\"(" + address + ")")})});
   return fixes;
 }
 

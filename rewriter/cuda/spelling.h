@@ -7,13 +7,28 @@
 
 namespace warplint::rewriter::cuda {
 
-/// An intrinsic where there is one, else an `asm` statement.
-Fix add(const ptx::Addition& addition, const Gap& gap);
+/// A statement gets an `#if` round it where the file may also be compiled for the host, or for an
+/// architecture that lacks its instruction.
+class Speller {
+public:
+  /// Those that the user's command builds for, such as "90a".
+  explicit Speller(std::vector<std::string> architectures)
+      : architectures_(std::move(architectures)) {}
 
-/// A wait at `gap`, and before the loops round it the variable that counts its executions.
-Fix add(const ptx::CountedWait& wait, const Gap& gap);
+  /// An intrinsic where there is one, else an `asm` statement.
+  Fix add(const ptx::Addition& addition, const Gap& gap) const;
 
-/// One acquire for each expression in the statement after `gap` that may be the map's address.
-std::vector<Fix> acquireMap(const Gap& gap);
+  /// A wait at `gap`, and before the loops round it the variable that counts its executions.
+  Fix add(const ptx::CountedWait& wait, const Gap& gap) const;
+
+  /// One acquire for each expression in the statement after `gap` that may be the map's address.
+  std::vector<Fix> acquireMap(const Gap& gap) const;
+
+private:
+  std::string conditionFor(std::string_view code, const Gap& gap) const;
+  std::vector<Edit> insertGuarded(const Gap& gap, std::vector<std::string> lines) const;
+
+  std::vector<std::string> architectures_;
+};
 
 } // namespace warplint::rewriter::cuda

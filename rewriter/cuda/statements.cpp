@@ -17,6 +17,10 @@ bool isMacroName(std::string_view token) {
   return llvm::isUpper(token.front()) && llvm::none_of(token, llvm::isLower);
 }
 
+bool startsWord(std::string_view token) {
+  return llvm::isAlpha(token.front()) || token.front() == '_';
+}
+
 class Parser {
 public:
   explicit Parser(std::string_view text) : text_(text), tokens_(tokenize(text)) {}
@@ -74,6 +78,8 @@ private:
       parseBranch(statement, depth);
     else if (peekIs({"for", "while", "do"}) || startsMacroLoop())
       parseLoop(statement, depth);
+    else if (const std::size_t length = bareMacroCall())
+      next_ += length;
     else if (!skipCaseLabel())
       parseOther(statement, depth);
     statement.range.end = lastEnd();
@@ -123,10 +129,36 @@ private:
       next_ += length;
   }
 
-  /// `FOR(i, n) {`: a name in capitals, its arguments and a block.
+  /// `FOR(i, n) {`: a name in capitals, its arguments and a block. Or any call with no semicolon
+  /// and a further indented statement below it.
   bool startsMacroLoop() const {
-    const std::size_t arguments = parenthesised(1);
-    return arguments > 0 && peek(1 + arguments) == "{" && isMacroName(peek());
+    const std::size_t length = 1 + parenthesised(1);
+    return length > 1 && ((peek(length) == "{" && isMacroName(peek())) ||
+                          (lacksSemicolon(length) && indentationOf(length) > indentationOf(0)));
+  }
+
+  /// How many tokens a call takes up that is a whole statement with no semicolon; else 0.
+  std::size_t bareMacroCall() const {
+    const std::size_t length = 1 + parenthesised(1);
+    return length > 1 && lacksSemicolon(length) ? length : 0;
+  }
+
+  /// Whether the call of `length` tokens ends its line, and no expression can go on as the next
+  /// line does.
+  bool lacksSemicolon(std::size_t length) const {
+    const std::string_view following = peek(length);
+    if (following.empty() || !startsWord(peek()) ||
+        peekIs({"return", "decltype", "alignas", "__align__", "__attribute__", "_Pragma",
+                "__launch_bounds__", "__cluster_dims__", "requires"}))
+      return false;
+    const std::size_t end = tokens_[next_ + length - 1].end;
+    return text_.find('\n', end) < tokens_[next_ + length].begin && startsWord(following) &&
+           !llvm::is_contained({"const", "noexcept", "and", "or"}, following);
+  }
+
+  std::size_t indentationOf(std::size_t ahead) const {
+    const std::size_t line = text_.rfind('\n', tokens_[next_ + ahead].begin) + 1;
+    return text_.find_first_not_of(" \t", line) - line;
   }
 
   /// A label is a statement of its own, so that the one after it can get a neighbour.
@@ -166,9 +198,7 @@ private:
   }
 
   /// After the braces of a function or namespace no `;` comes, but the next declaration.
-  bool startsDeclaration() const {
-    return !atEnd() && (llvm::isAlpha(peek().front()) || peek().front() == '_' || peek() == "[");
-  }
+  bool startsDeclaration() const { return !atEnd() && (startsWord(peek()) || peek() == "["); }
 
   std::string_view text_;
   std::vector<ByteRange> tokens_;

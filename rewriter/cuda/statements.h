@@ -1,7 +1,7 @@
 // The statements of a C++ file, found without a compiler's front end.
 //
 // Macros are not expanded and names are not looked up. A wrong reading costs a candidate that does
-// not compile or does not help, and the search discards those.
+// not compile, does not help or changes the program, and the search discards those (`same_work.h`).
 #pragma once
 
 #include "warplint/source.h"

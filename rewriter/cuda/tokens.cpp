@@ -74,7 +74,7 @@ private:
 
 } // namespace
 
-std::vector<ByteRange> tokenize(std::string_view text) {
+std::vector<ByteRange> tokenize(std::string_view text, Directives directives) {
   const Scanner scanner(text);
   std::vector<ByteRange> tokens;
   std::size_t at = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
@@ -87,7 +87,10 @@ std::vector<ByteRange> tokenize(std::string_view text) {
     } else if (rest.starts_with("/*")) {
       at = scanner.after("*/", at + 2);
     } else if (rest.starts_with('#')) {
-      at = scanner.afterDirective(at);
+      const ByteRange directive{at, scanner.afterDirective(at)};
+      if (directives == Directives::Kept)
+        tokens.push_back(directive);
+      at = directive.end;
     } else {
       tokens.push_back({at, scanner.afterToken(at)});
       at = tokens.back().end;

@@ -5,8 +5,10 @@
 
 namespace warplint::rewriter::cuda {
 
-/// Words, literals and single punctuation marks, without comments and preprocessor lines. Of an
-/// `#if` with several arms, every arm is kept.
-std::vector<ByteRange> tokenize(std::string_view text);
+enum class Directives { Dropped, Kept };
+
+/// Words, literals and single punctuation marks, without comments. A preprocessor line is one
+/// token, if it is kept. Of an `#if` with several arms, every arm is read.
+std::vector<ByteRange> tokenize(std::string_view text, Directives directives = Directives::Dropped);
 
 } // namespace warplint::rewriter::cuda

@@ -12,6 +12,9 @@
 namespace warplint::rewriter::ptx {
 namespace {
 
+/// How many on each side of a point are looked at for one that suits it.
+constexpr std::ptrdiff_t barriersToCopy = 32;
+
 bool hasCount(const Instruction& barrier) {
   return barrier.operandCount == 2;
 }
@@ -40,8 +43,11 @@ std::optional<Addition> neighbourOf(const Placer& placer, const Point& point, bo
   const Body& body = *point.body;
   const Guards guards = placer.guardsOf(point);
   std::vector<InstructionId> barriers;
-  for (InstructionId id = 0; id < body.size(); ++id)
-    if (body[id].op == Op::BarSync && body[id].guard == noIndex && hasCount(body[id]) == counted &&
+  const auto middle = std::ranges::lower_bound(body.barriers, point.index);
+  for (const InstructionId id :
+       std::span(middle - std::min(barriersToCopy, middle - body.barriers.begin()),
+                 middle + std::min(barriersToCopy, body.barriers.end() - middle)))
+    if (hasCount(body[id]) == counted &&
         std::ranges::includes(placer.guardsOf(Point::before(body, id)), guards) &&
         (counted || body.constantOf(body.operand(id, 0)) == 0))
       barriers.push_back(id);
@@ -77,7 +83,9 @@ std::optional<Fix> onBothArms(const Placer& placer, const Point& point) {
     return std::nullopt;
   const Block& fork = body.block(body.block(guards.front()).dominator);
   const Instruction& branch = body[fork.end - 1];
-  if (branch.op != Op::Bra || branch.guard == noIndex || fork.loop != body.block(point.block).loop)
+  if (branch.op != Op::Bra || branch.guard == noIndex ||
+      fork.loop != body.block(point.block).loop ||
+      !body.flow.postDominates(point.block, guards.front()))
     return std::nullopt;
   const bool skipsIfTaken = fork.successors.front() != guards.front();
   const std::string skippers = (skipsIfTaken == branch.guardNegated ? "@!" : "@") +

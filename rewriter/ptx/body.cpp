@@ -14,9 +14,12 @@ bool announcesBytes(const Instruction& instruction) {
 Body::Body(const SourceText& source, const Module& module, const Function& function)
     : source(source), module(module), function(function), flow(function),
       definitions(function.registers.size()) {
-  for (InstructionId id = 0; id < size(); ++id)
+  for (InstructionId id = 0; id < size(); ++id) {
     function.forResultsOf((*this)[id],
                           [&](RegisterId result) { definitions[result].push_back(id); });
+    if ((*this)[id].op == Op::BarSync && (*this)[id].guard == noIndex)
+      barriers.push_back(id);
+  }
 }
 
 unsigned Body::loopDepthOf(BlockId id) const {
@@ -84,12 +87,14 @@ bool Point::comesAfter(InstructionId instruction) const {
   return other == block ? instruction < index : body->flow.dominates(other, block);
 }
 
-Code::Code(const SourceText& source) : source_(source), module_(parse(source.text())) {}
+Code::Code(const SourceText& source) : source_(source), module_(parse(source.text())) {
+  for (const Function& function : module_.functions)
+    if (function.isDefined())
+      defined_.emplace(function.body.end, &function);
+}
 
 Point Code::pointOf(const exec::Site& site) const {
-  const Function& function = *llvm::find_if(module_.functions, [&](const Function& candidate) {
-    return candidate.body.begin <= site.range.begin && site.range.begin < candidate.body.end;
-  });
+  const Function& function = *defined_.upper_bound(site.range.begin)->second;
   // A kernel may end with no `ret`; its last instruction then stands for its exit.
   const auto instruction =
       llvm::partition_point(llvm::drop_end(function.instructions), [&](const Instruction& earlier) {

@@ -34,6 +34,8 @@ struct Body {
   FlowGraph flow;
   /// For each register, the instructions that write it.
   std::vector<llvm::SmallVector<InstructionId, 1>> definitions;
+  /// The `bar.sync` and `barrier.sync` that have no guard, in the order of the text.
+  std::vector<InstructionId> barriers;
 };
 
 /// A place for a new instruction: just before `index`, or at the end of a block that falls through.
@@ -62,13 +64,15 @@ public:
   Point pointOf(const exec::Site& site) const;
   /// The points just before the calls of a function.
   std::vector<Point> callsOf(const Body& callee) const;
+  const SourceText& source() const { return source_; }
   const Module& module() const { return module_; }
-
-private:
   const Body& bodyOf(const Function& function) const;
 
+private:
   const SourceText& source_;
   Module module_;
+  /// The functions that have a body, by the offset of its end.
+  std::map<std::size_t, const Function*> defined_;
   mutable std::map<const Function*, Body> bodies_;
 };
 

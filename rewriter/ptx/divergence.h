@@ -1,8 +1,8 @@
-// Which blocks only some threads of a CTA reach. It is an estimate, and only ranks the places for a
-// barrier: the second analysis runs real threads.
+// Which blocks only some threads of a CTA reach. It ranks the places for a barrier, and
+// `convergence.h` judges the one that is chosen.
 #pragma once
 
-#include "rewriter/ptx/body.h"
+#include "rewriter/ptx/uniformity.h"
 
 namespace warplint::rewriter::ptx {
 
@@ -11,20 +11,17 @@ using Guards = std::vector<BlockId>;
 
 class Divergence {
 public:
-  explicit Divergence(const Body& body);
+  Divergence(const Body& body, Dim3 threads);
 
   /// The arms and loops that hold `block`. Threads that leave the kernel at once hold up no
   /// barrier, so an early return does not count.
   Guards guardsOf(BlockId block) const;
 
 private:
-  bool givesVaryingResult(const Instruction& instruction) const;
-  bool splitsThreads(BlockId block) const;
-  bool onlyExits(BlockId block) const;
+  bool splitsThreads(BlockId id) const { return uniformity_.ofBranch(id).grain < ctaGrain; }
 
   const Body& body_;
-  /// For each register, whether its value may differ between threads.
-  std::vector<bool> varying_;
+  Uniformity uniformity_;
   /// The branches that leave a loop, and split threads.
   std::vector<BlockId> raggedExits_;
 };

@@ -2,7 +2,6 @@
 
 #include "rewriter/lines.h"
 #include "rewriter/ptx/insertion.h"
-#include "rewriter/ptx/leftovers.h"
 #include "rewriter/ptx/rings.h"
 #include "rewriter/ptx/values.h"
 #include "rewriter/ranking.h"
@@ -79,13 +78,9 @@ public:
   }
 
   std::vector<Fix> propose() const {
-    const LeftoverFinder leftovers(body_, signalsHere());
-    std::vector<Fix> leftoverWaits;
-    for (const Leftover& leftover : leftovers.before(steps_.front()))
-      leftoverWaits.push_back(waitFix({waitOn(leftover)}));
     if (conflict_.hazard->fault == sync::Fault::Deadlock)
-      return interleave({unskippedWaits(), leftoverWaits, countedWaits()});
-    return interleave({unskippedWaits(), leftoverWaits, copiedWaits(), countedWaits()});
+      return interleave({unskippedWaits(), countedWaits()});
+    return interleave({unskippedWaits(), copiedWaits(), countedWaits()});
   }
 
 private:
@@ -95,13 +90,6 @@ private:
       if (const Point point = code_.pointOf(*site); point.body == &body_)
         found.push_back(point.index);
     return found;
-  }
-
-  std::vector<InstructionId> signalsHere() const {
-    std::vector<InstructionId> signals;
-    for (const Ring& ring : rings_)
-      llvm::append_range(signals, instructionsHere(ring.signals));
-    return signals;
   }
 
   /// Waits that never ran, then those on the rings in question.
@@ -185,18 +173,6 @@ private:
         fixes.push_back(fix);
     }
     return fixes;
-  }
-
-  Edit waitOn(const Leftover& leftover) const {
-    const auto name = [&](RegisterId id) { return std::string(body_.function.registers[id].name); };
-    Scope scope(leftover.point);
-    std::vector<std::string> lines = spin(
-        scope, waitOpcode(body_.module), "[" + name(leftover.address) + "]", name(leftover.parity));
-    if (leftover.isConditional) {
-      lines.insert(lines.begin(), body_.guardText(leftover.point.index) + "bra phase_skip;");
-      lines.emplace_back("phase_skip:");
-    }
-    return insertAt(leftover.point, scope.around(lines));
   }
 
   /// The variable that holds the ring, if each `init` names its barrier by an offset into it. The

@@ -1,7 +1,6 @@
 // Waits on an mbarrier. The slot and the parity come from, in this order:
 //  1. a wait that a branch skips, or that comes too late;
-//  2. an mbarrier address and a parity that the kernel computes and then does not use;
-//  3. a counter of the new wait's own.
+//  2. a counter of the new wait's own.
 #pragma once
 
 #include "rewriter/ptx/placement.h"

@@ -9,6 +9,13 @@
 namespace warplint::rewriter::ptx {
 namespace {
 
+/// A point is weighed against this many conflicts on each side, which keeps the cost linear.
+constexpr std::ptrdiff_t neighboursToServe = 48;
+
+std::size_t offsetOf(const Conflict& conflict) {
+  return conflict.second->range.begin;
+}
+
 bool passes(const Route& route, const Point& point) {
   return llvm::any_of(route, [&](const Stretch& stretch) { return stretch.holds(point); });
 }
@@ -81,8 +88,27 @@ std::set<InstructionId> pointsWorthTrying(const Stretch& stretch,
 
 } // namespace
 
+Placer::Placer(const Code& code, const std::vector<Conflict>& conflicts) : code_(code) {
+  for (const Conflict& conflict : conflicts) {
+    conflicts_[conflict.kernel].push_back(conflict);
+    threads_.emplace(code.pointOf(*conflict.second).body, conflict.kernel->threads);
+  }
+  for (auto& [kernel, ofKernel] : conflicts_)
+    std::ranges::stable_sort(ofKernel, {}, offsetOf);
+}
+
 Guards Placer::guardsOf(const Point& point) const {
-  return divergence_.try_emplace(point.body, *point.body).first->second.guardsOf(point.block);
+  const auto known = threads_.find(point.body);
+  const Dim3 threads = (known == threads_.end() ? threads_.begin() : known)->second;
+  return divergence_.try_emplace(point.body, *point.body, threads)
+      .first->second.guardsOf(point.block);
+}
+
+std::span<const Conflict> Placer::neighboursOf(const Conflict& conflict) const {
+  const std::vector<Conflict>& all = conflicts_.at(conflict.kernel);
+  const auto middle = std::ranges::lower_bound(all, offsetOf(conflict), {}, offsetOf);
+  return {middle - std::min(neighboursToServe, middle - all.begin()),
+          middle + std::min(neighboursToServe, all.end() - middle)};
 }
 
 Point Placer::deadlineOf(const Conflict& conflict, Deadline deadline) const {
@@ -142,23 +168,24 @@ std::optional<Point> Placer::bestPoint(const Route& route, const std::vector<con
 
 std::vector<Point> Placer::place(std::span<const Conflict> conflicts, Remedy remedy,
                                  const Style& style) const {
-  std::vector<const Route*> unserved;
-  for (const Conflict& other : conflicts_)
-    if (other.kernel == conflicts.front().kernel && llvm::is_contained(remediesFor(other), remedy))
-      unserved.push_back(&routeOf(other, remedy, style.deadline));
-
   std::vector<Point> points;
+  const auto isServed = [&](const Route& route) {
+    return llvm::any_of(points, [&](const Point& point) { return passes(route, point); });
+  };
   for (const Conflict& conflict : conflicts) {
     const Route& route = routeOf(conflict, remedy, style.deadline);
-    if (llvm::any_of(points, [&](const Point& point) { return passes(route, point); }))
+    if (isServed(route))
       continue;
+    std::vector<const Route*> unserved;
+    for (const Conflict& other : neighboursOf(conflict))
+      if (llvm::is_contained(remediesFor(other), remedy))
+        if (const Route& theirs = routeOf(other, remedy, style.deadline); !isServed(theirs))
+          unserved.push_back(&theirs);
     const std::optional<Point> point = bestPoint(route, unserved, style);
     if (!point && points.empty())
       return {};
-    if (!point)
-      continue;
-    points.push_back(*point);
-    std::erase_if(unserved, [&](const Route* other) { return passes(*other, *point); });
+    if (point)
+      points.push_back(*point);
   }
   return points;
 }

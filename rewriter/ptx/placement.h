@@ -30,8 +30,7 @@ struct Style {
 class Placer {
 public:
   /// `conflicts` are all those of the file.
-  Placer(const Code& code, std::vector<Conflict> conflicts)
-      : code_(code), conflicts_(std::move(conflicts)) {}
+  Placer(const Code& code, const std::vector<Conflict>& conflicts);
 
   const Code& code() const { return code_; }
   Guards guardsOf(const Point& point) const;
@@ -50,12 +49,15 @@ public:
                                         std::initializer_list<Style> styles) const;
 
 private:
+  std::span<const Conflict> neighboursOf(const Conflict& conflict) const;
   const Route& routeOf(const Conflict& conflict, Remedy remedy, Deadline deadline) const;
   std::optional<Point> bestPoint(const Route& route, const std::vector<const Route*>& others,
                                  const Style& style) const;
 
   const Code& code_;
-  std::vector<Conflict> conflicts_;
+  /// Each list is in the order of its second parties in the text.
+  std::map<const exec::KernelAnalysis*, std::vector<Conflict>> conflicts_;
+  std::map<const Body*, Dim3> threads_;
   mutable std::map<const Body*, Divergence> divergence_;
   mutable std::map<std::tuple<const sync::Hazard*, Remedy, Deadline>, Route> routes_;
 };

@@ -14,8 +14,8 @@ namespace {
 
 class PtxProposer : public Proposer {
 public:
-  PtxProposer(const SourceText& source, const driver::Diagnosis& diagnosis)
-      : diagnosis_(diagnosis), code_(source), placer_(code_, allConflicts(diagnosis)) {}
+  PtxProposer(const Code& code, const driver::Diagnosis& diagnosis)
+      : diagnosis_(diagnosis), code_(code), placer_(code_, allConflicts(diagnosis)) {}
 
   std::vector<Fix> propose(std::size_t finding) override {
     const std::vector<Conflict> conflicts = conflictsOf(diagnosis_, finding);
@@ -60,15 +60,14 @@ private:
   }
 
   const driver::Diagnosis& diagnosis_;
-  Code code_;
+  const Code& code_;
   Placer placer_;
 };
 
 } // namespace
 
-std::unique_ptr<Proposer> makeProposer(const SourceText& source,
-                                       const driver::Diagnosis& diagnosis) {
-  return std::make_unique<PtxProposer>(source, diagnosis);
+std::unique_ptr<Proposer> makeProposer(const Code& code, const driver::Diagnosis& diagnosis) {
+  return std::make_unique<PtxProposer>(code, diagnosis);
 }
 
 } // namespace warplint::rewriter::ptx

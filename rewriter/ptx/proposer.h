@@ -2,10 +2,10 @@
 #pragma once
 
 #include "rewriter/proposer.h"
+#include "rewriter/ptx/body.h"
 
 namespace warplint::rewriter::ptx {
 
-std::unique_ptr<Proposer> makeProposer(const SourceText& source,
-                                       const driver::Diagnosis& diagnosis);
+std::unique_ptr<Proposer> makeProposer(const Code& code, const driver::Diagnosis& diagnosis);
 
 } // namespace warplint::rewriter::ptx

@@ -39,35 +39,6 @@ const Variable* findSharedBase(const Body& body, const Operand& operand,
   return nullptr;
 }
 
-/// Compilers start several variables from one register that is 0 then, and anything later.
-bool startsFromVariable(const Body& body, InstructionId move) {
-  const Operand& source = body.operand(move, 1);
-  if (source.kind != Operand::Kind::Register || body.loopDepthOf(body.flow.blockOf(move)) > 0)
-    return false;
-  const auto& writers = body.definitions[source.id];
-  return writers.size() > 1 && body[writers.front()].op == Op::Mov &&
-         body.constantOf(body.operand(writers.front(), 1)) == 0;
-}
-
-bool givesBit(const Body& body, InstructionId id, const std::vector<bool>& bits) {
-  const auto isBit = [&](unsigned index) {
-    const Operand& source = body.operand(id, index);
-    if (source.kind == Operand::Kind::Register)
-      return bool(bits[source.id]);
-    return source.kind == Operand::Kind::Immediate && (source.value == 0 || source.value == 1);
-  };
-  switch (body[id].op) {
-  case Op::Mov: return isBit(1) || startsFromVariable(body, id);
-  case Op::Cvt: return isBit(1);
-  case Op::And: return isBit(1) || isBit(2);
-  case Op::Or:
-  case Op::Xor:
-  case Op::Selp: return isBit(1) && isBit(2);
-  case Op::Bfe: return isBit(3);
-  default: return false;
-  }
-}
-
 } // namespace
 
 bool Scope::provide(const Operand& operand) {
@@ -107,43 +78,6 @@ std::vector<std::string> Scope::around(const std::vector<std::string>& lines) co
     llvm::append_range(all, *part);
   all.emplace_back("}");
   return all;
-}
-
-std::vector<bool> findUsefulRegisters(const Body& body) {
-  std::vector<bool> useful(body.function.registers.size());
-  std::vector<InstructionId> pending;
-  for (InstructionId id = 0; id < body.size(); ++id)
-    if (!isComputation(body[id].op))
-      pending.push_back(id);
-  const auto use = [&](RegisterId id) {
-    if (!useful[id])
-      llvm::append_range(pending, body.definitions[id]);
-    useful[id] = true;
-  };
-  while (!pending.empty()) {
-    const Instruction& instruction = body[pending.back()];
-    pending.pop_back();
-    body.function.forSourcesOf(instruction, use);
-    if (instruction.guard != noIndex)
-      use(instruction.guard);
-  }
-  return useful;
-}
-
-std::vector<bool> findBits(const Body& body) {
-  std::vector<bool> bits;
-  bits.reserve(body.definitions.size());
-  for (const auto& writers : body.definitions)
-    bits.push_back(!writers.empty());
-  for (bool changed = true; std::exchange(changed, false);)
-    for (InstructionId id = 0; id < body.size(); ++id)
-      body.function.forResultsOf(body[id], [&](RegisterId result) {
-        if (bits[result] && !givesBit(body, id, bits)) {
-          bits[result] = false;
-          changed = true;
-        }
-      });
-  return bits;
 }
 
 const Variable* sharedBaseOf(const Body& body, const Operand& operand) {

@@ -31,12 +31,6 @@ private:
   std::vector<std::string> computations_;
 };
 
-/// For each register, whether its value can reach an instruction that has an effect.
-std::vector<bool> findUsefulRegisters(const Body& body);
-
-/// For each register, whether it seems only ever to hold 0 or 1.
-std::vector<bool> findBits(const Body& body);
-
 /// The shared variable whose address `operand` is, with only offsets added; else null. Code that
 /// rounds the address up to an alignment has a layout that depends on where the variable lies.
 const Variable* sharedBaseOf(const Body& body, const Operand& operand);

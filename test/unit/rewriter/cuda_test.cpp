@@ -62,6 +62,23 @@ TEST(CudaSource, InsertsAfterACaseLabel) {
             "void f() { switch (a) { case A::b: X; HERE; } }");
 }
 
+TEST(CudaSource, EndsAStatementAtAMacroCallWithNoSemicolon) {
+  EXPECT_EQ(insert("void f() {\n  for (;;)\n    STEP(HERE)\n  next();\n}\n", Side::After),
+            "void f() {\n  for (;;) {\n    STEP(HERE)\n    X;\n  }\n  next();\n}\n");
+  EXPECT_EQ(insert("void f() {\n  EACH(i)\n    HERE;\n}\n", Side::After),
+            "void f() {\n  EACH(i) {\n    HERE;\n    X;\n  }\n}\n");
+}
+
+TEST(CudaSource, RefusesAGapThatAnotherArmOfAnIfWouldSpoil) {
+  for (const char* text : {"void f() {\nfor (;;)\n#if A\nHERE;\n#else\nb;\n#endif\n}",
+                           "void f() {\nfor (;;)\n#if A\na;\n#else\nHERE;\n#endif\n}",
+                           "void f() {\n#if A\nif (a)\n#endif\nHERE;\n}",
+                           "void f() {\n#if A\nif (a)\n#else\nb;\n#endif\nHERE;\n}"})
+    EXPECT_EQ(insert(text, Side::Before), text);
+  EXPECT_EQ(insert("void f() {\n#if A\na;\n#endif\nHERE;\n}", Side::Before),
+            "void f() {\n#if A\na;\n#endif\nX;\nHERE;\n}");
+}
+
 TEST(CudaSource, SurvivesUnbalancedAndDeepText) {
   EXPECT_EQ(insert("} } ) HERE (", Side::After), "no statement");
   EXPECT_EQ(insert(std::string(100'000, '{') + "HERE", Side::After), "no statement");

@@ -12,17 +12,23 @@ struct Toy : Subject {
   std::map<std::string, std::string> candidatesFor;
   /// A text with this letter is only partly checked.
   char blinding = 0;
+  /// A text with this letter is not confirmed.
+  char unbuildable = 0;
+  Effort effort{4, 6};
   mutable unsigned analyses = 0;
 
   static constexpr std::string_view original =
       "....................................................";
 
   std::shared_ptr<Version> check(const Patch& patch, const Scope& scope) const override;
+  bool confirms(const Version& version) const override {
+    return version.patch.apply("toy", original).find(unbuildable) == std::string::npos;
+  }
 
   Outcome repair(Safety allowed = Safety::Safe) const {
     const std::shared_ptr<Version> start = check({}, {});
     const auto all = [](const Finding&) { return true; };
-    return search(*this, start, {wantedFindings(*start, all), {}, allowed, {4, 6}});
+    return search(*this, start, {wantedFindings(*start, all), {}, allowed, effort});
   }
 };
 
@@ -135,6 +141,54 @@ TEST(Search, UsesAnUnsafeFixOnlyIfAllowedAndNeeded) {
   EXPECT_EQ(titles(toy.repair(Safety::Unsafe)), Faults{"U"});
   toy.candidatesFor = {{"count", "Ua"}};
   EXPECT_EQ(titles(toy.repair(Safety::Unsafe)), Faults{"a"});
+}
+
+TEST(Search, LooksFurtherIfTheResultIsNotConfirmed) {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) { return has(text, "ab") ? Faults{} : Faults{"race"}; };
+  toy.candidatesFor = {{"race", "ab"}};
+  toy.unbuildable = 'a';
+  EXPECT_EQ(titles(toy.repair()), Faults{"b"});
+}
+
+/// Each letter up to 't' is a fault, which that letter mends. The letter 'z' does harm.
+Toy withTwentyFaults() {
+  Toy toy;
+  toy.faultsOf = [](const auto& text) {
+    Faults faults(has(text, "z") ? 1 : 0, "harm");
+    for (char letter = 'a'; letter <= 't'; ++letter)
+      if (!has(text, {&letter, 1}))
+        faults.push_back({letter});
+    return faults;
+  };
+  for (char letter = 'a'; letter <= 't'; ++letter)
+    toy.candidatesFor[{letter}] = {letter};
+  return toy;
+}
+
+TEST(Search, MendsManyFindingsInOneAnalysis) {
+  const Toy toy = withTwentyFaults();
+  const Outcome outcome = toy.repair();
+  ASSERT_EQ(outcome.fixes.size(), 20);
+  for (const CheckedFix& checked : outcome.fixes)
+    EXPECT_EQ(checked.mended, std::set<std::size_t>{std::size_t(checked.fix.title[0] - 'a')});
+  EXPECT_EQ(toy.analyses, 1 + 2 + 1);
+}
+
+TEST(Search, KeepsUselessAndHarmfulCandidatesOutOfABatch) {
+  Toy toy = withTwentyFaults();
+  toy.candidatesFor["k"] = "yk";
+  toy.candidatesFor["p"] = "zp";
+  const Outcome outcome = toy.repair();
+  EXPECT_EQ(outcome.fixes.size(), 20);
+  EXPECT_FALSE(has(outcome.result->patch.apply("toy", Toy::original), "yz"));
+}
+
+TEST(Search, StopsAtItsTotalEvenIfAllGoesWell) {
+  Toy toy = withTwentyFaults();
+  toy.effort.total = 2;
+  EXPECT_EQ(toy.repair().fixes.size(), 2);
+  EXPECT_EQ(toy.analyses, 1 + 2);
 }
 
 TEST(Search, GivesUpAfterItsEffort) {
