@@ -1,5 +1,6 @@
 // Barriers of a CTA, of a warp role, and of a cluster.
 #include "analyzer/sync/barriers.h"
+#include "analyzer/mlir/model/release.h"
 #include "rewriter/mlir/hazard_fixes.h"
 #include "rewriter/mlir/vocabulary.h"
 
@@ -18,9 +19,16 @@ std::string ctaBarrier(const OpConflict& conflict) {
   return mentions(module, "ttg.local_barrier") ? "ttg.local_barrier" : "gpu.barrier";
 }
 
-/// Triton IR is run as one CTA, so only upstream MLIR can lack it.
-std::vector<std::string> clusterBarrier() {
-  return {"nvvm.cluster.arrive", "nvvm.cluster.wait"};
+/// Triton has one operation for it from 3.8 on.
+std::vector<std::string> clusterBarrier(const OpConflict& conflict) {
+  const ir::Module& module = conflict.module;
+  if (!conflict.isTriton())
+    return {"nvvm.cluster.arrive", "nvvm.cluster.wait"};
+  if (mentions(module, "ttng.cluster_barrier") ||
+      ir::releaseOf(module, conflict.options) >= llvm::VersionTuple(3, 8))
+    return {"ttng.cluster_barrier"};
+  return {tritonName(module, "ttng.cluster_arrive") + " {relaxed = false}",
+          tritonName(module, "ttng.cluster_wait")};
 }
 
 /// The loops round both parties, innermost first.
@@ -122,7 +130,7 @@ Fix clusterBarrierBeforeExit(const OpConflict& conflict) {
       if (block.empty() || block.back().getNumSuccessors() > 0)
         continue;
       editor.goTo(&block.back());
-      for (const std::string& operation : clusterBarrier())
+      for (const std::string& operation : clusterBarrier(conflict))
         editor.add(operation);
     }
   }
@@ -143,7 +151,7 @@ Candidates barriers(const OpConflict& conflict, Remedy width) {
   Candidates candidates;
   for (const Place place : barrierPlaces(conflict)) {
     if (width == Remedy::ClusterBarrier)
-      candidates.push_back(insertion(conflict.module, place, clusterBarrier()));
+      candidates.push_back(insertion(conflict.module, place, clusterBarrier(conflict)));
     else if (width == Remedy::WarpBarrier)
       candidates.push_back(warpBarrier(conflict, place));
     else if (role && isInBranch(place))

@@ -11,7 +11,8 @@ using ir::OpKind;
 
 std::string proxyFence(const OpConflict& conflict) {
   if (conflict.isTriton())
-    return tritonName(conflict.module, "ttng.fence_async_shared") + " {bCluster = false}";
+    return tritonName(conflict.module, "ttng.fence_async_shared") +
+           (conflict.sites.firstIsRemote() ? " {bCluster = true}" : " {bCluster = false}");
   return std::string("nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>, space = ") +
          (conflict.sites.firstIsRemote() ? "#nvvm.shared_space<cluster>}"
                                          : "#nvvm.shared_space<cta>}");

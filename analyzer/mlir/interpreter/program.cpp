@@ -26,6 +26,7 @@ public:
       execute(kernel, program_.behaviours.emplace_back(semantics_.behaviourOf(argument)), argument);
     if (slice_.holds(kernel))
       emitRegion(kernel->getRegion(0), {});
+    execute(kernel, program_.behaviours.emplace_back(semantics_.epilogue()), {});
     emit(Kind::Exit, kernel);
     assignLoops();
     return std::move(program_);

@@ -18,8 +18,8 @@ llvm::SmallVector<unsigned, 4> loopsAt(const Program& program, Pc pc) {
 }
 
 /// Its bit in `Visits::agents`.
-std::uint32_t bitOf(const Agent& agent, const sync::Config& config) {
-  return 1U << agent.index % config.warpsPerCta() % sync::warpSize;
+std::uint32_t bitOf(const Agent& agent, const Agents& layout) {
+  return 1U << agent.index % layout.perCta % sync::warpSize;
 }
 
 void mergeStrands(Agent& agent) {
@@ -40,7 +40,7 @@ void mergeStrands(Agent& agent) {
 Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
          const exec::Assignment& assignment, sync::Config config)
     : program(program), semantics(semantics), inputs(inputs), assignment(assignment),
-      layout(semantics.agents()), machine(std::move(config)), agents_(layout.count) {
+      layout(semantics.agents()), machine(std::move(config)), agents_(layout.count()) {
   trace.visits.resize(program.instructions.size());
   trace.trips.resize(program.loops.size());
   for (sync::WarpId warp = 0; warp < machine.config.warps(); ++warp)
@@ -49,7 +49,7 @@ Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
     agent.index = index;
     agent.live = machine.threads.live(index * layout.warpsPerAgent);
     agent.trips.resize(program.loops.size());
-    if (index < layout.launched) {
+    if (index % layout.perCta < layout.launched) {
       agent.registers.resize(program.slotCount);
       agent.strands.push_back({.lanes = agent.live});
     }
@@ -108,10 +108,13 @@ void Run::noteGap(sync::SiteId site, std::string code, std::string message) {
                  semantics.module.siteOf(semantics.flow.operations()[site]).range};
 }
 
-bool Run::canRun(const Strand& strand) const {
+llvm::ArrayRef<Agent> Run::workersOf(const Agent& agent) const {
+  return llvm::ArrayRef(agents_).slice(agent.index + 1, layout.perCta - 1);
+}
+
+bool Run::canRun(const Agent& agent, const Strand& strand) const {
   if (strand.awaitsWorkers)
-    return llvm::all_of(llvm::drop_begin(agents_),
-                        [](const Agent& other) { return other.strands.empty(); });
+    return llvm::all_of(workersOf(agent), [](const Agent& other) { return other.strands.empty(); });
   if (!strand.blocked)
     return true;
   return strand.blocked->ticket ? strand.blocked->ticket->released
@@ -129,11 +132,11 @@ bool Run::comesBefore(const Agent& a, const Strand& first, const Agent& b,
   // A partition's straight code comes before the others' loops, so that all start their loops
   // together.
   const bool isInLoop = program.instructions[first.pc].loop != noLoop;
-  const bool workersLead = layout.launched < layout.count;
+  const bool workersLead = layout.launched < layout.perCta;
   if (workersLead && isInLoop != (program.instructions[second.pc].loop != noLoop))
     return !isInLoop;
   const auto hasBeenIn = [&](const Agent& agent, unsigned loop) {
-    return (trace.visits[program.loops[loop].head].agents & bitOf(agent, machine.config)) != 0;
+    return (trace.visits[program.loops[loop].head].agents & bitOf(agent, layout)) != 0;
   };
   for (const auto [own, other] :
        llvm::zip(loopsAt(program, first.pc), loopsAt(program, second.pc))) {
@@ -154,7 +157,7 @@ bool Run::comesBefore(const Agent& a, const Strand& first, const Agent& b,
 Strand* Run::nextStrand(Agent& agent) const {
   Strand* best = nullptr;
   for (Strand& strand : agent.strands)
-    if (canRun(strand) && (!best || strand.pc < best->pc))
+    if (canRun(agent, strand) && (!best || strand.pc < best->pc))
       best = &strand;
   return best;
 }
@@ -199,7 +202,7 @@ Flow Run::step(Agent& agent, Strand& strand) {
   const Instruction& instruction = program.instructions[strand.pc];
   Visits& visits = trace.visits[strand.pc];
   visits.count += strand.blocked || strand.hasYielded || strand.awaitsWorkers ? 0 : 1;
-  visits.agents |= bitOf(agent, machine.config);
+  visits.agents |= bitOf(agent, layout);
   Flow flow = Flow::Next;
   switch (instruction.kind) {
   case Kind::Execute: {
@@ -307,28 +310,30 @@ Flow Run::jump(Agent& agent, Strand& strand, Pc target) {
 }
 
 void Run::fork(Agent& agent, const Strand& strand, const Instruction& instruction) {
-  for (const auto [start, worker] : llvm::zip(instruction.workers, llvm::drop_begin(agents_))) {
+  const auto workers = llvm::MutableArrayRef(agents_).slice(agent.index + 1, layout.perCta - 1);
+  for (const auto [start, worker] : llvm::zip(instruction.workers, workers)) {
     worker.registers = agent.registers;
     worker.trips = agent.trips;
     worker.live = agent.live;
     worker.strands.push_back({start, worker.live});
   }
-  meet(actorOf(agent, strand), layout.count * layout.warpsPerAgent);
+  meet(actorOf(agent, strand), layout.perCta * layout.warpsPerAgent);
 }
 
 Flow Run::join(Agent& agent, Strand& strand) {
   strand.awaitsWorkers = true;
-  if (!canRun(strand))
+  if (!canRun(agent, strand))
     return Flow::Blocked;
   strand.awaitsWorkers = false;
-  meet(actorOf(agent, strand), layout.count * layout.warpsPerAgent);
+  meet(actorOf(agent, strand), layout.perCta * layout.warpsPerAgent);
   return Flow::Next;
 }
 
 void Run::retire(Agent& agent, const Strand& strand) {
   // A worker may be started again, so its warps leave with the agent that starts it.
-  const bool startsWorkers = layout.launched < layout.count;
-  const unsigned agents = agent.index >= layout.launched ? 0 : startsWorkers ? layout.count : 1;
+  const bool startsWorkers = layout.launched < layout.perCta;
+  const bool isWorker = agent.index % layout.perCta >= layout.launched;
+  const unsigned agents = isWorker ? 0 : startsWorkers ? layout.perCta : 1;
   sync::Actor actor = actorOf(agent, strand);
   for (unsigned warp = 0; warp < agents * layout.warpsPerAgent; ++warp, ++actor.warp)
     machine.exit(actor);

@@ -110,7 +110,9 @@ public:
   void noteGap(sync::SiteId site, std::string code, std::string message);
 
 private:
-  bool canRun(const Strand& strand) const;
+  /// The agents that a `ttg.warp_specialize` of this one starts.
+  llvm::ArrayRef<Agent> workersOf(const Agent& agent) const;
+  bool canRun(const Agent& agent, const Strand& strand) const;
   bool comesBefore(const Agent& a, const Strand& first, const Agent& b, const Strand& second) const;
   Strand* nextStrand(Agent& agent) const;
   Agent* nextAgent();

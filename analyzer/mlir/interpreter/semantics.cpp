@@ -35,12 +35,21 @@ Behaviour unknownBranch() {
   });
 }
 
-bool mayBypassTheCompiler(mlir::Operation* op) {
+llvm::StringRef assemblyOf(const Module& module, mlir::Operation* op) {
+  if (const auto text = op->getAttrOfType<mlir::StringAttr>("asm_string"))
+    return text.getValue();
+  // Triton prints it before the operands.
+  const OpText* text = module.textOf(op);
+  const bool isPrinted =
+      op->getName().getStringRef().ends_with("inline_asm") && text && !text->words.empty();
+  return isPrinted ? text->words.front() : "";
+}
+
+bool mayBypassTheCompiler(const Module& module, mlir::Operation* op) {
   static constexpr llvm::StringRef words[] = {".shared",  "bar.",   "barrier.", "fence.proxy",
                                               "cp.async", "wgmma.", "tcgen05.", "tensormap."};
-  const auto text = op->getAttrOfType<mlir::StringAttr>("asm_string");
-  return text &&
-         llvm::any_of(words, [&](llvm::StringRef word) { return text.getValue().contains(word); });
+  const llvm::StringRef text = assemblyOf(module, op);
+  return llvm::any_of(words, [&](llvm::StringRef word) { return text.contains(word); });
 }
 
 Behaviour notModelled(mlir::Operation* op, std::string code, std::string_view why) {

@@ -46,17 +46,22 @@ Behaviour notModelled(mlir::Operation* op, std::string code = "unknown-operation
 /// A terminator that is not known. The run ends there.
 Behaviour unknownBranch();
 /// Whether `op` holds inline assembly that does more than compute.
-bool mayBypassTheCompiler(mlir::Operation* op);
+bool mayBypassTheCompiler(const Module& module, mlir::Operation* op);
+/// The text of its inline assembly; empty if it has none.
+llvm::StringRef assemblyOf(const Module& module, mlir::Operation* op);
 
 /// The interpreter's agents are warps, or Triton's partitions. Each is `warpsPerAgent` neighbouring
 /// warps of the sync machine.
 struct Agents {
-  unsigned count = 1;
-  /// Those that start at the kernel's entry. The rest wait for a `ttg.warp_specialize`.
+  unsigned ctas = 1;
+  unsigned perCta = 1;
+  /// Those of each CTA that start at the kernel's entry. The rest wait for a `ttg.warp_specialize`.
   unsigned launched = 1;
   unsigned warpsPerAgent = 1;
   /// The lanes of each warp that take part.
   sync::LaneMask lanes = sync::allLanes;
+
+  unsigned count() const { return ctas * perCta; }
 };
 
 class Semantics {
@@ -71,6 +76,8 @@ public:
   virtual Behaviour behaviourOf(mlir::Operation* op) = 0;
   /// Sets result 0 to a value that the kernel is given: an argument, or one that it captures.
   virtual Behaviour behaviourOf(mlir::Value argument) = 0;
+  /// What each launched agent does once the kernel's own operations are over.
+  virtual Behaviour epilogue() { return {}; }
   virtual Agents agents() const = 0;
   /// Only the shape and `warpgroups` count.
   virtual sync::Config machineShape() const = 0;

@@ -93,7 +93,7 @@ private:
   /// The first run has the least arguments, so what it needs, all need.
   void limitLaterRuns(const Trace& first) {
     const bool isKnown = first.ending != Ending::TooLong;
-    limits_.steps = stepsPerAgent * semantics_.agents().count + (isKnown ? 2 * first.steps : 0);
+    limits_.steps = stepsPerAgent * semantics_.agents().count() + (isKnown ? 2 * first.steps : 0);
     for (const auto [wanted, seen] : llvm::zip(wanted_, first.trips))
       limits_.trips.push_back(std::max(4 * wanted + 2, isKnown ? seen : 0));
   }

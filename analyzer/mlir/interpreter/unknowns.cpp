@@ -9,7 +9,7 @@ namespace {
 
 using InputKind = exec::Input::Kind;
 
-enum class Source : std::uint8_t { Argument, Index, Count, Memory, Opaque, Size };
+enum class Source : std::uint8_t { Argument, Index, Count, Memory, Opaque, Size, Cancelled };
 
 /// What the values of an input are limited to.
 struct Domain {
@@ -91,6 +91,11 @@ Scalar clusterCount(Context& context, unsigned axis) {
     return exec::Input{axisName("later blocks", axis), InputKind::Index, 0};
   });
   return {index.bits + rest.bits + 1, index.origins | rest.origins};
+}
+
+Scalar cancelledClusters(Context& context) {
+  return read(context, Source::Cancelled, 0, {.mayBeNegative = false},
+              [] { return exec::Input{"clusters cancelled", InputKind::Index, 0}; });
 }
 
 Scalar globalInteger(Context& context, mlir::Value load, const Scalar& address) {

@@ -18,6 +18,8 @@ constexpr std::int64_t globalAddress(std::int64_t number) {
 Scalar clusterIndex(Context& context, unsigned axis);
 /// How many there are along the axis; always more than the index.
 Scalar clusterCount(Context& context, unsigned axis);
+/// How many requests to cancel another cluster's launch succeed.
+Scalar cancelledClusters(Context& context);
 /// The integer that `load` finds at a global address that all threads read.
 Scalar globalInteger(Context& context, mlir::Value load, const Scalar& address);
 /// An integer that is computed from data, and is the same in all threads.

@@ -160,11 +160,12 @@ std::optional<Distribution> slice(const Layout& layout, Shape shape) {
 
 /// Lays out one CTA's share with `within`, and gives the highest bits to the CTAs.
 template <typename Within>
-std::optional<Distribution> acrossCtas(const Layout& layout, const Shape& shape, Within within) {
-  const Shape share = sharePerCta(layout, shape);
+std::optional<Distribution> acrossCtas(llvm::ArrayRef<Shape> bases, const Shape& shape,
+                                       Within within) {
+  const Shape share = sharePerCta(bases, shape);
   std::optional<Distribution> result = within(share);
   if (result)
-    for (Shape basis : ctaBases(layout, shape.size())) {
+    for (Shape basis : bases) {
       for (auto [step, size, whole] : llvm::zip(basis, share, shape))
         step = step * size % whole;
       result->ctas.push_back(basis);
@@ -181,16 +182,22 @@ std::optional<Distribution> distribute(mlir::Attribute encoding, const Shape& sh
   if (layout->kind == "slice")
     return slice(*layout, shape);
   if (layout->kind == "blocked")
-    return acrossCtas(*layout, shape, [&](const Shape& share) { return blocked(*layout, share); });
+    return acrossCtas(ctaBases(*layout, shape.size()), shape,
+                      [&](const Shape& share) { return blocked(*layout, share); });
   if (layout->kind == "nvidia_mma")
-    return acrossCtas(*layout, shape,
+    return acrossCtas(ctaBases(*layout, shape.size()), shape,
                       [&](const Shape& share) { return mma(*layout, share, -1, 2); });
   const std::optional<Layout> parent = layoutOf(layout->parameters.get("parent"));
   if (layout->kind != "dot_op" || !parent || parent->kind != "nvidia_mma")
     return std::nullopt;
-  return acrossCtas(*parent, shape, [&](const Shape& share) {
-    return mma(*parent, share, layout->integer("opIdx").value_or(0),
-               layout->integer("kWidth").value_or(2));
+  // Each CTA holds all of K.
+  const std::int64_t operand = layout->integer("opIdx").value_or(0);
+  std::vector<Shape> bases = ctaBases(*parent, shape.size());
+  for (Shape& basis : bases)
+    if (basis.size() >= 2)
+      basis[basis.size() - (operand == 1 ? 2 : 1)] = 0;
+  return acrossCtas(bases, shape, [&](const Shape& share) {
+    return mma(*parent, share, operand, layout->integer("kWidth").value_or(2));
   });
 }
 
@@ -238,8 +245,8 @@ std::vector<Shape> ctaBases(const Layout& layout, std::size_t rank) {
   return bases;
 }
 
-Shape sharePerCta(const Layout& layout, Shape shape) {
-  for (const Shape& basis : ctaBases(layout, shape.size()))
+Shape sharePerCta(llvm::ArrayRef<Shape> bases, Shape shape) {
+  for (const Shape& basis : bases)
     for (auto [size, step] : llvm::zip(shape, basis))
       if (step != 0 && size > 1)
         size /= 2;

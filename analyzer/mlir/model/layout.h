@@ -26,7 +26,7 @@ std::optional<Layout> layoutOf(mlir::Attribute encoding);
 /// tensor into.
 std::vector<Shape> ctaBases(const Layout& layout, std::size_t rank);
 /// The piece of `shape` that one CTA holds.
-Shape sharePerCta(const Layout& layout, Shape shape);
+Shape sharePerCta(llvm::ArrayRef<Shape> bases, Shape shape);
 
 /// A tensor's layout in linear form. Each basis is the coordinate that one bit of the register,
 /// lane, warp or CTA number contributes; the contributions are combined by exclusive or. A basis of

@@ -15,7 +15,8 @@ struct Row {
 
 constexpr Row rows[] = {
     {OpKind::Elementwise,
-     "tt.addptr tt.bitcast tt.clampf tt.fp_to_fp tt.int_to_ptr tt.mulhiui tt.precise_divf "
+     "tt.addptr tt.approx_divf tt.bitcast tt.clampf tt.fp_to_fp tt.int_to_ptr tt.mulhiui "
+     "tt.precise_divf "
      "tt.precise_sqrt tt.ptr_to_int tt.extern_elementwise tt.elementwise_inline_asm "
      "tt.map_elementwise ttng.packed_arith"},
     {OpKind::Pure,
@@ -29,6 +30,7 @@ constexpr Row rows[] = {
      "tt.descriptor_gather tt.descriptor_scatter tt.descriptor_reduce "
      "tt.experimental_descriptor_load tt.experimental_descriptor_store "
      "tt.experimental_descriptor_gather tt.experimental_descriptor_scatter ttng.async_tma_prefetch "
+     "tt.grid_dependency_wait tt.grid_dependency_launch_dependents ttng.clc_try_cancel_sync "
      "llvm.intr.assume cf.assert"},
     {OpKind::Constant, "arith.constant"},
 
@@ -51,7 +53,7 @@ constexpr Row rows[] = {
     {OpKind::Scan, "tt.scan"},
     {OpKind::Gather, "tt.gather"},
     {OpKind::Histogram, "tt.histogram"},
-    {OpKind::Atomic, "tt.atomic_rmw tt.atomic_cas tt.atomic_poll"},
+    {OpKind::Atomic, "tt.atomic_rmw tt.atomic_cas tt.atomic_poll tt.atomic_load tt.atomic_store"},
 
     {OpKind::LocalAlloc, "ttg.local_alloc"},
     {OpKind::LocalDealloc, "ttg.local_dealloc"},
@@ -88,6 +90,7 @@ constexpr Row rows[] = {
     {OpKind::ClusterBarrier, "ttng.cluster_barrier"},
     {OpKind::ProxyFence, "ttng.fence_async_shared"},
     {OpKind::InitFence, "ttng.fence_mbarrier_init_release_cluster"},
+    {OpKind::TmemWait, "ttng.tmem_wait"},
     {OpKind::AsyncCommit, "ttg.async_commit_group"},
     {OpKind::AsyncWait, "ttg.async_wait"},
     {OpKind::AsyncCopyArrive, "ttng.async_copy_mbarrier_arrive"},

@@ -75,6 +75,7 @@ enum class OpKind : std::uint8_t {
   ClusterBarrier,
   ProxyFence,
   InitFence,
+  TmemWait,
   AsyncCommit,
   AsyncWait,
   AsyncCopyArrive,

@@ -1,6 +1,7 @@
 // Allocations in shared and tensor memory, and the views that are taken of them.
 #include "analyzer/mlir/model/layout.h"
 #include "analyzer/mlir/triton/semantics.h"
+#include "core/hardware.h"
 
 namespace warplint::ir {
 namespace {
@@ -49,21 +50,6 @@ private:
   std::int64_t stride_;
 };
 
-/// The layout's own dimensions are the last; any before them count buffers of a ring.
-Shape shareOf(const Layout& layout, Shape shape) {
-  const auto bases = layout.parameters.getAs<mlir::ArrayAttr>("CGALayout");
-  const auto first = bases && !bases.empty() ? integerList(bases[0])
-                                             : integerList(layout.parameters.get("CTAOrder"));
-  if (first && first->size() <= shape.size()) {
-    const Shape share = sharePerCta(layout, Shape(shape.end() - first->size(), shape.end()));
-    llvm::copy(share, shape.end() - share.size());
-  }
-  for (const auto& [name, fromEnd] : {std::pair{"CTASplitM", 2U}, std::pair{"CTASplitN", 1U}})
-    if (const std::int64_t split = layout.integer(name).value_or(1); split > 1 && shape.size() >= 2)
-      shape[shape.size() - fromEnd] = llvm::divideCeilSigned(shape[shape.size() - fromEnd], split);
-  return shape;
-}
-
 void placeShared(View& view, const Layout& layout, const Shape& shape) {
   const std::size_t rank = shape.size();
   const bool isPadded = layout.integer("fp4Padded").value_or(0) != 0;
@@ -108,16 +94,28 @@ void placeTensor(View& view, const Layout& layout, const Shape& shape) {
   placer.finish();
 }
 
-/// One CTA's part of a buffer of this type.
-View viewOf(const MemDesc& type, unsigned allocation) {
+/// The highest digits of a dimension choose the CTA.
+void placeAcrossCtas(View& view, const MemDesc& type, llvm::ArrayRef<Shape> bases) {
+  for (auto [index, dimension] : llvm::enumerate(view.dimensions))
+    for (std::int64_t step = 1; step < mostCtas; step *= 2)
+      for (const auto [bit, basis] : llvm::enumerate(bases))
+        if (basis[index] == step && dimension.size() < type.shape[index])
+          dimension.digits.push_back({2, rankStride(spaceOf(type), bit)});
+}
+
+/// A buffer of this type: all of it, or only what one CTA holds.
+View viewOf(const MemDesc& type, unsigned allocation, bool isWhole = true) {
   View view{allocation, std::max(elementBits(type.element), 1U)};
   const Layout none{"", mlir::DictionaryAttr::get(type.element.getContext())};
   const Layout layout = layoutOf(type.encoding).value_or(none);
-  const Shape shape = shareOf(layout, type.shape);
+  const std::vector<Shape> bases = pieceBases(type);
+  const Shape shape = sharePerCta(bases, type.shape);
   if (type.inTensorMemory)
     placeTensor(view, layout, shape);
   else
     placeShared(view, layout, shape);
+  if (isWhole)
+    placeAcrossCtas(view, type, bases);
   return view;
 }
 
@@ -148,11 +146,7 @@ struct ViewChange {
                                    : rank - result.shape.size() + index;
       if (from >= rank)
         return std::nullopt;
-      // In a cluster the view holds one CTA's share of each dimension.
-      const Dimension& dimension = view.dimensions[from];
-      const std::int64_t parts = std::max<std::int64_t>(
-          source.shape[from] / std::max<std::int64_t>(dimension.size(), 1), 1);
-      changed.dimensions.push_back(dimension.prefix(llvm::divideCeilSigned(size, parts)));
+      changed.dimensions.push_back(view.dimensions[from].prefix(size));
     }
     return changed;
   }
@@ -183,8 +177,8 @@ std::optional<Scalar> TritonSemantics::allocate(mlir::Value buffer, mlir::Operat
   if (!type)
     return std::nullopt;
   const sync::Space space = spaceOf(*type);
-  View view = viewOf(*type, 0);
-  const std::int64_t size = llvm::divideCeil(view.spanBits(), unitBits(space));
+  const std::int64_t size =
+      llvm::divideCeil(viewOf(*type, 0, /*isWhole=*/false).spanBits(), unitBits(space));
   std::optional<std::int64_t> address;
   if (op && isExplicit_)
     address = integerAttribute(op, type->inTensorMemory ? "tensor_memory_col_offset"
@@ -198,8 +192,7 @@ std::optional<Scalar> TritonSemantics::allocate(mlir::Value buffer, mlir::Operat
   if (!index)
     return std::nullopt;
   views.allocation(*index).isForeign = op == nullptr;
-  view.allocation = *index;
-  return views.start(view);
+  return views.start(viewOf(*type, *index));
 }
 
 Behaviour TritonSemantics::allocation(mlir::Operation* op) {
@@ -210,9 +203,9 @@ Behaviour TritonSemantics::allocation(mlir::Operation* op) {
     return notModelled(op, "unknown-address", "makes a buffer of a type or size that is not known");
   if (!roles.stored)
     return computation({}, [buffer](Context& context) { return context.set(0, *buffer); });
-  return event({}, [this, buffer](Context& context) {
+  return event({}, [this, buffer, reach = reachOf(op, roles)](Context& context) {
     context.set(0, *buffer);
-    return storeRegisters(context, *buffer, {.action = sync::Action::Write});
+    return moveRegisters(context, *buffer, reach, {.action = sync::Action::Write});
   });
 }
 

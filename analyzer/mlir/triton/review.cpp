@@ -25,6 +25,8 @@ mlir::Type registersOf(const Module& module, mlir::Operation* op) {
 } // namespace
 
 bool TritonSemantics::isAddedLater(const sync::Hazard& hazard) const {
+  if (hazard.pattern == sync::Pattern::AccessBeforeStart)
+    return cluster_.addsBarrierAtEntry();
   if (isExplicit_ || hazard.fault != sync::Fault::ProxyFence ||
       hazard.other->warp != hazard.at.warp)
     return false;
@@ -36,7 +38,7 @@ bool TritonSemantics::isAddedLater(const sync::Hazard& hazard) const {
 /// Whether each thread may touch, in the second access, only what it touched in the first.
 bool TritonSemantics::keepsToOwnElements(const sync::Hazard& hazard) const {
   if (!hazard.other || hazard.pattern != sync::Pattern::Unordered ||
-      hazard.at.warp != hazard.other->warp)
+      hazard.at.warp != hazard.other->warp || hazard.at.cta != hazard.other->cta)
     return false;
   mlir::Operation* first = flow.operations()[hazard.other->site];
   mlir::Operation* second = flow.operations()[hazard.at.site];
@@ -61,6 +63,9 @@ void TritonSemantics::review(std::vector<sync::Hazard>& hazards) const {
     llvm::for_each(hazard.timeline, nameByPartition);
     for (sync::StuckWait& wait : hazard.waits)
       nameByPartition(wait.waiter);
+    // Two CTAs store one element in one operation only if both hold it.
+    if (hazard.pattern == sync::Pattern::MaybeSameValueStores && hazard.at.cta != hazard.other->cta)
+      hazard.pattern = sync::Pattern::SameValueStores;
     if (isExplicit_ && keepsToOwnElements(hazard))
       hazard.guesses.emplace_back(
           "that threads share elements, though both operations have one layout");
@@ -69,7 +74,8 @@ void TritonSemantics::review(std::vector<sync::Hazard>& hazards) const {
     const bool hasNoProxies = capability_ != 0 && capability_ < firstWithProxies;
     // Triton IR has no way to spell a tcgen05 fence.
     return isAddedLater(hazard) || (hasNoProxies && hazard.fault == sync::Fault::ProxyFence) ||
-           hazard.pattern == sync::Pattern::NoTcgen05Fence;
+           hazard.pattern == sync::Pattern::NoTcgen05Fence ||
+           (!isStrict_ && hazard.level() == sync::Level::Strict);
   });
 }
 

@@ -26,15 +26,49 @@ unsigned divisibilityOf(const Module& module, mlir::Value argument) {
 }
 
 /// The axis is printed as a letter, or in the generic form as a number.
-Behaviour gridQuery(const Module& module, mlir::Operation* op, Scalar (*read)(Context&, unsigned)) {
+unsigned axisOf(const Module& module, mlir::Operation* op) {
   const auto& words = module.textOf(op)->words;
   const std::int64_t stated =
-      words.empty() ? integerAttribute(op, "axis").value_or(0) : words.front().front() - 'x';
-  const unsigned axis = static_cast<unsigned>(stated) % 3;
+      words.empty() || words.front().empty()
+          ? integerAttribute(op, op->hasAttr("dim") ? "dim" : "axis").value_or(0)
+          : words.front().front() - 'x';
+  return static_cast<unsigned>(stated) % 3;
+}
+
+Behaviour gridQuery(const Module& module, mlir::Operation* op, Scalar (*read)(Context&, unsigned)) {
+  const unsigned axis = axisOf(module, op);
   return computation({}, [=](Context& context) { return context.set(0, read(context, axis)); });
 }
 
+bool readsRank(const Module& module, mlir::Operation* op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  if (name == "nvg.cluster_id" || name == "nvgpu.cluster_id")
+    return true;
+  const auto [instruction, source] = assemblyOf(module, op).split(',');
+  return instruction.trim().starts_with("mov.") && source.trim(" ;") == "%cluster_ctarank";
+}
+
 } // namespace
+
+// An answer stands as the number of its request, so that all who read it agree on what it says.
+std::optional<Behaviour> TritonSemantics::cancellationQuery(mlir::Operation* op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  const bool asksIfCancelled = name == "ttng.clc_is_canceled";
+  if ((!asksIfCancelled && name != "ttng.clc_get_program_id") || op->getNumOperands() == 0)
+    return std::nullopt;
+  const mlir::Value answer = op->getOperand(0);
+  return computation(answer, [=, axis = axisOf(module, op)](Context& context) {
+    const std::int64_t request = context.uniform(answer).bits;
+    Scalar value = asksIfCancelled ? cancelledClusters(context) : clusterIndex(context, axis);
+    if (asksIfCancelled) {
+      context.noteComparison(value.origins, request - value.bits, request <= value.bits);
+      value.bits = request <= value.bits ? 1 : 0;
+    } else if (axis == 0) {
+      value.bits += request;
+    }
+    return context.set(0, value);
+  });
+}
 
 Behaviour TritonSemantics::scalarBehaviour(mlir::Operation* op) {
   if (std::optional<Behaviour> arithmetic = arithmeticBehaviour(op))
@@ -47,6 +81,10 @@ Behaviour TritonSemantics::scalarBehaviour(mlir::Operation* op) {
     return gridQuery(module, op, clusterIndex);
   if (name == "tt.get_num_programs")
     return gridQuery(module, op, clusterCount);
+  if (std::optional<Behaviour> query = cancellationQuery(op))
+    return std::move(*query);
+  if (readsRank(module, op))
+    return computation({}, [](Context& context) { return context.set(0, {context.cta()}); });
   const bool fromScalar = first && !mlir::isa<mlir::TensorType, mlir::FloatType>(first.getType());
   if (fromScalar && (name == "tt.bitcast" || name == "tt.int_to_ptr" || name == "tt.ptr_to_int"))
     return forwarding(op);
@@ -87,7 +125,7 @@ std::optional<Behaviour> TritonSemantics::pointerBehaviour(mlir::Operation* op,
   // A scheduler of tiles hands them out from a counter, and this block gets them all.
   if (name == "tt.atomic_rmw" && operand && llvm::is_contained(module.textOf(op)->words, "add"))
     return computation({pointer, operand}, [=, this](Context& context) {
-      std::int64_t& counter = counters_[context.uniform(pointer).bits];
+      std::int64_t& counter = counters_[{context.cta(), context.uniform(pointer).bits}];
       const std::int64_t sum = wrapTo(result.getType(), static_cast<std::uint64_t>(counter) +
                                                             context.uniform(operand).bits);
       Scalar before = globalInteger(context, result, context.uniform(pointer));

@@ -141,6 +141,27 @@ std::optional<Scratch> scratchOf(mlir::Operation* op) {
   }
 }
 
+bool crossesCtas(mlir::Operation* op) {
+  const OpKind kind = kindOf(op);
+  if (op->use_empty() || op->getNumOperands() == 0)
+    return false;
+  const std::optional<Distribution> from = distributionOf(op->getOperand(0).getType());
+  const std::optional<Distribution> to = distributionOf(op->getResult(0).getType());
+  if (kind == OpKind::Atomic)
+    return !to || llvm::any_of(to->ctas, Span::isZero);
+  if (kind == OpKind::ConvertLayout && from && to) {
+    const Span held = Span().add(from->registers).add(from->lanes).add(from->warps);
+    std::vector<Shape> wanted = to->registers;
+    llvm::append_range(wanted, to->lanes);
+    llvm::append_range(wanted, to->warps);
+    return !staysPut(held, wanted, from->ctas, to->ctas);
+  }
+  const auto axis = static_cast<std::size_t>(integerAttribute(op, "axis").value_or(0));
+  return kind == OpKind::Reduce && from && llvm::any_of(from->ctas, [&](const Shape& basis) {
+           return axis < basis.size() && basis[axis] != 0;
+         });
+}
+
 bool haveSameOwners(mlir::Type first, mlir::Type second) {
   const std::optional<Distribution> from = distributionOf(first);
   const std::optional<Distribution> to = distributionOf(second);

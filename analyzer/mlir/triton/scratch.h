@@ -18,4 +18,7 @@ std::optional<Scratch> scratchOf(mlir::Operation* op);
 /// Whether two tensors give each element to the same, single thread.
 bool haveSameOwners(mlir::Type first, mlir::Type second);
 
+/// Whether an operation that may use scratch memory passes values from one CTA to another.
+bool crossesCtas(mlir::Operation* op);
+
 } // namespace warplint::ir

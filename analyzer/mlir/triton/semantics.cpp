@@ -8,6 +8,7 @@ namespace {
 
 /// A CTA has 16 barriers, and Triton needs one for each partition.
 constexpr unsigned mostWorkers = 15;
+constexpr llvm::VersionTuple firstToGuardTensorMemory(3, 8);
 
 /// Such as 90; 0 if neither the module nor the options say.
 unsigned capabilityOf(mlir::Operation* kernel, const Options& options) {
@@ -24,18 +25,6 @@ bool holdsBuffer(mlir::Type type) {
   return opaque && opaque.getTypeData().contains("memdesc");
 }
 
-/// Signals an mbarrier, or touches the memory, of another CTA.
-bool reachesOtherCtas(mlir::Operation* op, OpKind kind) {
-  const bool commitsToPeers =
-      kind == OpKind::MmaCommit && llvm::count_if(op->getOperandTypes(), isMemDesc) > 1;
-  return kind == OpKind::AsyncSharedStore || commitsToPeers ||
-         llvm::any_of(op->getAttrs(), [](const mlir::NamedAttribute& attribute) {
-           const llvm::StringRef name = attribute.getName();
-           return (name.starts_with("multicast") && integerOf(attribute.getValue()) != 0) ||
-                  name == "fromCTA";
-         });
-}
-
 /// Whether `roles` has the buffers that an operation of this kind acts on.
 bool isComplete(OpKind kind, const Roles& roles) {
   const bool reads = !roles.sources.empty();
@@ -48,6 +37,7 @@ bool isComplete(OpKind kind, const Roles& roles) {
   case OpKind::LocalGather:
   case OpKind::TmemLoad:
   case OpKind::TmaStore: return reads;
+  case OpKind::AsyncSharedStore:
   case OpKind::TmaLoad:
   case OpKind::TryCancel: return writes && !roles.barriers.empty();
   case OpKind::Dot:
@@ -62,11 +52,14 @@ TritonSemantics::TritonSemantics(const Module& module, mlir::Operation* kernel, 
                                  const Options& options)
     : Semantics(module, kernel), isExplicit_(stage == IrStage::Explicit), isStrict_(options.strict),
       launch_(exec::launchFor(symbolOf(kernel), options)), release_(releaseOf(module, options)),
-      capability_(capabilityOf(kernel, options)) {
+      capability_(capabilityOf(kernel, options)), cluster_(module, flow, release_) {
+  if (!isExplicit_)
+    unguardedPairs_ = forecastUnguardedPairs(module, flow, release_ >= firstToGuardTensorMemory);
   for (mlir::Operation* op : flow.operations()) {
     if (flow.kindOf(op) == OpKind::WarpSpecialize)
       workers_ = std::max<std::size_t>(workers_, partitionsOf(op).size());
     hasMbarriers_ |= flow.kindOf(op) == OpKind::InitBarrier;
+    hasTmemWaits_ |= isExplicit_ && flow.kindOf(op) == OpKind::TmemWait;
     hasOffsets_ |= op->hasAttr("allocation.offset");
   }
   workers_ = std::min(workers_, mostWorkers);
@@ -74,18 +67,12 @@ TritonSemantics::TritonSemantics(const Module& module, mlir::Operation* kernel, 
 
 Behaviour TritonSemantics::behaviourOf(mlir::Operation* op) {
   const OpKind kind = flow.kindOf(op);
-  if (kind == OpKind::Unknown || mayBypassTheCompiler(op))
+  if (kind == OpKind::Unknown || mayBypassTheCompiler(module, op))
     return unknownBehaviour(op);
   if (kind < OpKind::ConvertLayout)
     return scalarBehaviour(op);
   if (kind < OpKind::LocalAlloc)
     return scratchBehaviour(op);
-  if (reachesOtherCtas(op, kind))
-    return event({}, [op](Context& context) {
-      return context.giveUp(
-          "cluster", "'" + op->getName().getStringRef().str() +
-                         "' reaches into other CTAs, which only the kernel's PTX shows in full");
-    });
   const Roles roles = rolesOf(module, op);
   if (!isComplete(kind, roles))
     return notModelled(op, "unknown-operation", "has operands that are not understood");
@@ -94,8 +81,9 @@ Behaviour TritonSemantics::behaviourOf(mlir::Operation* op) {
   case OpKind::TmemAlloc: return allocation(op);
   case OpKind::LocalDealloc: return {};
   case OpKind::AsyncCopy: return asyncCopy(roles);
+  case OpKind::AsyncSharedStore: return asyncStore(op, roles);
   case OpKind::TryCancel:
-  case OpKind::TmaLoad: return tensorLoad(roles);
+  case OpKind::TmaLoad: return tensorLoad(op, roles);
   case OpKind::TmaStore: return tensorStore(roles);
   case OpKind::Dot:
   case OpKind::WarpGroupDot: return dot(op, roles);
@@ -120,7 +108,7 @@ Behaviour TritonSemantics::behaviourOf(mlir::Operation* op) {
 Behaviour TritonSemantics::unknownBehaviour(mlir::Operation* op) {
   if (op->getNumSuccessors() > 0)
     return unknownBranch();
-  bool touchesBuffer = mayBypassTheCompiler(op);
+  bool touchesBuffer = mayBypassTheCompiler(module, op);
   op->walk([&](mlir::Operation* inner) {
     const OpKind kind = kindOf(inner);
     touchesBuffer |= llvm::any_of(inner->getOperandTypes(), holdsBuffer) ||
@@ -130,23 +118,35 @@ Behaviour TritonSemantics::unknownBehaviour(mlir::Operation* op) {
   return touchesBuffer ? notModelled(op) : scalarBehaviour(op);
 }
 
+Behaviour TritonSemantics::epilogue() {
+  if (cluster_.statedSize() != cluster_.size())
+    return event({}, [](Context& context) {
+      return context.giveUp("limit", "'ttg.num-ctas' must be 1, 2, 4, 8 or 16; one CTA was run");
+    });
+  return !isExplicit_ && cluster_.addsBarrierAtExit() ? afterClusterBarrier({}) : Behaviour();
+}
+
 Agents TritonSemantics::agents() const {
-  return {1 + workers_, 1, isExplicit_ ? Crew::explicitSize : 1, sync::laneBit(0)};
+  return {cluster_.size(), 1 + workers_, 1, isExplicit_ ? Crew::explicitSize : 1, sync::laneBit(0)};
 }
 
 sync::Config TritonSemantics::machineShape() const {
-  return {.threadsPerCta = agents().count * agents().warpsPerAgent * sync::warpSize,
+  return {.ctas = cluster_.size(),
+          .threadsPerCta = agents().perCta * agents().warpsPerAgent * sync::warpSize,
           .warpgroups = false};
 }
 
 void TritonSemantics::startRun(const Run&) {
-  crews_.assign(agents().count, Crew(agents().warpsPerAgent));
+  crews_.assign(agents().count(), Crew(agents().warpsPerAgent));
+  unguardedReads_.assign(agents().count(), UnguardedReads(unguardedPairs_));
+  clusterBarrier_ = ClusterBarrier(agents());
+  cancelRequests_.assign(cluster_.size(), 0);
+  cancelAnswers_.clear();
   counters_.clear();
 }
 
 void TritonSemantics::describe(exec::KernelAnalysis& analysis) const {
-  const auto ctas =
-      static_cast<unsigned>(integerOf(moduleAttribute(kernel, "ttg.num-ctas")).value_or(1));
+  analysis.cluster = {cluster_.size()};
   analysis.threads = {warpsAt(kernel) * sync::warpSize};
   analysis.launch = std::to_string(warpsAt(kernel)) + " warps";
   analysis.warpNames = {workers_ > 0 ? "the default partition" : "all warps"};
@@ -155,8 +155,8 @@ void TritonSemantics::describe(exec::KernelAnalysis& analysis) const {
   if (workers_ > 0)
     analysis.launch +=
         " and " + std::to_string(workers_) + " worker partition" + (workers_ > 1 ? "s" : "");
-  if (ctas > 1)
-    analysis.launch += ", one CTA for the " + std::to_string(ctas) + " that run in step";
+  if (cluster_.size() > 1)
+    analysis.launch += ", in each of " + std::to_string(cluster_.size()) + " CTAs";
 }
 
 } // namespace warplint::ir

@@ -133,7 +133,8 @@ Behaviour UpstreamSemantics::unknownBehaviour(mlir::Operation* op) {
                          (innerName == "nvgpu.warpgroup.mma.store" && !takesBuffer);
     const bool hidesCode =
         inner != op && (innerName == "gpu.barrier" || kindOf(inner) == OpKind::Call);
-    matters |= hidesCode || (!isInert && (isNvidia || takesBuffer || mayBypassTheCompiler(inner)));
+    matters |=
+        hidesCode || (!isInert && (isNvidia || takesBuffer || mayBypassTheCompiler(module, inner)));
   });
   return matters ? notModelled(op) : hashing(op);
 }
@@ -160,8 +161,8 @@ Behaviour UpstreamSemantics::behaviourOf(mlir::Value argument) {
 }
 
 Agents UpstreamSemantics::agents() const {
-  const unsigned warps = machineShape().warps();
-  return {warps, warps};
+  const sync::Config shape = machineShape();
+  return {shape.ctas, shape.warpsPerCta(), shape.warpsPerCta()};
 }
 
 sync::Config UpstreamSemantics::machineShape() const {
