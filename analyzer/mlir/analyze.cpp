@@ -3,10 +3,11 @@
 #include "analyzer/exec/kernel_selection.h"
 #include "analyzer/mlir/dump_history.h"
 #include "analyzer/mlir/interpreter/check.h"
+#include "analyzer/mlir/lowering/check.h"
+#include "analyzer/mlir/reader/foreign.h"
 #include "analyzer/mlir/reader/reader.h"
 #include "analyzer/mlir/structure/structure.h"
 #include "analyzer/mlir/triton/semantics.h"
-#include "analyzer/mlir/upstream/semantics.h"
 
 namespace warplint::ir {
 namespace {
@@ -66,13 +67,34 @@ exec::KernelAnalysis analyzeKernel(const Module& module, mlir::Operation* kernel
   }
   checkStructure(module, kernel, stage, analysis);
   if (!isTriton) {
-    UpstreamSemantics semantics(module, kernel, options);
-    checkKernel(semantics, options.strict, analysis);
+    checkLowered(module, kernel, options, analysis);
   } else if (stage != IrStage::Scheduled) {
     TritonSemantics semantics(module, kernel, stage, options);
     checkKernel(semantics, options.strict, analysis);
   }
   return analysis;
+}
+
+std::vector<exec::KernelAnalysis> analyzeChunk(const SourceText& source, const Chunk& chunk,
+                                               const Options& options) {
+  std::vector<exec::KernelAnalysis> kernels;
+  try {
+    const Module module = readModule(source, chunk);
+    // In a log, the dumps before fence insertion lack their fences whatever the user says.
+    const IrStage stage =
+        stageOf(module, chunk.stage == IrStage::Scheduled ? IrStage::Auto : options.stage);
+    for (mlir::Operation* kernel : module.kernels())
+      if (exec::isSelected(kernelName(kernel), options))
+        kernels.push_back(analyzeKernel(module, kernel, stage, options));
+  } catch (const ForeignSyntax& syntax) {
+    for (exec::KernelAnalysis& kernel : skippedKernels(source, chunk, syntax)) {
+      if (chunk.isDump)
+        kernel.dump = {chunk.afterPass, chunk.beforePass};
+      if (exec::isSelected(kernel.symbol, options))
+        kernels.push_back(std::move(kernel));
+    }
+  }
+  return kernels;
 }
 
 } // namespace
@@ -83,21 +105,13 @@ std::vector<exec::KernelAnalysis> analyze(const SourceText& source, const Option
     throw exec::ReadError(0, "there is no IR that warplint can read in this input");
   std::vector<exec::KernelAnalysis> kernels;
   DumpHistory dumps;
-  for (const Chunk& chunk : chunks) {
-    const Module module = readModule(source, chunk);
-    // In a log, the dumps before fence insertion lack their fences whatever the user says.
-    const IrStage stage =
-        stageOf(module, chunk.stage == IrStage::Scheduled ? IrStage::Auto : options.stage);
-    for (mlir::Operation* kernel : module.kernels()) {
-      if (!exec::isSelected(kernelName(kernel), options))
-        continue;
-      exec::KernelAnalysis analysis = analyzeKernel(module, kernel, stage, options);
+  for (const Chunk& chunk : chunks)
+    for (exec::KernelAnalysis& analysis : analyzeChunk(source, chunk, options)) {
       if (chunk.isDump)
         dumps.add(std::move(analysis), chunk.compilation);
       else
         kernels.push_back(std::move(analysis));
     }
-  }
   llvm::append_range(kernels, std::move(dumps).take());
   return kernels;
 }

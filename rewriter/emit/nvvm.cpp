@@ -1,8 +1,8 @@
 #include "rewriter/emit/nvvm.h"
 
+#include "analyzer/mlir/lowering/pipeline.h"
 #include "analyzer/mlir/model/module.h"
 #include "rewriter/emit/emit_error.h"
-#include "rewriter/emit/lowering.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -166,7 +166,7 @@ std::string compileUpstream(ir::Module module, Target target, PtxVersion version
                             const std::string& libdevice) {
   mlir::MLIRContext* context = module.context.get();
   mlir::DialectRegistry registry;
-  registerLowering(registry);
+  ir::registerLowering(registry);
   context->appendDialectRegistry(registry);
   context->loadDialect<mlir::gpu::GPUDialect, mlir::NVVM::NVVMDialect>();
   FirstError errors(*module.source, context);
@@ -176,7 +176,7 @@ std::string compileUpstream(ir::Module module, Target target, PtxVersion version
   std::vector<mlir::ModuleOp> hosts;
   module.root->walk([&](mlir::ModuleOp host) { hosts.push_back(host); });
   mlir::PassManager outlining(context);
-  addOutlining(outlining);
+  ir::addOutlining(outlining);
   for (const mlir::ModuleOp host : hosts)
     errors.check(succeeded(outlining.run(host)));
 
@@ -184,7 +184,7 @@ std::string compileUpstream(ir::Module module, Target target, PtxVersion version
       mlir::FileLineColLoc::get(context, module.source->name(), /*line=*/1, /*column=*/1)));
   const GPUModuleOp device = gatherDeviceCode(*module.root, *lowered, errors);
   mlir::PassManager lowering(context);
-  addLowering(lowering);
+  ir::addLowering(lowering);
   errors.check(succeeded(lowering.run(*lowered)));
 
   const std::string features = "+ptx" + std::to_string(version.major * 10 + version.minor);

@@ -3,7 +3,6 @@
 #include "analyzer/mlir/interpreter/context.h"
 
 #include <llvm/ADT/StringSwitch.h>
-#include <mlir/IR/AffineMap.h>
 
 namespace warplint::ir {
 namespace {
@@ -35,45 +34,41 @@ using Operator = Unsigned (*)(Pair);
 /// The divisor is not 0.
 Operator divisionNamed(llvm::StringRef name) {
   return llvm::StringSwitch<Operator>(name)
-      .Cases({"divsi", "divs", "sdiv"},
-             [](Pair p) -> Unsigned { return p.b == -1 ? -p.ua : p.a / p.b; })
-      .Cases({"remsi", "rems", "srem"},
-             [](Pair p) -> Unsigned { return p.b == -1 ? 0 : p.a % p.b; })
-      .Cases({"divui", "divu", "udiv"}, [](Pair p) { return p.ua / p.ub; })
-      .Cases({"remui", "remu", "urem"}, [](Pair p) { return p.ua % p.ub; })
-      .Cases({"ceildivui", "ceildivu"}, [](Pair p) { return llvm::divideCeil(p.ua, p.ub); })
-      .Cases(
-          {"ceildivsi", "ceildivs"},
-          [](Pair p) -> Unsigned { return p.b == -1 ? -p.ua : llvm::divideCeilSigned(p.a, p.b); })
-      .Cases(
-          {"floordivsi", "floordivs"},
+      .Case("divsi", [](Pair p) -> Unsigned { return p.b == -1 ? -p.ua : p.a / p.b; })
+      .Case("remsi", [](Pair p) -> Unsigned { return p.b == -1 ? 0 : p.a % p.b; })
+      .Case("divui", [](Pair p) { return p.ua / p.ub; })
+      .Case("remui", [](Pair p) { return p.ua % p.ub; })
+      .Case("ceildivui", [](Pair p) { return llvm::divideCeil(p.ua, p.ub); })
+      .Case("ceildivsi",
+            [](Pair p) -> Unsigned { return p.b == -1 ? -p.ua : llvm::divideCeilSigned(p.a, p.b); })
+      .Case(
+          "floordivsi",
           [](Pair p) -> Unsigned { return p.b == -1 ? -p.ua : llvm::divideFloorSigned(p.a, p.b); })
       .Default(nullptr);
 }
 
 Operator operatorNamed(llvm::StringRef name) {
   return llvm::StringSwitch<Operator>(name)
-      .Cases({"addi", "add"}, [](Pair p) { return p.ua + p.ub; })
-      .Cases({"subi", "sub"}, [](Pair p) { return p.ua - p.ub; })
-      .Cases({"muli", "mul"}, [](Pair p) { return p.ua * p.ub; })
-      .Cases({"andi", "and"}, [](Pair p) { return p.ua & p.ub; })
-      .Cases({"ori", "or"}, [](Pair p) { return p.ua | p.ub; })
-      .Cases({"xori", "xor"}, [](Pair p) { return p.ua ^ p.ub; })
-      .Cases({"shli", "shl"}, [](Pair p) { return p.ua << (p.ub % 64); })
-      .Cases({"shrui", "shru", "lshr"}, [](Pair p) { return p.ua >> (p.ub % 64); })
-      .Cases({"shrsi", "shrs", "ashr"}, [](Pair p) -> Unsigned { return p.a >> (p.ub % 64); })
-      .Cases({"minsi", "mins", "intr.smin"}, [](Pair p) -> Unsigned { return std::min(p.a, p.b); })
-      .Cases({"maxsi", "maxs", "intr.smax"}, [](Pair p) -> Unsigned { return std::max(p.a, p.b); })
-      .Cases({"minui", "minu", "intr.umin"}, [](Pair p) { return std::min(p.ua, p.ub); })
-      .Cases({"maxui", "maxu", "intr.umax"}, [](Pair p) { return std::max(p.ua, p.ub); })
-      .Cases({"extsi", "trunci", "index_cast", "casts", "sext", "trunc", "bitcast", "freeze"},
-             [](Pair p) -> Unsigned { return p.a; })
-      .Cases({"extui", "index_castui", "castu", "zext"}, [](Pair p) { return p.ua; })
+      .Case("addi", [](Pair p) { return p.ua + p.ub; })
+      .Case("subi", [](Pair p) { return p.ua - p.ub; })
+      .Case("muli", [](Pair p) { return p.ua * p.ub; })
+      .Case("andi", [](Pair p) { return p.ua & p.ub; })
+      .Case("ori", [](Pair p) { return p.ua | p.ub; })
+      .Case("xori", [](Pair p) { return p.ua ^ p.ub; })
+      .Case("shli", [](Pair p) { return p.ua << (p.ub % 64); })
+      .Case("shrui", [](Pair p) { return p.ua >> (p.ub % 64); })
+      .Case("shrsi", [](Pair p) -> Unsigned { return p.a >> (p.ub % 64); })
+      .Case("minsi", [](Pair p) -> Unsigned { return std::min(p.a, p.b); })
+      .Case("maxsi", [](Pair p) -> Unsigned { return std::max(p.a, p.b); })
+      .Case("minui", [](Pair p) { return std::min(p.ua, p.ub); })
+      .Case("maxui", [](Pair p) { return std::max(p.ua, p.ub); })
+      .Cases({"extsi", "trunci", "index_cast", "bitcast"}, [](Pair p) -> Unsigned { return p.a; })
+      .Cases({"extui", "index_castui"}, [](Pair p) { return p.ua; })
       .Case("absi", [](Pair p) { return p.a < 0 ? -p.ua : p.ua; })
       .Default(nullptr);
 }
 
-/// In the order that arith, index and llvm all number them.
+/// In the order that `arith.cmpi` numbers them.
 constexpr Operator comparisons[] = {[](Pair p) -> Unsigned { return p.a == p.b; },
                                     [](Pair p) -> Unsigned { return p.a != p.b; },
                                     [](Pair p) -> Unsigned { return p.a < p.b; },
@@ -86,10 +81,7 @@ constexpr Operator comparisons[] = {[](Pair p) -> Unsigned { return p.a == p.b; 
                                     [](Pair p) -> Unsigned { return p.ua >= p.ub; }};
 
 Operator comparisonOf(mlir::Operation* op) {
-  static constexpr llvm::StringLiteral names[] = {"eq",  "ne",  "slt", "sle", "sgt",
-                                                  "sge", "ult", "ule", "ugt", "uge"};
-  const Unsigned number = integerAttribute(op, "predicate")
-                              .value_or(llvm::find(names, enumAttribute(op, "pred")) - names);
+  const Unsigned number = integerAttribute(op, "predicate").value_or(-1);
   return number < std::size(comparisons) ? comparisons[number] : nullptr;
 }
 
@@ -101,85 +93,35 @@ Behaviour apply(mlir::Operation* op, Operator function, Sort sort) {
   const unsigned width = widthOf(left.getType());
   const unsigned resultWidth = widthOf(op->getResult(0).getType());
   return computation({left, right}, [=](Context& context) {
-    const Register& a = context[left];
-    const Register& b = context[right];
-    bool dividesByInput = false;
-    context.compute(0, [&](unsigned lane) {
-      const Pair pair = pairOf(width, a[lane].bits, b[lane].bits);
-      const Origins origins = a[lane].origins | b[lane].origins;
-      if (sort == Sort::Division && pair.ub == 0) {
-        dividesByInput |= b[lane].origins.fromInput;
-        return Scalar{0, origins};
-      }
-      if (sort == Sort::Comparison && origins.taint)
-        context.noteComparison(origins, wrap(width, pair.ua - pair.ub), function(pair) != 0);
-      // An address that has become an integer still belongs to its buffer.
-      const ViewId view = sort == Sort::Plain ? std::max(a[lane].view, b[lane].view) : 0;
-      return Scalar{wrap(resultWidth, function(pair)), origins, view};
-    });
-    if (dividesByInput)
-      context.steer(context.uniform(right));
-    return dividesByInput ? context.rejectArguments() : Flow::Next;
+    const Scalar a = context[left];
+    const Scalar b = context[right];
+    const Pair pair = pairOf(width, a.bits, b.bits);
+    const Origins origins = a.origins | b.origins;
+    if (sort == Sort::Division && pair.ub == 0) {
+      if (!b.origins.fromInput)
+        return context.set(0, {0, origins});
+      context.steer(b);
+      return context.rejectArguments();
+    }
+    if (sort == Sort::Comparison && origins.taint)
+      context.noteComparison(origins, wrap(width, pair.ua - pair.ub), function(pair) != 0);
+    return context.set(0, {wrap(resultWidth, function(pair)), origins});
   });
 }
 
 Behaviour choose(mlir::Operation* op) {
   const llvm::SmallVector<mlir::Value> operands(op->getOperands());
   return computation(operands, [operands](Context& context) {
-    const Register& condition = context[operands[0]];
-    const Register& first = context[operands[1]];
-    const Register& second = context[operands[2]];
-    return context.compute(0, [&](unsigned lane) {
-      context.steer({0, condition[lane].origins.chosen()});
-      Scalar chosen = (condition[lane].bits ? first : second)[lane];
-      chosen.origins |= condition[lane].origins.chosen();
-      chosen.origins.fromData |= condition[lane].origins.fromData;
-      return chosen;
-    });
-  });
-}
-
-/// `affine.apply`, `affine.min` and `affine.max`.
-Behaviour evaluateMap(mlir::Operation* op, mlir::AffineMap map, bool takesLeast) {
-  const llvm::SmallVector<mlir::Value> operands(op->getOperands());
-  return computation(operands, [=](Context& context) {
-    return context.compute(0, [&](unsigned lane) {
-      Scalar result;
-      llvm::SmallVector<Signed> values;
-      for (const mlir::Value operand : operands) {
-        values.push_back(context[operand][lane].bits);
-        result.origins |= context[operand][lane].origins;
-      }
-      for (const auto [index, expression] : llvm::enumerate(map.getResults())) {
-        const Signed value = evaluate(expression, values, map.getNumDims());
-        result.bits = index == 0 || (value < result.bits) == takesLeast ? value : result.bits;
-      }
-      return result;
-    });
+    const Scalar condition = context[operands[0]];
+    context.steer({0, condition.origins.chosen()});
+    Scalar chosen = context[operands[condition.bits ? 1 : 2]];
+    chosen.origins |= condition.origins.chosen();
+    chosen.origins.fromData |= condition.origins.fromData;
+    return context.set(0, chosen);
   });
 }
 
 } // namespace
-
-std::int64_t evaluate(mlir::AffineExpr expression, llvm::ArrayRef<std::int64_t> values,
-                      unsigned dimensions) {
-  if (const auto constant = mlir::dyn_cast<mlir::AffineConstantExpr>(expression))
-    return constant.getValue();
-  if (const auto dimension = mlir::dyn_cast<mlir::AffineDimExpr>(expression))
-    return values[dimension.getPosition()];
-  if (const auto symbol = mlir::dyn_cast<mlir::AffineSymbolExpr>(expression))
-    return values[dimensions + symbol.getPosition()];
-  const auto binary = mlir::cast<mlir::AffineBinaryOpExpr>(expression);
-  const Signed a = evaluate(binary.getLHS(), values, dimensions);
-  const Signed b = evaluate(binary.getRHS(), values, dimensions);
-  switch (expression.getKind()) {
-  case mlir::AffineExprKind::Add: return static_cast<Signed>(static_cast<Unsigned>(a) + b);
-  case mlir::AffineExprKind::Mul: return boundedProduct(a, b);
-  case mlir::AffineExprKind::Mod: return b > 0 ? llvm::mod(a, b) : 0;
-  case mlir::AffineExprKind::FloorDiv: return b > 0 ? llvm::divideFloorSigned(a, b) : 0;
-  default: return b > 0 ? llvm::divideCeilSigned(a, b) : 0;
-  }
-}
 
 bool isScalarInteger(mlir::Type type) {
   return type.isIntOrIndex();
@@ -191,31 +133,23 @@ std::int64_t wrapTo(mlir::Type type, std::int64_t bits) {
 
 std::optional<Behaviour> arithmeticBehaviour(mlir::Operation* op) {
   const auto [dialect, suffix] = op->getName().getStringRef().split('.');
-  const bool isArithmetic = dialect == "arith" || dialect == "index" || dialect == "llvm" ||
-                            dialect == "affine" || dialect == "math";
-  if (!isArithmetic || op->getNumResults() != 1)
+  if ((dialect != "arith" && dialect != "math") || op->getNumResults() != 1)
     return std::nullopt;
   if (suffix == "select" && op->getNumOperands() == 3 && op->getOperand(0).getType().isInteger(1))
     return choose(op);
   if (!isScalarInteger(op->getResult(0).getType()))
     return std::nullopt;
-  if (suffix.ends_with("constant") || suffix == "mlir.zero") {
+  if (suffix == "constant") {
     const Scalar value{integerOf(op->getAttr("value")).value_or(0)};
     return computation({}, [value](Context& context) { return context.set(0, value); });
   }
-  const auto map = op->getAttrOfType<mlir::AffineMapAttr>("map");
-  if (map && map.getValue().getNumInputs() == op->getNumOperands() &&
-      (suffix == "apply" || suffix == "min" || suffix == "max"))
-    return evaluateMap(op, map.getValue(), suffix == "min");
-
   if (op->getNumOperands() == 0 || !llvm::all_of(op->getOperandTypes(), isScalarInteger))
     return std::nullopt;
   if (const Operator function = operatorNamed(suffix))
     return apply(op, function, Sort::Plain);
   if (const Operator function = divisionNamed(suffix))
     return apply(op, function, Sort::Division);
-  const bool compares = suffix == "cmpi" || suffix == "cmp" || suffix == "icmp";
-  if (const Operator function = compares ? comparisonOf(op) : nullptr)
+  if (const Operator function = suffix == "cmpi" ? comparisonOf(op) : nullptr)
     return apply(op, function, Sort::Comparison);
   return std::nullopt;
 }

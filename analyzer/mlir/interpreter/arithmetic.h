@@ -1,4 +1,4 @@
-// Integer arithmetic of the arith, index, affine and llvm dialects.
+// Integer arithmetic of the arith dialect.
 #pragma once
 
 #include "analyzer/mlir/interpreter/semantics.h"
@@ -7,10 +7,6 @@ namespace warplint::ir {
 
 /// Nothing for an operation that is not on scalar integers, other than a choice by one.
 std::optional<Behaviour> arithmeticBehaviour(mlir::Operation* op);
-
-/// `values` holds the dimensions, then the symbols.
-std::int64_t evaluate(mlir::AffineExpr expression, llvm::ArrayRef<std::int64_t> values,
-                      unsigned dimensions);
 
 bool isScalarInteger(mlir::Type type);
 /// `bits` as a value of an integer type keeps it.

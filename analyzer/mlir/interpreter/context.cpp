@@ -1,10 +1,8 @@
 #include "analyzer/mlir/interpreter/context.h"
 
-#include "core/hardware.h"
-
 namespace warplint::ir {
 
-const Register& Context::operator[](mlir::Value value) const {
+const Scalar& Context::operator[](mlir::Value value) const {
   const auto& needs = instruction_.behaviour->needs;
   return agent.registers[instruction_.operands[llvm::find(needs, value) - needs.begin()]];
 }
@@ -12,38 +10,18 @@ const Register& Context::operator[](mlir::Value value) const {
 std::int64_t Context::control(mlir::Value value, std::int64_t fallback) {
   if (!value)
     return fallback;
-  steer(uniform(value));
-  return uniform(value).bits;
-}
-
-Register* Context::resultRegister(unsigned result) const {
-  const bool isNeeded =
-      result < instruction_.results.size() && instruction_.results[result] != noSlot;
-  return isNeeded ? &agent.registers[instruction_.results[result]] : nullptr;
+  steer((*this)[value]);
+  return (*this)[value].bits;
 }
 
 Flow Context::set(unsigned result, const Scalar& value) {
-  if (!hasWholeWarp())
-    return setLanes(result, lanes(), value);
-  if (Register* target = resultRegister(result))
-    target->fill(value);
+  if (result < instruction_.results.size() && instruction_.results[result] != noSlot)
+    agent.registers[instruction_.results[result]] = value;
   return Flow::Next;
-}
-
-Flow Context::setLanes(unsigned result, sync::LaneMask lanes, const Scalar& value) {
-  if (Register* target = resultRegister(result))
-    for (const unsigned lane : sync::LanesOf(lanes))
-      target->set(lane, value);
-  return Flow::Next;
-}
-
-bool Context::hasUniformOperands() const {
-  return llvm::all_of(instruction_.operands,
-                      [&](Slot slot) { return agent.registers[slot].isUniform(); });
 }
 
 void Context::noteComparison(const Origins& origins, std::int64_t difference, bool holds) {
-  Visits& visits = run.trace.visits[strand_.pc];
+  Visits& visits = run.trace.visits[agent.pc];
   visits.taint |= origins.taint;
   visits.difference = difference;
   visits.jumps = std::min(visits.jumps + (holds ? 1 : 0), visits.count);
@@ -52,18 +30,13 @@ void Context::noteComparison(const Origins& origins, std::int64_t difference, bo
 Flow Context::pass(const sync::BarrierTicket& ticket) {
   if (machine.barriers.pass(actor(), ticket))
     return Flow::Next;
-  strand_.blocked = {.actor = actor(), .ticket = ticket};
+  agent.blocked = {.actor = actor(), .ticket = ticket};
   return Flow::Blocked;
 }
 
 Flow Context::awaitMbarrier(sync::Address address) {
-  strand_.blocked = {.actor = actor(), .mbarrier = address};
-  strand_.blockedAt = machine.mbarriers.changes();
-  return Flow::Blocked;
-}
-
-Flow Context::yield() {
-  strand_.hasYielded = true;
+  agent.blocked = {.actor = actor(), .mbarrier = address};
+  agent.blockedAt = machine.mbarriers.changes();
   return Flow::Blocked;
 }
 
@@ -93,8 +66,7 @@ bool Context::isInBounds(const Scalar& place, std::int64_t size) const {
   return rank >= 0 && rank < machine.config.ctas && offset >= 0 && offset + size <= allocation.size;
 }
 
-Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Traits& traits,
-                          unsigned lane) {
+Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Traits& traits) {
   steer(place);
   if (place.origins.fromInput)
     return rejectArguments();
@@ -102,12 +74,7 @@ Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Tr
     return passOver("unknown-address", "an address that comes from data is outside its buffer");
   const Allocation& allocation = views.allocationOf(place.view);
   const bool isShared = allocation.space == sync::Space::Shared;
-  const std::uint64_t offsetInBuffer = sync::offsetOf(place.bits) - allocation.address;
-  if (isShared && sync::rankOf(place.bits) >= machine.config.ctas &&
-      sync::rankOf(place.bits) < mostCtas && offsetInBuffer < allocation.size)
-    return giveUp("cluster", "this names a CTA outside the cluster; give its shape with --cluster");
-  const sync::Party party =
-      machine.log.party(actor().withLanes(sync::laneBit(lane)), traits.action, traits.unit);
+  const sync::Party party = machine.log.party(actor(), traits.action, traits.unit);
   const auto pattern =
       isShared ? sync::Pattern::OutsideSharedMemory : sync::Pattern::OutsideTensorMemory;
   if (sync::Hazard* hazard = machine.log.report(sync::Fault::OutOfBounds, pattern, party)) {

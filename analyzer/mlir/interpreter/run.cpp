@@ -7,6 +7,8 @@ namespace {
 
 using Kind = Instruction::Kind;
 
+constexpr sync::LaneMask ownLane = sync::laneBit(0);
+
 /// The loops round an instruction, outermost first.
 llvm::SmallVector<unsigned, 4> loopsAt(const Program& program, Pc pc) {
   llvm::SmallVector<unsigned, 4> loops;
@@ -22,19 +24,6 @@ std::uint32_t bitOf(const Agent& agent, const Agents& layout) {
   return 1U << agent.index % layout.perCta % sync::warpSize;
 }
 
-void mergeStrands(Agent& agent) {
-  llvm::erase_if(agent.strands, [](const Strand& strand) { return strand.lanes == 0; });
-  for (std::size_t later = agent.strands.size(); later-- > 1;)
-    for (Strand& earlier : llvm::MutableArrayRef(agent.strands).take_front(later)) {
-      const Strand& other = agent.strands[later];
-      if (earlier.pc != other.pc || earlier.blocked || other.blocked)
-        continue;
-      earlier.lanes |= other.lanes;
-      agent.strands.erase(agent.strands.begin() + later);
-      break;
-    }
-}
-
 } // namespace
 
 Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
@@ -44,15 +33,12 @@ Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
   trace.visits.resize(program.instructions.size());
   trace.trips.resize(program.loops.size());
   for (sync::WarpId warp = 0; warp < machine.config.warps(); ++warp)
-    machine.threads.retire(warp, ~layout.lanes);
+    machine.threads.retire(warp, ~ownLane);
   for (auto [index, agent] : llvm::enumerate(agents_)) {
     agent.index = index;
-    agent.live = machine.threads.live(index * layout.warpsPerAgent);
+    agent.isRunning = index % layout.perCta == 0;
     agent.trips.resize(program.loops.size());
-    if (index % layout.perCta < layout.launched) {
-      agent.registers.resize(program.slotCount);
-      agent.strands.push_back({.lanes = agent.live});
-    }
+    agent.registers.resize(program.slotCount);
   }
 }
 
@@ -65,25 +51,23 @@ void Run::execute(const RunLimits& limits) {
     if (!goesOn && !agent)
       end();
   }
-  semantics.endRun(*this);
 }
 
 void Run::end() {
   std::vector<sync::Blocked> blocked;
   for (const Agent& agent : agents_)
-    for (const Strand& strand : agent.strands)
-      if (strand.blocked)
-        blocked.push_back(*strand.blocked);
+    if (agent.blocked)
+      blocked.push_back(*agent.blocked);
   if (blocked.empty())
     return machine.finish();
   trace.ending = Ending::Hung;
   machine.reportDeadlock(blocked);
 }
 
-sync::Actor Run::actorOf(const Agent& agent, const Strand& strand) const {
-  sync::Actor actor{agent.index * layout.warpsPerAgent, strand.lanes,
-                    program.instructions[strand.pc].site};
-  const auto loops = loopsAt(program, strand.pc);
+sync::Actor Run::actorOf(const Agent& agent) const {
+  sync::Actor actor{agent.index * layout.warpsPerAgent, ownLane,
+                    program.instructions[agent.pc].site};
+  const auto loops = loopsAt(program, agent.pc);
   for (const unsigned loop : llvm::ArrayRef(loops).take_back(sync::Trips::maxDepth))
     actor.trips.counts[actor.trips.depth++] = agent.trips[loop];
   return actor;
@@ -112,34 +96,32 @@ llvm::ArrayRef<Agent> Run::workersOf(const Agent& agent) const {
   return llvm::ArrayRef(agents_).slice(agent.index + 1, layout.perCta - 1);
 }
 
-bool Run::canRun(const Agent& agent, const Strand& strand) const {
-  if (strand.awaitsWorkers)
-    return llvm::all_of(workersOf(agent), [](const Agent& other) { return other.strands.empty(); });
-  if (!strand.blocked)
+bool Run::canRun(const Agent& agent) const {
+  if (!agent.isRunning)
+    return false;
+  if (agent.awaitsWorkers)
+    return llvm::all_of(workersOf(agent), [](const Agent& other) { return !other.isRunning; });
+  if (!agent.blocked)
     return true;
-  return strand.blocked->ticket ? strand.blocked->ticket->released
-                                : machine.mbarriers.changes() != strand.blockedAt;
+  return agent.blocked->ticket ? agent.blocked->ticket->released
+                               : machine.mbarriers.changes() != agent.blockedAt;
 }
 
 // Running the agent that is earliest in the program first gives races their natural names.
-bool Run::comesBefore(const Agent& a, const Strand& first, const Agent& b,
-                      const Strand& second) const {
-  const bool isAbove =
-      std::pair(first.pc, first.hasYielded) < std::pair(second.pc, second.hasYielded);
-  if (program.instructions[first.pc].loop == program.instructions[second.pc].loop &&
-      a.trips == b.trips)
+bool Run::comesBefore(const Agent& a, const Agent& b) const {
+  const bool isAbove = a.pc < b.pc;
+  if (program.instructions[a.pc].loop == program.instructions[b.pc].loop && a.trips == b.trips)
     return isAbove;
   // A partition's straight code comes before the others' loops, so that all start their loops
   // together.
-  const bool isInLoop = program.instructions[first.pc].loop != noLoop;
-  const bool workersLead = layout.launched < layout.perCta;
-  if (workersLead && isInLoop != (program.instructions[second.pc].loop != noLoop))
+  const bool isInLoop = program.instructions[a.pc].loop != noLoop;
+  const bool workersLead = layout.perCta > 1;
+  if (workersLead && isInLoop != (program.instructions[b.pc].loop != noLoop))
     return !isInLoop;
   const auto hasBeenIn = [&](const Agent& agent, unsigned loop) {
     return (trace.visits[program.loops[loop].head].agents & bitOf(agent, layout)) != 0;
   };
-  for (const auto [own, other] :
-       llvm::zip(loopsAt(program, first.pc), loopsAt(program, second.pc))) {
+  for (const auto [own, other] : llvm::zip(loopsAt(program, a.pc), loopsAt(program, b.pc))) {
     // Two roles share no program order. They keep pace, or one would run out of the other's phase
     // and hang before the race that caused it could show.
     if (own != other && !hasBeenIn(a, other) && !hasBeenIn(b, own)) {
@@ -154,32 +136,20 @@ bool Run::comesBefore(const Agent& a, const Strand& first, const Agent& b,
   return isAbove;
 }
 
-Strand* Run::nextStrand(Agent& agent) const {
-  Strand* best = nullptr;
-  for (Strand& strand : agent.strands)
-    if (canRun(agent, strand) && (!best || strand.pc < best->pc))
-      best = &strand;
-  return best;
-}
-
 Agent* Run::nextAgent() {
   Agent* best = nullptr;
-  const Strand* bestStrand = nullptr;
   machine.meter.spend(agents_.size());
   for (Agent& agent : agents_)
-    if (const Strand* strand = nextStrand(agent);
-        strand && (!best || comesBefore(agent, *strand, *best, *bestStrand))) {
+    if (canRun(agent) && (!best || comesBefore(agent, *best)))
       best = &agent;
-      bestStrand = strand;
-    }
   return best;
 }
 
 /// Runs up to the agent's second event from now. False if the whole run is over.
 bool Run::runAgent(Agent& agent) {
   bool isFirst = true;
-  while (Strand* strand = nextStrand(agent)) {
-    const Instruction& instruction = program.instructions[strand->pc];
+  while (canRun(agent)) {
+    const Instruction& instruction = program.instructions[agent.pc];
     if (!std::exchange(isFirst, false) && agents_.size() > 1 && instruction.isEvent())
       break;
     if (++trace.steps > limits_->steps || machine.meter.isSpent()) {
@@ -187,114 +157,85 @@ bool Run::runAgent(Agent& agent) {
       noteGap(instruction.site, "budget", "the run was cut off here, at the limit of steps");
       return false;
     }
-    const Flow flow = step(agent, *strand);
+    const Flow flow = step(agent);
     if (flow == Flow::EndRun)
       return false;
     if (flow == Flow::Exit)
-      retire(agent, *strand);
-    else if (agent.strands.size() > 1)
-      mergeStrands(agent);
+      retire(agent);
   }
   return true;
 }
 
-Flow Run::step(Agent& agent, Strand& strand) {
-  const Instruction& instruction = program.instructions[strand.pc];
-  Visits& visits = trace.visits[strand.pc];
-  visits.count += strand.blocked || strand.hasYielded || strand.awaitsWorkers ? 0 : 1;
+Flow Run::step(Agent& agent) {
+  const Instruction& instruction = program.instructions[agent.pc];
+  Visits& visits = trace.visits[agent.pc];
+  visits.count += agent.blocked || agent.awaitsWorkers ? 0 : 1;
   visits.agents |= bitOf(agent, layout);
   Flow flow = Flow::Next;
   switch (instruction.kind) {
   case Kind::Execute: {
-    Context context(*this, agent, strand);
+    Context context(*this, agent);
     flow = instruction.behaviour->run(context);
     break;
   }
-  case Kind::LoopStep: flow = stepLoop(agent, strand, instruction); break;
-  case Kind::Move: move(agent, strand, instruction); break;
-  case Kind::Jump: return jump(agent, strand, instruction.target);
+  case Kind::LoopStep: flow = stepLoop(agent, instruction); break;
+  case Kind::Move: move(agent, instruction); break;
+  case Kind::Jump: return jump(agent, instruction.target);
   case Kind::Branch:
-  case Kind::LoopTest: return branch(agent, strand, instruction);
-  case Kind::Fork: fork(agent, strand, instruction); break;
-  case Kind::Join: flow = join(agent, strand); break;
+  case Kind::LoopTest: return branch(agent, instruction);
+  case Kind::Fork: fork(agent, instruction); break;
+  case Kind::Join: flow = join(agent); break;
   case Kind::Exit: return Flow::Exit;
   }
   if (flow != Flow::Next)
     return flow;
-  strand.blocked.reset();
-  strand.hasYielded = false;
-  return jump(agent, strand, strand.pc + 1);
+  agent.blocked.reset();
+  return jump(agent, agent.pc + 1);
 }
 
-Flow Run::stepLoop(Agent& agent, Strand& strand, const Instruction& instruction) {
-  Context context(*this, agent, strand);
-  const Register& counter = agent.registers[instruction.operands[0]];
-  const Register& stride = agent.registers[instruction.operands[1]];
-  if (const Scalar& first = stride[sync::firstLane(strand.lanes)];
-      first.bits <= 0 && first.origins.fromInput)
+Flow Run::stepLoop(Agent& agent, const Instruction& instruction) {
+  Context context(*this, agent);
+  const Scalar counter = agent.registers[instruction.operands[0]];
+  const Scalar stride = agent.registers[instruction.operands[1]];
+  if (stride.bits <= 0 && stride.origins.fromInput)
     return context.rejectArguments();
-  return context.compute(0, [&](unsigned lane) {
-    const std::uint64_t sum = static_cast<std::uint64_t>(counter[lane].bits) + stride[lane].bits;
-    return Scalar{static_cast<std::int64_t>(sum), counter[lane].origins | stride[lane].origins};
-  });
+  const std::uint64_t sum = static_cast<std::uint64_t>(counter.bits) + stride.bits;
+  return context.set(0, {static_cast<std::int64_t>(sum), counter.origins | stride.origins});
 }
 
-void Run::move(Agent& agent, const Strand& strand, const Instruction& instruction) {
+void Run::move(Agent& agent, const Instruction& instruction) {
   const std::size_t count = instruction.results.size();
-  const unsigned first = sync::firstLane(strand.lanes);
   Origins chosen;
   for (const Slot decider : llvm::drop_begin(instruction.operands, count))
-    chosen |= agent.registers[decider][first].origins.chosen();
+    chosen |= agent.registers[decider].origins.chosen();
   copies_.clear();
   for (const Slot source : llvm::ArrayRef(instruction.operands).take_front(count))
     copies_.push_back(agent.registers[source]);
   for (const auto [copy, slot] : llvm::zip(copies_, instruction.results)) {
-    const auto valueAt = [&](unsigned lane) {
-      return Scalar{copy[lane].bits, copy[lane].origins | chosen, copy[lane].view};
-    };
-    if (copy.isUniform() && strand.lanes == agent.live)
-      agent.registers[slot].fill(valueAt(0));
-    else
-      for (const unsigned lane : sync::LanesOf(strand.lanes))
-        agent.registers[slot].set(lane, valueAt(lane));
+    agent.registers[slot] = copy;
+    agent.registers[slot].origins |= chosen;
   }
 }
 
-Flow Run::branch(Agent& agent, Strand& strand, const Instruction& instruction) {
-  const Register& left = agent.registers[instruction.operands.front()];
-  const Register& right = agent.registers[instruction.operands.back()];
-  const bool isUniform = left.isUniform() && right.isUniform();
+Flow Run::branch(Agent& agent, const Instruction& instruction) {
+  const Scalar& left = agent.registers[instruction.operands.front()];
+  const Scalar& right = agent.registers[instruction.operands.back()];
   const bool isForced =
       instruction.forcedTrips > 0 && agent.trips[instruction.loop] < instruction.forcedTrips;
-  sync::LaneMask jumping = 0;
-  Origins origins;
-  for (const unsigned lane : sync::LanesOf(isUniform ? 1 : strand.lanes)) {
-    const bool stays = instruction.kind == Kind::Branch ? left[lane].bits != 0
-                                                        : left[lane].bits < right[lane].bits;
-    jumping |= stays || isForced ? 0 : isUniform ? strand.lanes : sync::laneBit(lane);
-    origins |= left[lane].origins | right[lane].origins;
-  }
+  const bool stays = instruction.kind == Kind::Branch ? left.bits != 0 : left.bits < right.bits;
+  const bool jumps = !stays && !isForced;
+  const Origins origins = left.origins | right.origins;
   trace.steering |= origins;
-  Visits& visits = trace.visits[strand.pc];
+  Visits& visits = trace.visits[agent.pc];
   visits.taint |= origins.taint;
-  visits.difference =
-      static_cast<std::int64_t>(static_cast<std::uint64_t>(left[0].bits) - right[0].bits);
-  visits.jumps += jumping ? 1 : 0;
-  const bool jumps = jumping != 0;
+  visits.difference = static_cast<std::int64_t>(static_cast<std::uint64_t>(left.bits) - right.bits);
+  visits.jumps += jumps ? 1 : 0;
   visits.turns += std::exchange(visits.jumpedLast, jumps) != jumps && visits.count > 1 ? 1 : 0;
-  if (jumping == 0 || jumping == strand.lanes)
-    return jump(agent, strand, jumps ? instruction.target : strand.pc + 1);
-
-  // Both ways count as taken.
-  ++visits.count;
-  strand.lanes &= ~jumping;
-  ++strand.pc;
-  agent.strands.push_back({instruction.target, jumping});
-  return Flow::Next;
+  return jump(agent, jumps ? instruction.target : agent.pc + 1);
 }
 
-Flow Run::jump(Agent& agent, Strand& strand, Pc target) {
-  const Pc from = std::exchange(strand.pc, target);
+Flow Run::jump(Agent& agent, Pc target) {
+  const Pc from = std::exchange(agent.pc, target);
   const unsigned loop = program.instructions[target].loop;
   if (loop == noLoop || program.loops[loop].head != target)
     return Flow::Next;
@@ -309,36 +250,34 @@ Flow Run::jump(Agent& agent, Strand& strand, Pc target) {
   return Flow::EndRun;
 }
 
-void Run::fork(Agent& agent, const Strand& strand, const Instruction& instruction) {
+void Run::fork(Agent& agent, const Instruction& instruction) {
   const auto workers = llvm::MutableArrayRef(agents_).slice(agent.index + 1, layout.perCta - 1);
   for (const auto [start, worker] : llvm::zip(instruction.workers, workers)) {
     worker.registers = agent.registers;
     worker.trips = agent.trips;
-    worker.live = agent.live;
-    worker.strands.push_back({start, worker.live});
+    worker.pc = start;
+    worker.isRunning = true;
   }
-  meet(actorOf(agent, strand), layout.perCta * layout.warpsPerAgent);
+  meet(actorOf(agent), layout.perCta * layout.warpsPerAgent);
 }
 
-Flow Run::join(Agent& agent, Strand& strand) {
-  strand.awaitsWorkers = true;
-  if (!canRun(agent, strand))
+Flow Run::join(Agent& agent) {
+  agent.awaitsWorkers = true;
+  if (!canRun(agent))
     return Flow::Blocked;
-  strand.awaitsWorkers = false;
-  meet(actorOf(agent, strand), layout.perCta * layout.warpsPerAgent);
+  agent.awaitsWorkers = false;
+  meet(actorOf(agent), layout.perCta * layout.warpsPerAgent);
   return Flow::Next;
 }
 
-void Run::retire(Agent& agent, const Strand& strand) {
+void Run::retire(Agent& agent) {
+  agent.isRunning = false;
   // A worker may be started again, so its warps leave with the agent that starts it.
-  const bool startsWorkers = layout.launched < layout.perCta;
-  const bool isWorker = agent.index % layout.perCta >= layout.launched;
-  const unsigned agents = isWorker ? 0 : startsWorkers ? layout.perCta : 1;
-  sync::Actor actor = actorOf(agent, strand);
-  for (unsigned warp = 0; warp < agents * layout.warpsPerAgent; ++warp, ++actor.warp)
+  if (agent.index % layout.perCta != 0)
+    return;
+  sync::Actor actor = actorOf(agent);
+  for (unsigned warp = 0; warp < layout.perCta * layout.warpsPerAgent; ++warp, ++actor.warp)
     machine.exit(actor);
-  agent.live &= ~strand.lanes;
-  agent.strands.erase(&strand);
 }
 
 } // namespace warplint::ir

@@ -6,19 +6,6 @@
 
 namespace warplint::ir {
 
-/// Lanes of one agent that stand at the same instruction.
-struct Strand {
-  Pc pc = 0;
-  sync::LaneMask lanes = sync::allLanes;
-  /// Set once the instruction has had to wait.
-  std::optional<sync::Blocked> blocked;
-  /// The machine's count of changes to mbarriers, when it last had to.
-  std::uint64_t blockedAt = 0;
-  /// It has done the first half of its operation, and lets other agents catch up.
-  bool hasYielded = false;
-  bool awaitsWorkers = false;
-};
-
 /// Which wgmma operations an agent has issued, and which have surely finished.
 struct WgmmaQueue {
   /// The site and trips of each, in order. A result carries its place here, counted from 1.
@@ -26,15 +13,19 @@ struct WgmmaQueue {
   /// How many had been issued at each commit.
   std::vector<std::size_t> groups;
   std::size_t finished = 0;
-  /// A `wgmma.fence` has come since the last wait.
-  bool isFenced = false;
 };
 
 struct Agent {
   unsigned index = 0;
-  std::vector<Register> registers;
-  llvm::SmallVector<Strand, 2> strands;
-  sync::LaneMask live = 0;
+  /// It has been started, and has not exited.
+  bool isRunning = false;
+  Pc pc = 0;
+  /// Set once the instruction has had to wait.
+  std::optional<sync::Blocked> blocked;
+  /// The machine's count of changes to mbarriers, when it last had to.
+  std::uint64_t blockedAt = 0;
+  bool awaitsWorkers = false;
+  std::vector<Scalar> registers;
   /// The current trip of each loop.
   std::vector<std::uint32_t> trips;
   WgmmaQueue wgmma;
@@ -103,7 +94,7 @@ public:
   std::size_t firstDoubtfulHazard = ~std::size_t{0};
   std::map<std::uint32_t, exec::MbarrierUse> mbarrierUses;
 
-  sync::Actor actorOf(const Agent& agent, const Strand& strand) const;
+  sync::Actor actorOf(const Agent& agent) const;
   /// A barrier among `count` neighbouring warps of the machine, from the actor's on, that have all
   /// come to it.
   void meet(const sync::Actor& first, unsigned count);
@@ -112,24 +103,23 @@ public:
 private:
   /// The agents that a `ttg.warp_specialize` of this one starts.
   llvm::ArrayRef<Agent> workersOf(const Agent& agent) const;
-  bool canRun(const Agent& agent, const Strand& strand) const;
-  bool comesBefore(const Agent& a, const Strand& first, const Agent& b, const Strand& second) const;
-  Strand* nextStrand(Agent& agent) const;
+  bool canRun(const Agent& agent) const;
+  bool comesBefore(const Agent& a, const Agent& b) const;
   Agent* nextAgent();
   bool runAgent(Agent& agent);
-  Flow step(Agent& agent, Strand& strand);
-  void move(Agent& agent, const Strand& strand, const Instruction& instruction);
-  Flow branch(Agent& agent, Strand& strand, const Instruction& instruction);
-  Flow jump(Agent& agent, Strand& strand, Pc target);
-  void fork(Agent& agent, const Strand& strand, const Instruction& instruction);
-  Flow join(Agent& agent, Strand& strand);
-  Flow stepLoop(Agent& agent, Strand& strand, const Instruction& instruction);
-  void retire(Agent& agent, const Strand& strand);
+  Flow step(Agent& agent);
+  void move(Agent& agent, const Instruction& instruction);
+  Flow branch(Agent& agent, const Instruction& instruction);
+  Flow jump(Agent& agent, Pc target);
+  void fork(Agent& agent, const Instruction& instruction);
+  Flow join(Agent& agent);
+  Flow stepLoop(Agent& agent, const Instruction& instruction);
+  void retire(Agent& agent);
   void end();
 
   std::vector<Agent> agents_;
   const RunLimits* limits_ = nullptr;
-  llvm::SmallVector<Register, 0> copies_;
+  llvm::SmallVector<Scalar, 0> copies_;
 };
 
 } // namespace warplint::ir

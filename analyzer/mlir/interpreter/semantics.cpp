@@ -21,10 +21,8 @@ Behaviour forwarding(mlir::Operation* op) {
   const unsigned count = std::min(op->getNumOperands(), op->getNumResults());
   const llvm::SmallVector<mlir::Value> operands(op->getOperands().take_front(count));
   return computation(operands, [operands](Context& context) {
-    for (const auto [index, operand] : llvm::enumerate(operands)) {
-      const Register& source = context[operand];
-      context.compute(index, [&](unsigned lane) { return source[lane]; });
-    }
+    for (const auto [index, operand] : llvm::enumerate(operands))
+      context.set(index, context[operand]);
     return Flow::Next;
   });
 }

@@ -1,4 +1,4 @@
-// What the interpreter asks of a family of dialects: what each operation does when it runs.
+// What the interpreter asks of a dialect: what each operation does when it runs.
 #pragma once
 
 #include "analyzer/mlir/interpreter/data_flow.h"
@@ -10,7 +10,7 @@ namespace warplint::ir {
 class Context;
 class Run;
 
-/// What lanes do after an operation.
+/// What an agent does after an operation.
 enum class Flow : std::uint8_t { Next, Blocked, Exit, EndRun };
 
 struct Behaviour {
@@ -28,7 +28,7 @@ struct Behaviour {
   llvm::SmallVector<mlir::Value, 3> needs;
   /// Unset, every result is 0.
   std::function<Flow(Context&)> run;
-  /// Only lanes where this is true run the operation.
+  /// The operation runs only if this is true.
   mlir::Value predicate;
 };
 
@@ -50,16 +50,13 @@ bool mayBypassTheCompiler(const Module& module, mlir::Operation* op);
 /// The text of its inline assembly; empty if it has none.
 llvm::StringRef assemblyOf(const Module& module, mlir::Operation* op);
 
-/// The interpreter's agents are warps, or Triton's partitions. Each is `warpsPerAgent` neighbouring
-/// warps of the sync machine.
+/// The interpreter's agents are the partitions of each CTA. The first of a CTA starts at the
+/// kernel's entry, and the rest wait for a `ttg.warp_specialize`. Each is the first lane of
+/// `warpsPerAgent` neighbouring warps of the sync machine.
 struct Agents {
   unsigned ctas = 1;
   unsigned perCta = 1;
-  /// Those of each CTA that start at the kernel's entry. The rest wait for a `ttg.warp_specialize`.
-  unsigned launched = 1;
   unsigned warpsPerAgent = 1;
-  /// The lanes of each warp that take part.
-  sync::LaneMask lanes = sync::allLanes;
 
   unsigned count() const { return ctas * perCta; }
 };
@@ -74,16 +71,15 @@ public:
 
   /// For an operation that is no control flow. Asked once for each.
   virtual Behaviour behaviourOf(mlir::Operation* op) = 0;
-  /// Sets result 0 to a value that the kernel is given: an argument, or one that it captures.
+  /// Sets result 0 to a value that the kernel is given.
   virtual Behaviour behaviourOf(mlir::Value argument) = 0;
-  /// What each launched agent does once the kernel's own operations are over.
+  /// What the first agent of each CTA does once the kernel's own operations are over.
   virtual Behaviour epilogue() { return {}; }
   virtual Agents agents() const = 0;
   /// Only the shape and `warpgroups` count.
   virtual sync::Config machineShape() const = 0;
   /// Forgets the last run.
   virtual void startRun(const Run& run) = 0;
-  virtual void endRun(const Run&) {}
   /// Drops or reclassifies what the machine found, for what only the dialect knows.
   virtual void review(std::vector<sync::Hazard>& hazards) const = 0;
   /// Fills in the launch, and the names of the warps.

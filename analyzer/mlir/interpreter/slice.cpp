@@ -86,7 +86,7 @@ void Slice::addAssumptions() {
         test->getName().getStringRef() != "arith.cmpi")
       continue;
     behaviours_[op] = &store_.emplace_back(computation(condition, [condition](Context& context) {
-      const Scalar holds = context.uniform(condition);
+      const Scalar holds = context[condition];
       if (holds.bits || !holds.origins.fromInput)
         return Flow::Next;
       context.steer(holds);

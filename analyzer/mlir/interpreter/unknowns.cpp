@@ -9,7 +9,7 @@ namespace {
 
 using InputKind = exec::Input::Kind;
 
-enum class Source : std::uint8_t { Argument, Index, Count, Memory, Opaque, Size, Cancelled };
+enum class Source : std::uint8_t { Argument, Index, Count, Memory, Opaque, Cancelled };
 
 /// What the values of an input are limited to.
 struct Domain {
@@ -51,13 +51,7 @@ std::string axisName(std::string_view what, unsigned axis) {
 
 Behaviour kernelArgument(const Module& module, mlir::Value argument, const Launch& launch,
                          std::int64_t multiple) {
-  // What a `gpu.launch` captures has no position, and is numbered by its line.
-  const auto parameter = mlir::dyn_cast<mlir::BlockArgument>(argument);
-  const std::int64_t number =
-      parameter
-          ? parameter.getArgNumber()
-          : (1 << 12) + module.source->lineOf(module.siteOf(argument.getDefiningOp()).range.begin) %
-                            (1 << 20);
+  const std::int64_t number = mlir::cast<mlir::BlockArgument>(argument).getArgNumber();
   if (!isScalarInteger(argument.getType()))
     return computation(
         {}, [number](Context& context) { return context.set(0, {globalAddress(number)}); });
@@ -109,13 +103,6 @@ Scalar globalInteger(Context& context, mlir::Value load, const Scalar& address) 
            [&] { return exec::Input{nameOf(context, load) + " (loaded)"}; });
   value.origins |= address.origins.chosen();
   return value;
-}
-
-Scalar memrefSize(Context& context, mlir::Value memref, const Scalar& address,
-                  std::size_t dimension) {
-  return read(context, Source::Size, address.bits + dimension, {.mayBeNegative = false}, [&] {
-    return exec::Input{"size " + std::to_string(dimension) + " of " + nameOf(context, memref)};
-  });
 }
 
 Scalar opaqueInteger(Context& context, mlir::OpResult result) {

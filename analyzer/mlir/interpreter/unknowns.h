@@ -24,8 +24,5 @@ Scalar cancelledClusters(Context& context);
 Scalar globalInteger(Context& context, mlir::Value load, const Scalar& address);
 /// An integer that is computed from data, and is the same in all threads.
 Scalar opaqueInteger(Context& context, mlir::OpResult result);
-/// A dynamic size of the global memref at `address`.
-Scalar memrefSize(Context& context, mlir::Value memref, const Scalar& address,
-                  std::size_t dimension);
 
 } // namespace warplint::ir

@@ -4,8 +4,6 @@
 #include "analyzer/exec/inputs.h"
 #include "analyzer/sync/types.h"
 
-#include <vector>
-
 namespace warplint::ir {
 
 /// What a value depends on.
@@ -16,15 +14,10 @@ struct Origins {
   bool fromInput = false;
   /// From an input that the kernel loads or computes.
   bool fromMemory = false;
-  /// From data that differs between threads, and that stands here as a hash.
+  /// From an operation that was passed over.
   bool fromData = false;
 
   static Origins ofData() { return {.taint = exec::dataTaint, .fromData = true}; }
-  static Origins ofTaint(exec::Taint taint) {
-    return {.taint = taint,
-            .fromInput = (taint & ~exec::dataTaint) != 0,
-            .fromData = (taint & exec::dataTaint) != 0};
-  }
   /// Those of a value that was chosen by one with these.
   Origins chosen() const { return {taint}; }
 
@@ -39,32 +32,11 @@ struct Origins {
 using ViewId = std::uint32_t;
 
 struct Scalar {
-  /// An integer, sign-extended but for `i1`; an address; or a hash of other data.
+  /// An integer, sign-extended but for `i1`, or an address.
   std::int64_t bits = 0;
   Origins origins;
   /// Set where `bits` is an address in shared or tensor memory.
   ViewId view = 0;
-};
-
-/// The value of one SSA name in each lane of a warp.
-class Register {
-public:
-  bool isUniform() const { return lanes_.empty(); }
-  const Scalar& operator[](unsigned lane) const { return isUniform() ? uniform_ : lanes_[lane]; }
-
-  void fill(const Scalar& value) {
-    uniform_ = value;
-    lanes_.clear();
-  }
-  void set(unsigned lane, const Scalar& value) {
-    if (isUniform())
-      lanes_.assign(sync::warpSize, uniform_);
-    lanes_[lane] = value;
-  }
-
-private:
-  Scalar uniform_;
-  std::vector<Scalar> lanes_;
 };
 
 } // namespace warplint::ir

@@ -10,19 +10,12 @@ namespace {
 /// Tells a wgmma's number from any other value that control flow may put in its place.
 constexpr std::int64_t firstNumber = std::int64_t{0x77676d61} << 32;
 
-/// The operand that a wgmma accumulates into; nothing for any other operation.
-std::optional<unsigned> accumulatorOf(mlir::Operation* op, OpKind kind) {
-  const llvm::StringRef name = op->getName().getStringRef();
-  if (kind == OpKind::WarpGroupDot || name == "nvgpu.warpgroup.mma")
-    return 2;
-  return name == "nvvm.wgmma.mma_async" ? std::optional(0U) : std::nullopt;
-}
+constexpr unsigned accumulatorOperand = 2;
 
 Flow checkFinished(Context& context, llvm::ArrayRef<mlir::Value> used) {
   const WgmmaQueue& queue = context.agent.wgmma;
   for (const mlir::Value value : used) {
-    const std::uint64_t index =
-        static_cast<std::uint64_t>(context.uniform(value).bits) - firstNumber;
+    const std::uint64_t index = static_cast<std::uint64_t>(context[value].bits) - firstNumber;
     if (index < queue.finished || index >= queue.issued.size())
       continue;
     sync::HazardLog& log = context.machine.log;
@@ -50,7 +43,6 @@ void commitWgmma(Context& context) {
 
 void awaitWgmma(Context& context, std::size_t keep) {
   WgmmaQueue& queue = context.agent.wgmma;
-  queue.isFenced = false;
   if (keep < queue.groups.size())
     queue.finished = std::max(queue.finished, queue.groups[queue.groups.size() - 1 - keep]);
 }
@@ -58,7 +50,7 @@ void awaitWgmma(Context& context, std::size_t keep) {
 std::vector<std::pair<mlir::Operation*, Behaviour>> guardsOfWgmmaResults(const DataFlow& flow) {
   llvm::SmallVector<mlir::Value> pending;
   for (mlir::Operation* op : flow.operations())
-    if (accumulatorOf(op, flow.kindOf(op)))
+    if (flow.kindOf(op) == OpKind::WarpGroupDot)
       llvm::append_range(pending, op->getResults());
   llvm::DenseSet<mlir::Value> seen;
   llvm::MapVector<mlir::Operation*, llvm::SmallVector<mlir::Value>> uses;
@@ -78,7 +70,8 @@ std::vector<std::pair<mlir::Operation*, Behaviour>> guardsOfWgmmaResults(const D
                  user->getOperand(0).getType().isInteger(1)) {
         // Triton itself resets an accumulator this way, and leaves the wait to ptxas.
         llvm::append_range(pending, user->getResults());
-      } else if (!isControlFlow(kind) && accumulatorOf(user, kind) != use.getOperandNumber()) {
+      } else if (!isControlFlow(kind) &&
+                 (kind != OpKind::WarpGroupDot || use.getOperandNumber() != accumulatorOperand)) {
         uses[user].push_back(value);
       }
     }

@@ -1,6 +1,7 @@
 #include "analyzer/mlir/reader/reader.h"
 
 #include "analyzer/mlir/reader/dialects.h"
+#include "analyzer/mlir/reader/foreign.h"
 #include "analyzer/mlir/reader/markup.h"
 #include "analyzer/mlir/reader/triton_parser.h"
 #include "analyzer/mlir/reader/well_formed.h"
@@ -28,6 +29,7 @@ public:
     mlir::DialectRegistry registry;
     registerUpstreamDialects(registry);
     context->appendDialectRegistry(registry);
+    allowForeignElements(context);
     const mlir::ScopedDiagnosticHandler handler(context, [&](mlir::Diagnostic& diagnostic) {
       if (!error_ && diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error)
         error_.emplace(diagnostic.getLocation(), diagnostic.str());
@@ -45,6 +47,7 @@ public:
     if (mlir::failed(mlir::verify(*module_.root)))
       fail();
     forgetOwnLocations();
+    refuseHiddenKernels();
   }
 
 private:
@@ -82,6 +85,19 @@ private:
     });
   }
 
+  /// In the generic form, an unknown operation may be a function or a launch, and nothing says so.
+  void refuseHiddenKernels() const {
+    if (!module_.kernels().empty())
+      return;
+    mlir::Operation* outermost = nullptr;
+    module_.root.get()->walk([&](mlir::Operation* op) {
+      outermost = !op->isRegistered() && op->getNumRegions() > 0 ? op : outermost;
+    });
+    if (outermost)
+      throw ForeignSyntax(module_.siteOf(outermost).range.begin, "this operation is not known",
+                          outermost->getName().getDialectNamespace().str());
+  }
+
   std::size_t offsetOf(mlir::Location location) const {
     const std::size_t start = module_.chunk.range.begin;
     const auto position = mlir::dyn_cast<mlir::FileLineColLoc>(location);
@@ -100,7 +116,13 @@ private:
   [[noreturn]] void fail() const {
     if (!error_)
       throw exec::ReadError(module_.chunk.range.begin, "MLIR's parser refused this input");
-    throw exec::ReadError(offsetOf(error_->first), error_->second);
+    const std::size_t offset = offsetOf(error_->first);
+    const std::string dialect =
+        foreignDialectIn(error_->second, module_.source->line(module_.source->lineOf(offset)),
+                         module_.context->getDialectRegistry());
+    if (!dialect.empty())
+      throw ForeignSyntax(offset, error_->second, dialect);
+    throw exec::ReadError(offset, error_->second);
   }
 
   Module& module_;

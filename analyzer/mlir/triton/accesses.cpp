@@ -133,7 +133,7 @@ Behaviour TritonSemantics::plainAccess(mlir::Operation* op, const Roles& roles) 
   return eventOn(roles, [=, this, reach = reachOf(op, roles)](Context& context) {
     if (loadsAnswer)
       context.set(0, {cancelAnswers_[ownShare(context, buffer).bits]});
-    return moveRegisters(context, context.uniform(buffer), reach, traits);
+    return moveRegisters(context, context[buffer], reach, traits);
   });
 }
 
@@ -171,7 +171,7 @@ Behaviour TritonSemantics::asyncStore(mlir::Operation* op, const Roles& roles) {
   const mlir::Value barrier = roles.barriers.front().barrier;
   return eventOn(roles, [=, this, reach = reachOf(op, roles), bits = copiedBits(roles),
                          sharers = cluster_.sharersOf(barrier)](Context& context) {
-    const auto parts = partsReached(context, context.uniform(roles.destination), reach);
+    const auto parts = partsReached(context, context[roles.destination], reach);
     const auto holderOf = [&](const Scalar& part) {
       return sync::rankOf(part.bits) % cluster_.size() & ~sharers;
     };
@@ -196,7 +196,7 @@ Behaviour TritonSemantics::tensorLoad(mlir::Operation* op, const Roles& roles) {
     for (const unsigned rank : sync::LanesOf(targets)) {
       if (flow != Flow::Next)
         break;
-      const Scalar share = shareOf(views, context.uniform(roles.destination), rank);
+      const Scalar share = shareOf(views, context[roles.destination], rank);
       if (cancels)
         cancelAnswers_[share.bits] = ++cancelRequests_[rank];
       flow = copyInto(context, share, roles, rank & ~sharers, bits, Unit::Bulk);
@@ -264,7 +264,7 @@ Behaviour TritonSemantics::tensorCoreOperation(mlir::Operation* op, const Roles&
               return flow;
         const auto touch = [&](mlir::Value buffer, Action action) {
           for (const unsigned rank : sync::LanesOf(worked.from(context.cta())))
-            if (access(context, Who::Elected, shareOf(views, context.uniform(buffer), rank),
+            if (access(context, Who::Elected, shareOf(views, context[buffer], rank),
                        {.action = action, .unit = Unit::TensorCore, .tensorCopy = isCopy}) !=
                 Flow::Next)
               return false;

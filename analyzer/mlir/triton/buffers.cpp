@@ -227,13 +227,13 @@ Behaviour TritonSemantics::viewBehaviour(mlir::Operation* op) {
   const llvm::SmallVector<mlir::Value> operands(op->getOperands());
   llvm::DenseMap<ViewId, ViewId> known;
   return computation(operands, [change, operands, known](Context& context) mutable {
-    Scalar place = context.uniform(operands.front());
+    Scalar place = context[operands.front()];
     if (!place.view)
       return context.set(0, place);
     const View& view = context.views[place.view];
     std::int64_t bits = 0;
     for (const auto [dimension, operand] : llvm::zip(view.dimensions, llvm::drop_begin(operands))) {
-      Scalar index = context.uniform(operand);
+      Scalar index = context[operand];
       // An index from data may pick any slot, but only one that exists.
       if (index.origins.fromMemory || index.origins.fromData)
         index.bits = llvm::mod(index.bits, std::max<std::int64_t>(dimension.size(), 1));

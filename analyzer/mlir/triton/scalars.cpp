@@ -58,7 +58,7 @@ std::optional<Behaviour> TritonSemantics::cancellationQuery(mlir::Operation* op)
     return std::nullopt;
   const mlir::Value answer = op->getOperand(0);
   return computation(answer, [=, axis = axisOf(module, op)](Context& context) {
-    const std::int64_t request = context.uniform(answer).bits;
+    const std::int64_t request = context[answer].bits;
     Scalar value = asksIfCancelled ? cancelledClusters(context) : clusterIndex(context, axis);
     if (asksIfCancelled) {
       context.noteComparison(value.origins, request - value.bits, request <= value.bits);
@@ -110,8 +110,8 @@ std::optional<Behaviour> TritonSemantics::pointerBehaviour(mlir::Operation* op,
   if (name == "tt.addptr" && operand)
     return computation(
         {pointer, operand}, [=, size = std::max(elementBits(pointee) / 8, 1U)](Context& context) {
-          const Scalar base = context.uniform(pointer);
-          const Scalar offset = context.uniform(operand);
+          const Scalar base = context[pointer];
+          const Scalar offset = context[operand];
           const std::uint64_t sum =
               static_cast<std::uint64_t>(base.bits) + boundedProduct(offset.bits, size);
           return context.set(0, {static_cast<std::int64_t>(sum), base.origins | offset.origins});
@@ -120,15 +120,15 @@ std::optional<Behaviour> TritonSemantics::pointerBehaviour(mlir::Operation* op,
     return std::nullopt;
   if (name == "tt.load" && integerAttribute(op, "isVolatile") != 1)
     return computation(pointer, [=](Context& context) {
-      return context.set(0, globalInteger(context, result, context.uniform(pointer)));
+      return context.set(0, globalInteger(context, result, context[pointer]));
     });
   // A scheduler of tiles hands them out from a counter, and this block gets them all.
   if (name == "tt.atomic_rmw" && operand && llvm::is_contained(module.textOf(op)->words, "add"))
     return computation({pointer, operand}, [=, this](Context& context) {
-      std::int64_t& counter = counters_[{context.cta(), context.uniform(pointer).bits}];
-      const std::int64_t sum = wrapTo(result.getType(), static_cast<std::uint64_t>(counter) +
-                                                            context.uniform(operand).bits);
-      Scalar before = globalInteger(context, result, context.uniform(pointer));
+      std::int64_t& counter = counters_[{context.cta(), context[pointer].bits}];
+      const std::int64_t sum =
+          wrapTo(result.getType(), static_cast<std::uint64_t>(counter) + context[operand].bits);
+      Scalar before = globalInteger(context, result, context[pointer]);
       before.bits = wrapTo(result.getType(),
                            static_cast<std::uint64_t>(before.bits) + std::exchange(counter, sum));
       return context.set(0, before);

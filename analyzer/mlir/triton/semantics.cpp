@@ -127,7 +127,7 @@ Behaviour TritonSemantics::epilogue() {
 }
 
 Agents TritonSemantics::agents() const {
-  return {cluster_.size(), 1 + workers_, 1, isExplicit_ ? Crew::explicitSize : 1, sync::laneBit(0)};
+  return {cluster_.size(), 1 + workers_, isExplicit_ ? Crew::explicitSize : 1};
 }
 
 sync::Config TritonSemantics::machineShape() const {

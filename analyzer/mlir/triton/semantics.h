@@ -68,7 +68,7 @@ private:
               sync::CompletionId completion = sync::noCompletion);
   /// What the running CTA holds of `buffer`.
   Scalar ownShare(Context& context, mlir::Value buffer) {
-    return shareOf(views, context.uniform(buffer), context.cta());
+    return shareOf(views, context[buffer], context.cta());
   }
   Behaviour plainAccess(mlir::Operation* op, const Roles& roles);
   Flow moveRegisters(Context& context, const Scalar& buffer, const Reach& reach,

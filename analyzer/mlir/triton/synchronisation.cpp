@@ -256,7 +256,7 @@ Behaviour TritonSemantics::synchronisation(mlir::Operation* op, const Roles& rol
 
 void TritonSemantics::useTensorMap(Context& context, mlir::Value descriptor,
                                    sync::CompletionId completion) {
-  if (const std::int64_t address = descriptor ? context.uniform(descriptor).bits : 0;
+  if (const std::int64_t address = descriptor ? context[descriptor].bits : 0;
       address & globalMapBit)
     context.machine.tensorMaps.use(context.actor(), address & ~globalMapBit, completion);
 }

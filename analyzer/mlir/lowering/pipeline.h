@@ -6,7 +6,7 @@ class DialectRegistry;
 class OpPassManager;
 } // namespace mlir
 
-namespace warplint::emit {
+namespace warplint::ir {
 
 /// What the passes below and the translation to LLVM IR need, beyond the dialects of the input.
 void registerLowering(mlir::DialectRegistry& registry);
@@ -17,4 +17,4 @@ void addOutlining(mlir::OpPassManager& passes);
 /// For a module that holds nothing but one `gpu.module`.
 void addLowering(mlir::OpPassManager& passes);
 
-} // namespace warplint::emit
+} // namespace warplint::ir

@@ -1,4 +1,6 @@
-#include "rewriter/emit/lowering.h"
+#include "analyzer/mlir/lowering/pipeline.h"
+
+#include "analyzer/mlir/reader/dialects.h"
 
 #include <mlir/Conversion/AffineToStandard/AffineToStandard.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
@@ -15,18 +17,68 @@
 #include <mlir/Conversion/UBToLLVM/UBToLLVM.h>
 #include <mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h>
 #include <mlir/Conversion/VectorToSCF/VectorToSCF.h>
+#include <mlir/Dialect/Arith/Transforms/Passes.h>
 #include <mlir/Dialect/GPU/Transforms/Passes.h>
 #include <mlir/Dialect/LLVMIR/Transforms/Passes.h>
 #include <mlir/Dialect/MemRef/Transforms/Passes.h>
+#include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
+#include <mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Target/LLVM/NVVM/Target.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 #include <mlir/Transforms/Passes.h>
 
-namespace warplint::emit {
+namespace warplint::ir {
+namespace {
+
+/// Spells out the operations that the conversions to LLVM leave alone.
+struct Expansion : mlir::PassWrapper<Expansion, mlir::OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Expansion)
+
+  void getDependentDialects(mlir::DialectRegistry& registry) const override {
+    registerUpstreamDialects(registry);
+  }
+
+  void runOnOperation() override {
+    namespace vector = mlir::vector;
+    constexpr unsigned lanes = 32;
+    mlir::RewritePatternSet patterns(&getContext());
+    mlir::arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    mlir::populateGpuSubgroupIdPatterns(patterns);
+    mlir::populateGpuBreakDownSubgroupReducePatterns(patterns);
+    mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, lanes);
+    mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, lanes);
+    mlir::populateVectorToSCFConversionPatterns(
+        patterns, mlir::VectorTransferToSCFOptions().enableFullUnroll());
+    vector::populateVectorBitCastLoweringPatterns(patterns);
+    vector::populateVectorBroadcastLoweringPatterns(patterns);
+    vector::populateVectorContractLoweringPatterns(patterns,
+                                                   vector::VectorContractLowering::OuterProduct);
+    vector::populateVectorGatherLoweringPatterns(patterns);
+    vector::populateVectorInterleaveLoweringPatterns(patterns);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+    vector::populateVectorMaskMaterializationPatterns(patterns, /*force32BitVectorIndices=*/true);
+    vector::populateVectorMaskOpLoweringPatterns(patterns);
+    vector::populateVectorMultiReductionLoweringPatterns(
+        patterns, vector::VectorMultiReductionLowering::InnerReduction);
+    vector::populateVectorScanLoweringPatterns(patterns);
+    vector::populateVectorShapeCastLoweringPatterns(patterns);
+    vector::populateVectorStepLoweringPatterns(patterns);
+    vector::populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
+    vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
+    vector::populateVectorTransposeLoweringPatterns(patterns,
+                                                    vector::VectorTransposeLowering::EltWise);
+    vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+    // What is left unexpanded is refused later, by name.
+    std::ignore = mlir::applyPatternsGreedily(getOperation(), std::move(patterns));
+  }
+};
+
+} // namespace
 
 void registerLowering(mlir::DialectRegistry& registry) {
   mlir::arith::registerConvertArithToLLVMInterface(registry);
@@ -53,7 +105,7 @@ void addOutlining(mlir::OpPassManager& passes) {
 
 void addLowering(mlir::OpPassManager& passes) {
   passes.addPass(mlir::createConvertNVGPUToNVVMPass());
-  passes.addPass(mlir::createConvertVectorToSCFPass());
+  passes.addPass(std::make_unique<Expansion>());
   passes.addPass(mlir::memref::createExpandStridedMetadataPass());
   passes.addPass(mlir::createLowerAffinePass());
   passes.addPass(mlir::createSCFToControlFlowPass());
@@ -67,4 +119,4 @@ void addLowering(mlir::OpPassManager& passes) {
       {.emissionKind = mlir::LLVM::DIEmissionKind::DebugDirectivesOnly}));
 }
 
-} // namespace warplint::emit
+} // namespace warplint::ir
