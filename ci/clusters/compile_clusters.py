@@ -67,8 +67,10 @@ def main() -> None:
     ]:
         operands = (descriptor(128 * ctas, kernels.split(ctas, 0)), descriptor(64, cga))
         build(folder, kernels.matmul, 100, ctas, faults, *operands, FLOATS, STEPS, pairs)
-    operands = (descriptor(256, [[1, 0]]), descriptor(64, [[0, 1]]), FLOATS, STEPS)
-    build(folder, kernels.pair_pipeline, 100, 2, "own_release early_commit", *operands)
+    operands = (descriptor(256, [[1, 0]]), descriptor(64, [[0, 1]]))
+    build(
+        folder, kernels.pair_pipeline, 100, 2, "own_release early_commit", *operands, FLOATS, STEPS
+    )
 
 
 if __name__ == "__main__":
