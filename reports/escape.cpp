@@ -50,6 +50,17 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string guardLine(const std::string& line) {
+  return llvm::StringRef(line).ltrim().starts_with("::") ? "./" + line : line;
+}
+
+std::string printableLines(std::string_view text) {
+  std::string result;
+  for (llvm::StringRef rest = text; !rest.empty(); rest = rest.split('\n').second)
+    result += guardLine(printable(rest.split('\n').first.rtrim('\r'))) + "\n";
+  return result;
+}
+
 std::size_t displayWidth(std::string_view printableText) {
   const int width = llvm::sys::unicode::columnWidthUTF8(printableText);
   return width < 0 ? printableText.size() : width;

@@ -10,6 +10,12 @@ namespace warplint::reports {
 /// marks that reorder text, and bytes that are not UTF-8. A tab becomes spaces.
 std::string printable(std::string_view text);
 
+/// A CI runner takes a line that starts with "::" as a command. This makes it start with "./".
+std::string guardLine(const std::string& line);
+
+/// `printable` and `guardLine` for each line of another program's output.
+std::string printableLines(std::string_view text);
+
 /// How many terminal cells the result of `printable` takes.
 std::size_t displayWidth(std::string_view printableText);
 

@@ -1,8 +1,11 @@
 #include "reports/files.h"
 
 #include "core/paths.h"
+#include "core/read_log.h"
 #include "reports/escape.h"
+#include "reports/quoting.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -43,6 +46,7 @@ std::optional<std::string> readFileFromDisk(const std::string& file) {
   const auto buffer = llvm::MemoryBuffer::getFile(file);
   if (!buffer)
     return std::nullopt;
+  noteRead(file);
   return (*buffer)->getBuffer().str();
 }
 
@@ -53,7 +57,8 @@ std::vector<std::string> sourceCandidates(const std::string& file, const std::st
   return {file, joinPaths(path::parent_path(input), file), joinPaths(root, file)};
 }
 
-Files::Files(const RenderContext& context) : readFile_(context.readFile) {
+Files::Files(const RenderContext& context)
+    : readFile_(context.readFile), trustedPaths_(context.trustedPaths) {
   workingFolder_ = realPath(".");
   root_ = context.repositoryRoot.empty() ? workingFolder_ : realPath(context.repositoryRoot);
 }
@@ -71,7 +76,7 @@ std::optional<Location> Files::findSource(const std::optional<SourcePosition>& s
   if (!source || source->line == 0)
     return std::nullopt;
   for (const std::string& candidate : sourceCandidates(source->file, input.file, root_)) {
-    const SourceText* found = text(candidate);
+    const SourceText* found = mayQuote(candidate, input.file) ? text(candidate) : nullptr;
     if (!found || found->lineStart(source->line) >= found->text().size())
       continue;
     // Line information often has no column; the statement's start is then the best answer.
@@ -154,6 +159,22 @@ const std::string& Files::realPath(const std::string& file) {
 
 bool Files::isOnDisk(const std::string& file) {
   return fs::is_regular_file(file);
+}
+
+bool Files::mayQuote(const std::string& source, const std::string& input) {
+  const std::string& real = realPath(source);
+  const auto holdsIt = [&](const std::string& place) { return pathBelow(place, real).has_value(); };
+  if (llvm::is_contained(trustedPaths_, real))
+    return true;
+  if (!isSourceFile(real))
+    return false;
+  const auto [entry, isNew] = repositories_.try_emplace(input);
+  if (isNew)
+    entry->second = repositoryOf(parentOf(absolutePath(input)));
+  // The input may lie in a submodule of the repository that is being checked.
+  return !entry->second || holdsIt(*entry->second) ||
+         (pathBelow(root_, *entry->second) && holdsIt(root_) && repositoryOf(root_)) ||
+         isInstalledSource(real) || llvm::any_of(trustedPaths_, holdsIt);
 }
 
 bool Files::isInRepository(const std::string& file) {

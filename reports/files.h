@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace warplint::reports {
 
@@ -25,7 +26,8 @@ public:
 
   /// The stretch from `source` to the end of its line, if that file is on disk and has such a line.
   /// A relative name is sought from the working folder, from the folder of `input`, and from the
-  /// repository's root.
+  /// repository's root. Only a source file is found. For an input in a repository, it must also be
+  /// in that repository, in an installed library, or below a trusted path.
   std::optional<Location> findSource(const std::optional<SourcePosition>& source,
                                      const Location& input);
 
@@ -60,10 +62,14 @@ public:
 
 private:
   bool isInRepository(const std::string& file);
+  bool mayQuote(const std::string& source, const std::string& input);
 
   FileReader readFile_;
   std::map<std::string, std::optional<SourceText>> texts_;
   std::map<std::string, std::string> realPaths_;
+  /// By the input that they hold.
+  std::map<std::string, std::optional<std::string>> repositories_;
+  std::vector<std::string> trustedPaths_;
   std::string workingFolder_;
   std::string root_;
 };

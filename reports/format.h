@@ -32,6 +32,9 @@ struct RenderContext {
   bool verbose = false;
   /// SARIF, GitHub, GitLab and HTML give paths relative to this; the working folder if it is empty.
   std::string repositoryRoot;
+  /// Source files at or below these real paths may be quoted for any input: see
+  /// `Files::findSource`.
+  std::vector<std::string> trustedPaths;
   FileReader readFile = readFileFromDisk;
   /// The help that SARIF and HTML carry: `allRules()` and `explain`.
   std::span<const RuleInfo> rules;

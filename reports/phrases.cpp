@@ -99,9 +99,11 @@ std::vector<Gap> gapsOf(const Report& report) {
     if (kernel.status == KernelStatus::Checked)
       continue;
     const bool skipped = kernel.status == KernelStatus::Skipped;
-    Gap gap{kernel.symbol, "incomplete",
-            "kernel '" + kernel.name + (skipped ? "' was skipped" : "' was only partly checked"),
-            kernel.location};
+    const std::string message =
+        kernel.name == "*"
+            ? "kernels were skipped"
+            : "kernel '" + kernel.name + (skipped ? "' was skipped" : "' was only partly checked");
+    Gap gap{kernel.symbol, "incomplete", message, kernel.location};
     if (kernel.reason) {
       gap.code = kernel.reason->code;
       gap.message += ": " + kernel.reason->message;

@@ -66,9 +66,8 @@ public:
         continue;
       // A compiler's output follows the first line, and keeps its own lines.
       const SourceText lines("", input.error->message);
-      writeHeadline(locationOfError(input), Severity::Error, lines.line(1));
-      for (unsigned line = 2; lines.lineStart(line) < lines.text().size(); ++line)
-        out_ += printable(lines.line(line)) + '\n';
+      writeHeadline(locationOfError(input), Severity::Error, lines.line(1), "unreadable-input");
+      out_ += printableLines(lines.text().substr(lines.lineStart(2)));
     }
     return std::move(out_);
   }
@@ -201,16 +200,10 @@ private:
                      const std::string& tag = "") {
     const std::string place = at.file + ":" + std::to_string(std::max(at.line, 1U)) + ":" +
                               std::to_string(std::max(at.column, 1U)) + ":";
-    out_ += paint(guardLineStart(place), bold) + " ";
+    out_ += paint(guardLine(place), bold) + " ";
     out_ += paint(nameOf(severity) + ":", styleOf(severity)) + " ";
     out_ += tag.empty() ? printable(message) : paint(std::string(message) + " [" + tag + "]", bold);
     out_ += '\n';
-  }
-
-  /// A CI runner takes a line that starts with "::" as a command.
-  static std::string guardLineStart(const std::string& place) {
-    const std::size_t start = place.find_first_not_of(" \t");
-    return place.compare(start, 2, "::") == 0 ? "./" + place : place;
   }
 
   void writeExcerpt(const Location& location) {

@@ -30,9 +30,40 @@ constexpr const char* pageStart = R"(<!DOCTYPE html>
 constexpr const char* searchBox =
     R"(<input id="search" type="search" placeholder="Filter by text" aria-label="Filter by text">)";
 
+/// A browser stalls on much more. The least severe findings are left out first.
+constexpr std::size_t maxCardBytes = std::size_t{4} << 20;
+/// For each list of inputs or kernels.
+constexpr std::size_t maxListBytes = std::size_t{256} << 10;
+
+std::string leftOut(std::size_t count, const char* noun) {
+  return "This page leaves out " + counted(count, noun) + "; --format json has them all.";
+}
+
+/// Items for as long as they fit.
+class CappedList {
+public:
+  void add(const Markup& item) {
+    if (items_.str().size() + item.str().size() > maxListBytes)
+      ++omitted_;
+    else
+      items_ += item;
+  }
+
+  bool empty() const { return items_.empty() && omitted_ == 0; }
+
+  Markup inside(const char* tag) const {
+    return element(tag, items_) + (omitted_ > 0 ? element("p", leftOut(omitted_, "more row")) : "");
+  }
+
+private:
+  Markup items_;
+  std::size_t omitted_ = 0;
+};
+
 struct Entry {
   const Finding* finding = nullptr;
   Location location;
+  Markup card;
 };
 
 /// The class by which a finding is coloured and filtered.
@@ -78,10 +109,21 @@ class PageWriter {
 public:
   PageWriter(const Report& report, const RenderContext& context)
       : report_(report), context_(context), files_(context) {
-    for (const Finding& finding : report.findings) {
-      Location location =
-          files_.findSource(finding.source, finding.location).value_or(finding.location);
-      entriesByFile_[files_.displayPath(location.file)].push_back({&finding, std::move(location)});
+    std::vector<const Finding*> findings = worstFirst(report);
+    for (const Finding& finding : report.findings)
+      if (finding.suppression)
+        findings.push_back(&finding);
+    std::size_t bytes = 0;
+    for (const Finding* finding : findings) {
+      Entry entry{
+          finding,
+          files_.findSource(finding->source, finding->location).value_or(finding->location)};
+      entry.card = card(entry);
+      bytes += entry.card.str().size();
+      if (bytes > maxCardBytes)
+        break;
+      entriesByFile_[files_.displayPath(entry.location.file)].push_back(std::move(entry));
+      ++shown_;
     }
     for (auto& [file, entries] : entriesByFile_)
       std::ranges::sort(entries, {}, [](const Entry& entry) {
@@ -92,6 +134,8 @@ public:
   std::string page() {
     Markup index;
     Markup cards;
+    if (const std::size_t omitted = report_.findings.size() - shown_; omitted > 0)
+      cards += element("section.notice.warning", element("h2", leftOut(omitted, "finding")));
     for (const auto& [file, entries] : entriesByFile_)
       addFile(file, entries, index, cards);
     if (report_.findings.empty())
@@ -129,12 +173,12 @@ private:
     Markup fileCards;
     for (const Entry& entry : entries) {
       const Finding& finding = *entry.finding;
-      const std::string id = "finding-" + std::to_string(&finding - report_.findings.data() + 1);
+      const std::string id = idOf(finding);
       links += element("a." + groupOf(finding),
                        element("span", finding.rule) +
                            element("small", std::to_string(entry.location.line)),
                        {{"href", "#" + id}, {"title", finding.message}});
-      fileCards += card(entry, id);
+      fileCards += entry.card;
     }
     index +=
         element("div.file",
@@ -142,8 +186,13 @@ private:
     cards += element("section.file", element("h2", file) + fileCards);
   }
 
-  Markup card(const Entry& entry, const std::string& id) {
+  std::string idOf(const Finding& finding) const {
+    return "finding-" + std::to_string(&finding - report_.findings.data() + 1);
+  }
+
+  Markup card(const Entry& entry) {
     const Finding& finding = *entry.finding;
+    const std::string id = idOf(finding);
     const Markup heading = element("span.level", groupOf(finding)) +
                            element("span.rule", qualifiedRule(finding)) +
                            element("a.where", place(entry.location), {{"href", "#" + id}});
@@ -201,17 +250,17 @@ private:
   }
 
   Markup unreadInputs() {
-    Markup items;
+    CappedList items;
     for (const Input& input : report_.inputs)
       if (input.error)
-        items += problem(locationOfError(input), input.error->message);
+        items.add(problem(locationOfError(input), input.error->message));
     return notice("section.notice.error", "Inputs that could not be read", items);
   }
 
   Markup gaps() {
-    Markup items;
+    CappedList items;
     for (const Gap& gap : gapsOf(report_))
-      items += problem(gap.location, gap.message + " [" + gap.code + "]");
+      items.add(problem(gap.location, gap.message + " [" + gap.code + "]"));
     return notice("section.notice.warning", "Kernels that were not fully checked", items);
   }
 
@@ -222,20 +271,20 @@ private:
     return element("li", element("span.where", place(location)) + lines);
   }
 
-  static Markup notice(const std::string& selector, const char* title, const Markup& items) {
-    return items.empty() ? items : element(selector, element("h2", title) + element("ul", items));
+  static Markup notice(const std::string& selector, const char* title, const CappedList& items) {
+    return items.empty() ? "" : element(selector, element("h2", title) + items.inside("ul"));
   }
 
   Markup kernels() {
-    Markup rows = element("tr", element("th", "Kernel") + element("th", "Verdict") +
-                                    element("th", "Launch") + element("th", "Input"));
+    CappedList rows;
+    rows.add(element("tr", element("th", "Kernel") + element("th", "Verdict") +
+                               element("th", "Launch") + element("th", "Input")));
     for (const Kernel& kernel : report_.kernels)
-      rows += element("tr", element("td", kernel.name, {{"title", kernel.symbol}}) +
-                                element("td." + nameOf(kernel.status), nameOf(kernel.status)) +
-                                element("td", kernel.exploration.launch) +
-                                element("td", place(kernel.location)));
-    return element("section", element("h2", "Kernels") + element("table", rows),
-                   {{"id", "kernels"}});
+      rows.add(element("tr", element("td", kernel.name, {{"title", kernel.symbol}}) +
+                                 element("td." + nameOf(kernel.status), nameOf(kernel.status)) +
+                                 element("td", kernel.exploration.launch) +
+                                 element("td", place(kernel.location))));
+    return element("section", element("h2", "Kernels") + rows.inside("table"), {{"id", "kernels"}});
   }
 
   std::string place(const Location& location) {
@@ -246,6 +295,7 @@ private:
   const RenderContext& context_;
   Files files_;
   std::map<std::string, std::vector<Entry>> entriesByFile_;
+  std::size_t shown_ = 0;
 };
 
 } // namespace

@@ -1,5 +1,12 @@
 """Small kernels for the tests: 128 threads reverse an array through shared memory."""
 
+import shutil
+
+import pytest
+
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+needs_cuobjdump = pytest.mark.skipif(not shutil.which("cuobjdump"), reason="needs cuobjdump")
+
 HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 RACE = "smem-raw-race"
 LOAD = "\tld.shared.u32 %r5, [%r4];\n"

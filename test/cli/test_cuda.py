@@ -4,10 +4,9 @@ import json
 import shutil
 
 import pytest
-from kernels import FIXED_SOURCE, RACE, SOURCE, SOURCE_LOAD
+from kernels import FIXED_SOURCE, RACE, SOURCE, SOURCE_LOAD, needs_cuobjdump, needs_nvcc
 
-pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-needs_cuobjdump = pytest.mark.skipif(not shutil.which("cuobjdump"), reason="needs cuobjdump")
+pytestmark = needs_nvcc
 
 GUARDED = SOURCE.replace(SOURCE_LOAD, "#ifdef SAFE\n  __syncthreads();\n#endif\n" + SOURCE_LOAD)
 HELPER = "#pragma once\n" + SOURCE.replace(
@@ -102,9 +101,9 @@ def test_a_kernel_in_an_anonymous_namespace_is_fixed(work):
     assert FIXED_SOURCE in work.read("k.cu")
 
 
-def test_a_file_that_yields_no_kernel_passes_aloud(work):
+def test_a_file_that_yields_no_kernel_is_refused(work):
     work.write("k.cu", "template <int size>\n" + SOURCE)
-    assert "no kernel was found" in work.run("k.cu").stderr
+    assert "no kernel was found" in work.refusal("k.cu")
 
 
 def test_a_shared_header_of_the_users_is_fixed_once(work):
@@ -162,8 +161,8 @@ def test_binaries(work):
 
     assert work.run("--fix", "k.o", status=1).stdout.startswith("k.cu:4:")
     assert (work.root / "k.o").read_bytes() == before
-    (kernel,) = work.report("sass.o")["kernels"]
-    assert kernel["status"] == "skipped" and "code=compute_90a" in kernel["reason"]["message"]
+    (kernel,) = work.report("sass.o", status=2)["kernels"]
+    assert kernel["status"] == "skipped" and "code=compute_90" in kernel["reason"]["message"]
     kernels = work.report("libboth.a", status=1)["kernels"]
     assert {k["name"]: k["status"] for k in kernels} == {"reverse": "checked", "hidden": "skipped"}
     assert "no device code" in work.refusal(shutil.which("true"))

@@ -2,9 +2,11 @@
 
 import resource
 import stat
+import sys
+from pathlib import Path
 
 import pytest
-from kernels import CLEAN, HEADER, RACE, RACY, entry
+from kernels import CLEAN, HEADER, PARTIAL, RACE, RACY, entry
 
 
 def test_fix_repairs_once_and_leaves_clean_files_alone(work):
@@ -93,3 +95,12 @@ def test_a_write_that_fails_part_way_leaves_the_old_file(work):
     assert "cannot write" in work.refusal("--fix", "k.ptx", preexec_fn=limit_file_size)
     assert work.read("k.ptx") == RACY
     assert [path.name for path in work.root.iterdir()] == ["k.ptx"]
+
+
+def test_the_documented_loop_repairs_or_says_what_is_left(work):
+    page = (Path(__file__).parents[2] / "docs/automation.md").read_text()
+    script = page.split("```python\n")[1].split("```")[0] + "print(judge('k.ptx'))"
+    for text, left in [(RACY, "[]"), (PARTIAL, "frobnicate"), ("?", "k.ptx:1:")]:
+        work.write("k.ptx", text)
+        done = work.execute(sys.executable, "-c", script, env={"PATH": str(work.command.parent)})
+        assert left in done.stdout

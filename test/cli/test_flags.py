@@ -25,6 +25,12 @@ def test_exit_status_follows_fail_on(work, text, fail_on, status):
     work.run("k.ptx", *(["--fail-on", fail_on] if fail_on else []), status=status)
 
 
+def test_the_rules_are_listed_as_json(work):
+    rules = {rule["name"]: rule for rule in work.report("--list-rules")["rules"]}
+    assert list(rules) == [line.split()[0] for line in work.run("--list-rules").stdout.splitlines()]
+    assert "unordered" in [pattern["name"] for pattern in rules["smem-raw-race"]["patterns"]]
+
+
 def test_errors_that_fail_on_warning_lets_pass_are_pointed_out(work):
     work.write("bad.ptx", RACY)
     work.write("good.ptx", CLEAN)

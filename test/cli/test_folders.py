@@ -44,12 +44,6 @@ def test_bad_entries_do_not_stop_the_rest(work):
     assert [finding["rule"] for finding in report["findings"]] == [RACE]
 
 
-def test_cuda_files_beside_compiled_kernels_are_left_out_aloud(work):
-    work.write("k.ptx", CLEAN)
-    work.write("k.cu", "")
-    assert "1 .cu file in . not compiled" in work.run(".").stderr
-
-
 def triton_entry(work, folder, warps):
     work.write(f"{folder}/reverse.ptx", ptx(threads=None, source="k.py", lines=(3, 4)))
     metadata = {"name": "reverse", "num_warps": warps, "num_ctas": 1, "shared": 0}

@@ -51,6 +51,15 @@ def test_matchers_find_each_problem_and_nothing_else(project, checkout, patterns
     assert matched_problems(patterns(checkout), output) == expected_problems(project)
 
 
+@pytest.mark.parametrize("patterns", [github_patterns, vscode_patterns])
+def test_matchers_find_an_unreadable_input(project, checkout, patterns):
+    (project.root / "cut.ptx").write_text(".version 8.0\n.entry k( {")
+    errors = project.run(project.warplint, "cut.ptx").stderr
+    assert matched_problems(patterns(checkout), errors) == {
+        ("cut.ptx", 2, "error", "unreadable-input")
+    }
+
+
 def headlines(output):
     """FILE:LINE of each line that starts a diagnostic."""
     return re.findall(r"^(\S.*?:\d+):\d+: (?:error|warning|note): ", output, re.MULTILINE)

@@ -1,9 +1,12 @@
 #include "tools/check/cuda_input.h"
 
 #include "core/paths.h"
+#include "core/read_log.h"
 #include "core/sha256.h"
 #include "reports/escape.h"
 #include "reports/format.h"
+#include "tools/check/editable.h"
+#include "tools/check/idle_kernels.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
 #include "tools/inputs/cuda_compiler.h"
@@ -22,6 +25,11 @@ std::vector<std::string> architecturesOf(const PlannedInput& input, const Sessio
   const std::string target =
       optionsFor(input.path, session.settings.options, *input.configuration).target;
   return {std::string((target.empty() ? defaultTarget : target).substr(std::strlen("sm_")))};
+}
+
+bool isArchitectureAssumed(const PlannedInput& input, const Session& session) {
+  return input.compile->architectures.empty() &&
+         optionsFor(input.path, session.settings.options, *input.configuration).target.empty();
 }
 
 std::string ptxName(const PlannedInput& input, const std::string& architecture) {
@@ -68,6 +76,8 @@ void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
   std::vector<Report> parts;
   for (const std::string& architecture : architecturesOf(input, session)) {
     CudaCompiler compiler(*input.compile, architecture);
+    if (session.settings.notesHeaders)
+      std::ranges::for_each(compiler.includedFiles(), noteRead);
     const SourceText ptx(ptxName(input, architecture), compiler.compile({}));
     const TextCheck check(ptx, input, session);
     Report report = check.lint(/*withFixes=*/false);
@@ -81,6 +91,8 @@ void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
     }
     outcome.awaitsRepair |=
         (action == Action::Fix || action == Action::Diff) && check.hasWanted(report);
+    if (isArchitectureAssumed(input, session))
+      skipIdleKernels(report, ptx, architecture);
     check.finish(report, outcome);
     keepText(ptx, report, outcome);
     parts.push_back(std::move(report));
@@ -98,8 +110,9 @@ void CudaRepairs::repairFor(const std::string& architecture, const PlannedInput&
   CudaCompiler compiler(*input.compile, architecture);
   const SourceText ptx(ptxName(input, architecture), compiler.compile(pending_));
   const TextCheck check(ptx, input, session_);
-  const SourceRepair repaired = repairSource(ptx, unitOf(compiler, input, pending_, originals_),
-                                             check.options(), check.wanted());
+  CudaUnit unit = unitOf(compiler, input, pending_, originals_);
+  withholdUneditable(unit, input, session_.settings.action, outcome);
+  const SourceRepair repaired = repairSource(ptx, unit, check.options(), check.wanted());
   for (const auto& [file, text] : repaired.edited)
     pending_[absolutePath(file)] = text;
   if (session_.settings.action == Action::Fix)

@@ -6,6 +6,7 @@
 #include "tools/check/text_input.h"
 #include "tools/common/files.h"
 #include "tools/inputs/binary.h"
+#include "tools/inputs/cuda_compiler.h"
 #include "warplint/lint.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -18,14 +19,33 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
+void skip(const std::string& path, const Reason& reason, Outcome& outcome) {
+  outcome = {.report = {.inputs = {{path}}, .kernels = {skippedFile(path, reason)}}};
+}
+
+void checkOrSkipCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
+  try {
+    checkCuda(input, session, outcome);
+  } catch (const CompileFailure& failure) {
+    const std::string advice = "; give its flags after '--', or use -p";
+    skip(input.path, {"not-compiled", failure.what() + advice, {input.path}}, outcome);
+  } catch (const Failure& failure) {
+    skip(input.path, {"not-compiled", failure.what(), {input.path}}, outcome);
+  }
+}
+
 void check(const PlannedInput& input, Session& session, Outcome& outcome) {
   guard(input.path, outcome, [&] {
     if (input.failure)
       throw Failure(*input.failure);
-    if (input.compile)
+    if (input.reasonToSkip)
+      skip(input.path, *input.reasonToSkip, outcome);
+    else if (input.compile && input.mayLackFlags)
+      checkOrSkipCuda(input, session, outcome);
+    else if (input.compile)
       checkCuda(input, session, outcome);
-    else if (input.path != standardStream && llvm::sys::fs::is_regular_file(input.path) &&
-             isBinary(input.path))
+    else if (input.path != standardStream && !input.buffer &&
+             llvm::sys::fs::is_regular_file(input.path) && isBinary(input.path))
       checkBinary(input, session, outcome);
     else
       checkText(input, session, outcome);
@@ -52,7 +72,8 @@ public:
     std::iota(all.begin(), all.end(), 0);
     checkAll(all);
     repairCudaFiles();
-    refuseEmptyFolders();
+    if (!session_.settings.allowsEmpty)
+      refuseEmptyFolders();
     session_.cache.prune();
     return join();
   }

@@ -2,8 +2,10 @@
 
 #include "core/process.h"
 #include "driver/parameters.h"
+#include "reports/escape.h"
 #include "tools/inputs/cuda_compiler.h"
 #include "warplint/lint.h"
+#include "warplint/rules.h"
 
 #include <algorithm>
 
@@ -35,10 +37,14 @@ void TextCheck::matchBaseline() {
   Report matched = *plain_;
   triage_.apply(matched);
   const auto readFile = [&](const std::string& file) {
-    return file == source_.name() ? std::string(source_.text()) : readSourceFile(file);
+    return file == source_.name()
+               ? std::string(source_.firstLine() - 1, '\n').append(source_.text())
+               : readSourceFile(file);
   };
   reports::applyBaseline(session_.baseline, matched,
-                         {.repositoryRoot = session_.repositoryRoot, .readFile = readFile});
+                         {.repositoryRoot = session_.repositoryRoot,
+                          .trustedPaths = session_.trustedPaths,
+                          .readFile = readFile});
   for (const Finding& finding : matched.findings)
     if (finding.suppression)
       accepted_.insert(finding.fingerprint);
@@ -76,6 +82,26 @@ Report joinParts(Input input, std::vector<Report> parts) {
   return report;
 }
 
+reports::RenderContext contextFor(const Outcome& outcome, const Session& session) {
+  const auto readFile = [&outcome](const std::string& file) {
+    const auto kept = outcome.texts.find(file);
+    return kept == outcome.texts.end() ? readSourceFile(file) : kept->second;
+  };
+  return {.repositoryRoot = session.repositoryRoot,
+          .trustedPaths = session.trustedPaths,
+          .readFile = readFile,
+          .rules = allRules(),
+          .explain = explain};
+}
+
+Kernel skippedFile(const std::string& path, const Reason& reason) {
+  return {.name = "*",
+          .symbol = path,
+          .location = {path},
+          .status = KernelStatus::Skipped,
+          .reason = reason};
+}
+
 void keepText(const SourceText& source, const Report& report, Outcome& outcome) {
   const auto hasReason = [](const Kernel& kernel) { return kernel.reason.has_value(); };
   if (!report.findings.empty() || report.inputs.front().error ||
@@ -87,7 +113,7 @@ void guard(const std::string& path, Outcome& outcome, const std::function<void()
   try {
     work();
   } catch (const CompileFailure& failure) {
-    outcome.messages += failure.diagnostics();
+    outcome.messages += reports::printableLines(failure.diagnostics());
     fail(path, failure, outcome);
   } catch (const Failure& failure) {
     fail(path, failure, outcome);

@@ -32,6 +32,10 @@ struct CheckSettings {
   Action action = Action::Offer;
   Safety allowed = Safety::Safe;
   bool useCache = true;
+  /// A run, or a folder, may have no kernel to check.
+  bool allowsEmpty = false;
+  /// An output file exists already, so every header of a CUDA file must be noted as read.
+  bool notesHeaders = false;
 };
 
 /// What all inputs of a run share. Safe for several threads.
@@ -41,6 +45,8 @@ struct Session {
   reports::Baseline baseline;
   SourceComments sourceComments;
   ResultCache cache;
+  /// See `Plan::trustedPaths`.
+  std::vector<std::string> trustedPaths;
 };
 
 /// A file's share of a patch.
@@ -96,6 +102,12 @@ private:
 
 /// Joins the reports of an input's parts under that one input, which takes their first error.
 Report joinParts(Input input, std::vector<Report> parts);
+
+/// Points into `outcome`.
+reports::RenderContext contextFor(const Outcome& outcome, const Session& session);
+
+/// Stands for all the kernels of a file, whose names are not known.
+Kernel skippedFile(const std::string& path, const Reason& reason);
 
 /// Keeps a text that is in no file, if `report` has anything to show in it.
 void keepText(const SourceText& source, const Report& report, Outcome& outcome);

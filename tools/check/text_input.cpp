@@ -3,10 +3,12 @@
 #include "analyzer/exec/kernel_selection.h"
 #include "core/sha256.h"
 #include "reports/escape.h"
+#include "tools/check/editable.h"
 #include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
 #include "tools/common/modules.h"
 #include "tools/inputs/binary.h"
+#include "tools/project/triton_metadata.h"
 
 #include <llvm/Support/FileSystem.h>
 
@@ -16,21 +18,31 @@ namespace {
 /// What is left of a module that has just been repaired, which spares it another analysis.
 using KnownReports = std::map<std::string, Report, std::less<>>;
 
-Report skippedForSass(const std::string& path, const std::vector<std::string>& symbols,
-                      const Options& options) {
-  const Reason reason{"no-ptx",
-                      "the file holds only SASS for it; compile with "
-                      "-gencode arch=compute_90a,code=compute_90a, or the like, to embed PTX",
-                      {path}};
+Report skipped(const std::string& path, const std::vector<MachineCode>& code,
+               const Options& options) {
   Report report;
-  for (const std::string& symbol : symbols)
-    if (exec::isSelected(symbol, options))
+  for (const auto& [symbol, message] : code) {
+    const Reason reason{"no-ptx", message, {path}};
+    if (symbol.empty())
+      report.kernels.push_back(skippedFile(path, reason));
+    else if (exec::isSelected(symbol, options))
       report.kernels.push_back({.name = exec::readableName(symbol),
                                 .symbol = symbol,
                                 .location = {path},
                                 .status = KernelStatus::Skipped,
                                 .reason = reason});
+  }
   return report;
+}
+
+/// Without its metadata, a kernel was checked at a launch that it may never have.
+void reportBrokenMetadata(const std::string& path, Report& report) {
+  const std::optional<Reason> fault = faultInTritonMetadata(path);
+  for (Kernel& kernel : report.kernels)
+    if (fault && kernel.status != KernelStatus::Skipped) {
+      kernel.status = KernelStatus::Partial;
+      kernel.reason = fault;
+    }
 }
 
 /// Makes the offsets of edits count from the start of the file.
@@ -47,14 +59,18 @@ public:
 
   std::vector<Report> checkModules(const TextFile& file, bool withFixes) {
     std::vector<Report> parts;
-    for (const ByteRange range : findModules(file)) {
-      const Module module = loadModule(file, range);
+    for (const ModulePlace& place : findModules(file)) {
+      const Module module = loadModule(file, place);
       const TextCheck check(module.source, input_, session_);
       const auto known = known_.find(module.source.text());
-      const bool isKnown = known != known_.end() && !(withFixes && check.hasWanted(known->second));
-      Report& report = parts.emplace_back(isKnown ? known->second : check.lint(withFixes));
+      // A repair counts lines from the start of its module.
+      const bool isKnown = known != known_.end() && module.source.firstLine() == 1 &&
+                           !(withFixes && check.hasWanted(known->second));
+      Report& report =
+          parts.emplace_back(isKnown ? known->second : check.lint(withFixes && !module.isFromLog));
       check.finish(report, outcome_);
       moveEdits(report, module);
+      readWhole_ = module.range == ByteRange{0, file.source().text().size()} && !module.isFromLog;
     }
     return parts;
   }
@@ -65,10 +81,12 @@ public:
     if (parts.empty())
       throw Failure("the cuobjdump listing holds no PTX");
     // The analysis has hashed what it read, which is most often the whole file.
-    const bool readWhole = findModules(file).front() == ByteRange{0, source.text().size()};
     Input input{source.name(),
-                readWhole ? parts.front().inputs.front().sha256 : sha256(file.bytes())};
+                readWhole_ ? parts.front().inputs.front().sha256 : sha256(file.bytes())};
+    if (isListing(file))
+      parts.push_back(skipped(source.name(), codeWithoutPtx(source.text()), {}));
     outcome_.report = joinParts(std::move(input), std::move(parts));
+    reportBrokenMetadata(input_.path, outcome_.report);
     if (input_.path == standardStream || !llvm::sys::fs::is_regular_file(input_.path))
       keepText(source, outcome_.report, outcome_);
   }
@@ -114,15 +132,27 @@ private:
   Session& session_;
   Outcome& outcome_;
   KnownReports known_;
+  bool readWhole_ = false;
   std::vector<std::string> applied_;
 };
 
 } // namespace
 
 void checkText(const PlannedInput& input, Session& session, Outcome& outcome) {
-  const TextFile file = TextFile::read(input.path);
+  const TextFile file =
+      input.buffer ? TextFile(input.path, *input.buffer) : TextFile::read(input.path);
   TextInput text(input, session, outcome);
-  switch (session.settings.action) {
+  const Action action = session.settings.action;
+  const std::optional<std::string> refusal = action == Action::Fix || action == Action::Diff
+                                                 ? whyNotEditable(input.path, input, action)
+                                                 : std::nullopt;
+  if (refusal) {
+    text.report(file, /*withFixes=*/false);
+    if (!outcome.report.findings.empty())
+      outcome.messages += notRepaired(input.path, *refusal);
+    return;
+  }
+  switch (action) {
   case Action::Lint: return text.report(file, /*withFixes=*/false);
   case Action::Offer: return text.report(file, /*withFixes=*/true);
   case Action::Diff: return text.diff(file);
@@ -136,7 +166,7 @@ void checkBinary(const PlannedInput& input, Session& session, Outcome& outcome) 
   const TextFile listing(input.path + ".ptx", std::move(code.listing));
   if (listing.source().text().find(".version") != std::string_view::npos)
     parts = TextInput(input, session, outcome).checkModules(listing, /*withFixes=*/false);
-  parts.push_back(skippedForSass(input.path, code.sassOnly, session.settings.options));
+  parts.push_back(skipped(input.path, code.withoutPtx, session.settings.options));
   outcome.report = joinParts({input.path, sha256OfFile(input.path)}, std::move(parts));
   keepText(listing.source(), outcome.report, outcome);
 

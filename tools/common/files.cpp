@@ -1,5 +1,7 @@
 #include "tools/common/files.h"
 
+#include "core/interrupt.h"
+#include "core/read_log.h"
 #include "tools/common/failure.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -35,6 +37,8 @@ public:
                                          : ::open(path.c_str(), access | O_CLOEXEC);
     if (descriptor_ < 0)
       throw systemFailure(path, reading ? "read the file" : "write the file");
+    if (reading)
+      noteRead(path == standardStream ? "/dev/stdin" : path);
   }
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
@@ -108,6 +112,7 @@ void writeAtomically(const std::string& path, std::string_view bytes, const stru
   fs::createUniquePath("%%%%%%%%%%%%.tmp", unique, /*MakeAbsolute=*/false);
   sibling += unique.str();
 
+  const CleanUpList holdsOffSignals;
   const int descriptor = ::open(sibling.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                 old ? old->st_mode & ACCESSPERMS : DEFFILEMODE);
   if (descriptor < 0)
@@ -164,6 +169,11 @@ void replaceFile(const std::string& path, std::string_view oldBytes, std::string
   if (readFile(path) != oldBytes)
     throw Failure(path, "the file changed while it was being checked, and was left as it is");
   writeFile(path, newBytes);
+}
+
+void refuseToOverwrite(const std::string& output) {
+  if (output != standardStream && fs::is_regular_file(output) && wasRead(output))
+    throw Failure(output, "this run reads the file, and will not write its output over it");
 }
 
 std::string sha256OfFile(const std::string& path) {

@@ -27,6 +27,9 @@ void writeFile(const std::string& path, std::string_view bytes);
 /// As `writeFile`, and refuses a file that no longer holds `oldBytes`.
 void replaceFile(const std::string& path, std::string_view oldBytes, std::string_view newBytes);
 
+/// Refuses an output file that the run has read so far: see `noteRead`.
+void refuseToOverwrite(const std::string& output);
+
 /// The `sha256` of a file of any size.
 std::string sha256OfFile(const std::string& path);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace warplint::tools {
@@ -9,11 +10,22 @@ namespace warplint::tools {
 /// Judged by the file's first bytes.
 bool isBinary(const std::string& path);
 
+/// Compiled code that no PTX in the file stands for.
+struct MachineCode {
+  /// Empty where the file does not name the kernels.
+  std::string symbol;
+  /// Why it cannot be checked, and what to do.
+  std::string message;
+};
+
+/// The code in a `cuobjdump` listing that is for a newer architecture than the PTX beside it.
+std::vector<MachineCode> codeWithoutPtx(std::string_view listing);
+
 struct DeviceCode {
   /// What `cuobjdump -ptx` prints.
   std::string listing;
-  /// The symbols of the kernels that have been compiled to SASS and have no PTX, sorted.
-  std::vector<std::string> sassOnly;
+  /// Sorted by symbol.
+  std::vector<MachineCode> withoutPtx;
 };
 
 /// Throws `Failure` if cuobjdump is missing, or finds no device code.

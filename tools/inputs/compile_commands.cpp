@@ -33,18 +33,49 @@ bool isNvcc(const std::string& word) {
   return llvm::sys::path::filename(word) == "nvcc";
 }
 
-/// nvcc hands C and C++ files to the host compiler, unless it is told that they are CUDA.
-bool isCuda(const std::string& file, const std::vector<std::string>& words) {
-  return extensionOf(file) == ".cu" || llvm::is_contained(words, "cu") ||
-         llvm::is_contained(words, "-x=cu") || llvm::is_contained(words, "--x=cu");
+/// Other files are CUDA by a flag, or because Kokkos's wrapper adds one.
+bool asksForCuda(const std::vector<std::string>& words) {
+  constexpr llvm::StringRef flags[] = {"-x=cu", "--x=cu", "-xcuda", "--language=cuda"};
+  llvm::StringRef previous;
+  for (const llvm::StringRef word : words) {
+    if (((previous == "-x" || previous == "--x") && (word == "cu" || word == "cuda")) ||
+        llvm::is_contained(flags, word) || llvm::sys::path::filename(word) == "nvcc_wrapper")
+      return true;
+    previous = word;
+  }
+  return false;
+}
+
+/// The entry's own file first.
+std::vector<std::string> cudaFilesOf(const Entry& entry, std::vector<std::string> words,
+                                     const std::string& folder) {
+  bool isCuda = false;
+  try {
+    words = expandResponseFiles(words, folder);
+    isCuda = asksForCuda(words);
+  } catch (const Failure&) {
+    // The missing flags may have asked for CUDA. The entry will fail with this cause.
+    isCuda = asksForCuda(words) || llvm::any_of(words, isNvcc);
+  }
+  std::vector<std::string> files;
+  if (isCuda || extensionOf(entry.file) == ".cu")
+    files.push_back(absolutePath(entry.file, folder));
+  for (const std::string& word : inputFilesOf(words)) {
+    const std::string file = absolutePath(word, folder);
+    if (extensionOf(file) == ".cu" && realPath(file) != realPath(absolutePath(entry.file, folder)))
+      files.push_back(file);
+  }
+  return files;
 }
 
 } // namespace
 
-std::vector<CompileCommand> readCompileCommands(const std::string& path) {
-  const std::string file = llvm::sys::fs::is_directory(path)
-                               ? shortPath(absolutePath("compile_commands.json", path))
-                               : path;
+std::string databaseAt(const std::string& path) {
+  return llvm::sys::fs::is_directory(path) ? shortPath(absolutePath("compile_commands.json", path))
+                                           : path;
+}
+
+std::vector<CompileCommand> readCompileCommands(const std::string& file) {
   if (!llvm::sys::fs::exists(file))
     throw Failure(file, "there is no such file; CMake writes it when it is configured with "
                         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
@@ -57,15 +88,14 @@ std::vector<CompileCommand> readCompileCommands(const std::string& path) {
   for (const Entry& entry : entries) {
     const std::vector<std::string> words =
         entry.arguments.empty() ? splitWords(entry.command) : entry.arguments;
-    if (!isCuda(entry.file, words))
-      continue;
     const std::string folder = absolutePath(entry.directory, parentOf(file));
-    CompileCommand& command = commands.emplace_back();
-    command = {absolutePath(entry.file, folder), folder};
+    CompileCommand command{.folder = folder};
     if (const auto nvcc = llvm::find_if(words, isNvcc); nvcc != words.end()) {
       command.nvcc = nvcc->find('/') == std::string::npos ? *nvcc : absolutePath(*nvcc, folder);
       command.words.assign(nvcc + 1, words.end());
     }
+    for (const std::string& source : cudaFilesOf(entry, words, folder))
+      commands.emplace_back(command).file = source;
   }
   if (commands.empty())
     throw Failure(file, "no entry compiles a CUDA file");

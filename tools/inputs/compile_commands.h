@@ -16,7 +16,10 @@ struct CompileCommand {
   std::vector<std::string> words;
 };
 
-/// The entries that compile CUDA. `path` is the folder or the file itself. Throws `Failure`.
-std::vector<CompileCommand> readCompileCommands(const std::string& path);
+/// The database that `path` stands for: the one in that folder, or the file itself.
+std::string databaseAt(const std::string& path);
+
+/// One command for each CUDA file that an entry compiles. Throws `Failure`.
+std::vector<CompileCommand> readCompileCommands(const std::string& file);
 
 } // namespace warplint::tools

@@ -3,6 +3,7 @@
 #include "core/paths.h"
 #include "core/process.h"
 #include "driver/frames.h"
+#include "reports/quoting.h"
 #include "tools/common/files.h"
 #include "tools/inputs/mirror.h"
 #include "tools/inputs/stable_symbols.h"
@@ -10,6 +11,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Regex.h>
 
 namespace warplint::tools {
 namespace {
@@ -25,12 +28,34 @@ std::string summarise(llvm::StringRef diagnostics) {
   return "nvcc cannot compile the file";
 }
 
-/// nvcc pastes its input's path into command lines for a shell. A path that the shell would act on
-/// reaches the preprocessor through an `#include` instead.
+/// nvcc quotes whatever file an `#include` or a `#line` names.
+std::string withoutQuotesOfOtherFiles(llvm::StringRef diagnostics, const std::string& folder) {
+  const llvm::Regex headline(
+      "^(.+)(\\([0-9]+\\)|:[0-9]+:[0-9]+): [a-z ]*(error|warning|note|remark)");
+  std::string kept;
+  std::string withheld;
+  for (const llvm::StringRef line : llvm::split(diagnostics.rtrim('\n'), '\n')) {
+    llvm::SmallVector<llvm::StringRef, 4> parts;
+    if (!line.starts_with(" ") && headline.match(line, &parts)) {
+      const std::string file = realPath(absolutePath(parts[1].str(), folder));
+      const bool isSource = reports::isSourceFile(file) || !llvm::sys::fs::exists(file);
+      if (!isSource && file != withheld)
+        kept += parts[1].str() +
+                ": error: this is no source file, so what nvcc says of it is left out\n";
+      withheld = isSource ? "" : file;
+    }
+    if (withheld.empty())
+      kept += line.str() + "\n";
+  }
+  return kept;
+}
+
+/// nvcc pastes its input's path, and the target of its links, into command lines for a shell. A
+/// path that the shell would act on reaches the preprocessor through an `#include` instead.
 std::string harmlessSource(const std::string& source, const ScratchFolder& scratch) {
   if (source.find_first_of("\"\n\\") != std::string::npos)
     throw Failure("nvcc cannot compile a file whose path holds a quote, backslash or line end");
-  if (source.find_first_of("`$") == std::string::npos)
+  if ((source + realPath(source)).find_first_of("`$\"\n\\") == std::string::npos)
     return source;
   return scratch.write("unit.cu", "#include \"" + source + "\"\n");
 }
@@ -62,6 +87,21 @@ std::string CudaCompiler::compile(const EditedFiles& edited) {
   return ptx;
 }
 
+std::vector<std::string> CudaCompiler::includedFiles() const {
+  const ScratchFolder scratch;
+  std::vector<std::string> flags = command_.flags;
+  flags.insert(flags.end(), {"-arch=compute_" + architecture_, "-M", "-x", "cu",
+                             harmlessSource(command_.source, scratch)});
+  // A rule for Make: the target, a colon, and one file on each line.
+  const std::string rule = runProgram(command_.program, flags, command_.folder).output;
+  std::vector<std::string> files;
+  for (const llvm::StringRef line : llvm::drop_begin(llvm::split(rule, '\n')))
+    files.push_back(llvm::join(llvm::split(line.rtrim('\\').trim(), "\\ "), " "));
+  for (std::string& file : files)
+    file = file.starts_with('/') ? file : command_.folder + "/" + file;
+  return files;
+}
+
 std::string CudaCompiler::run(const std::string& source, const std::string& folder,
                               std::vector<std::string> flags) const {
   const ScratchFolder scratch;
@@ -70,7 +110,8 @@ std::string CudaCompiler::run(const std::string& source, const std::string& fold
                              "-x", "cu", harmlessSource(source, scratch)});
   const ProgramResult result = runProgram(command_.program, flags, folder);
   if (result.status != 0)
-    throw CompileFailure(shortPath(command_.source), result.output + result.errors);
+    throw CompileFailure(shortPath(command_.source),
+                         withoutQuotesOfOtherFiles(result.output + result.errors, folder));
   return withStableSymbols(readFile(output));
 }
 

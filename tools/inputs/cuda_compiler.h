@@ -7,6 +7,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 namespace warplint::tools {
 
@@ -14,7 +15,7 @@ namespace warplint::tools {
 class CompileFailure : public Failure {
 public:
   CompileFailure(const std::string& file, std::string diagnostics);
-  /// As nvcc wrote them.
+  /// As nvcc wrote them, and so not escaped.
   const std::string& diagnostics() const { return diagnostics_; }
 
 private:
@@ -28,6 +29,9 @@ public:
 
   /// The PTX, with `edited` standing in for those files. Throws `CompileFailure`.
   std::string compile(const EditedFiles& edited);
+
+  /// Every header that the file includes, at the cost of preprocessing it again.
+  std::vector<std::string> includedFiles() const;
 
   /// Whether a repair may edit this file: it belongs to the source's project and to no library.
   bool isOwnFile(const std::string& file) const;

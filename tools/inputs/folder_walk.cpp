@@ -25,6 +25,7 @@ public:
   explicit Walk(Project& project) : project_(project) {}
 
   FolderContents run(const std::string& folder) && {
+    root_ = repositoryOf(folder).value_or(realPath(folder));
     enter(folder);
     return std::move(contents_);
   }
@@ -59,6 +60,8 @@ private:
       contents_.hasExcluded = true;
     else if (isFolder)
       enter(path);
+    else if (auto refusal = entry.is_symlink(broken) ? refusalToFollow(path, root_) : std::nullopt)
+      contents_.failures.push_back(std::move(*refusal));
     // Reading a pipe could block for ever. A broken link is kept, so that it is reported.
     else if (!entry.is_other(broken))
       list->push_back(path);
@@ -72,11 +75,22 @@ private:
   }
 
   Project& project_;
+  std::string root_;
   std::set<std::string> entered_;
   FolderContents contents_;
 };
 
 } // namespace
+
+std::optional<Failure> refusalToFollow(const std::string& link, const std::string& root) {
+  const std::string target = realPath(link);
+  std::error_code broken;
+  if (!fs::is_regular_file(target, broken) || pathBelow(root, target) ||
+      extensionOf(target) == extensionOf(link))
+    return std::nullopt;
+  return Failure(link,
+                 "the link leads outside, to a file of another kind; name that file to check it");
+}
 
 FolderContents walkFolder(const std::string& folder, Project& project) {
   return Walk(project).run(folder);

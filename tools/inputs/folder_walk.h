@@ -4,6 +4,7 @@
 #include "tools/common/failure.h"
 #include "tools/project/project.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,15 @@ struct FolderContents {
   /// PTX and MLIR.
   std::vector<std::string> texts;
   std::vector<std::string> cudaFiles;
-  /// The folders that could not be listed.
+  /// The folders that could not be listed, and the links that are not followed.
   std::vector<Failure> failures;
   /// Whether the configuration left anything out.
   bool hasExcluded = false;
 };
+
+/// A link in a checkout could lead to any file, and a syntax error would quote it. So one that
+/// leaves the real path `root` must keep its extension.
+std::optional<Failure> refusalToFollow(const std::string& link, const std::string& root);
 
 /// Follows symbolic links, and enters each folder once. Throws `Failure` for a broken
 /// configuration.

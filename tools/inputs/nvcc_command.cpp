@@ -9,6 +9,8 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
+#include <cstdlib>
+
 namespace warplint::tools {
 namespace {
 
@@ -92,6 +94,7 @@ constexpr StringRef forwardingFlags[] = {
 
 constexpr StringRef architectureFlags[] = {"-arch", "--gpu-architecture", "-gencode",
                                            "--generate-code"};
+constexpr StringRef macroFlags[] = {"-D", "--define-macro", "-U", "--undefine-macro"};
 constexpr StringRef responseFileFlags[] = {"-optf", "--options-file"};
 constexpr StringRef includeFlags[][2] = {
     {"-I", "--include-path"}, {"-isystem", "--system-include"}, {"-include", "--pre-include"}};
@@ -134,8 +137,9 @@ std::optional<IncludeFlag> takeInclude(Cursor& cursor) {
   return std::nullopt;
 }
 
-void expandResponseFiles(const Words& words, const std::string& folder, unsigned depth,
-                         Words& expanded) {
+void expand(const Words& words, const std::string& folder,
+            const std::function<void(const std::string&)>& beforeReading, unsigned depth,
+            Words& expanded) {
   constexpr unsigned deepest = 15;
   for (Cursor cursor(words); !cursor.atEnd();) {
     const std::optional<StringRef> files = cursor.peek().starts_with("@")
@@ -149,7 +153,9 @@ void expandResponseFiles(const Words& words, const std::string& folder, unsigned
       const std::string file = shortPath(absolutePath(name.str(), folder));
       if (depth == deepest)
         throw Failure(file, "response files include each other without end");
-      expandResponseFiles(splitWords(readText(file)), folder, depth + 1, expanded);
+      if (beforeReading)
+        beforeReading(file);
+      expand(splitWords(readText(file)), folder, beforeReading, depth + 1, expanded);
     }
   }
 }
@@ -165,7 +171,67 @@ std::string architectureOf(StringRef value) {
   return value.take_while(llvm::isAlnum).str();
 }
 
+/// Takes a flag whose value is the next word and may look like a flag or a file, with that value.
+bool takeFlagWithValue(Cursor& cursor, Words& taken) {
+  const StringRef flag = cursor.peek();
+  const auto isInclude = [&](const auto& names) { return llvm::is_contained(names, flag); };
+  if (!llvm::is_contained(forwardingFlags, flag) && !llvm::is_contained(macroFlags, flag) &&
+      llvm::none_of(includeFlags, isInclude))
+    return false;
+  taken.push_back(cursor.take());
+  if (!cursor.atEnd())
+    taken.push_back(cursor.take());
+  return true;
+}
+
+bool isInputFile(const std::string& word) {
+  constexpr StringRef extensions[] = {".cu", ".c", ".cc", ".cpp", ".cxx", ".o", ".a", ".so"};
+  return !word.starts_with('-') && llvm::is_contained(extensions, extensionOf(word));
+}
+
+void addArchitecture(NvccCommand& command, const std::string& architecture) {
+  if (!architecture.empty() && !llvm::is_contained(command.architectures, architecture))
+    command.architectures.push_back(architecture);
+}
+
+Words takeVariable(const char* name) {
+  const char* value = std::getenv(name);
+  Words words = splitWords(value ? value : "");
+  ::unsetenv(name);
+  return words;
+}
+
+struct EnvironmentFlags {
+  // nvcc must not see them too: it refuses `-ptx` for several architectures.
+  Words first = takeVariable("NVCC_PREPEND_FLAGS");
+  Words last = takeVariable("NVCC_APPEND_FLAGS");
+
+  EnvironmentFlags() {
+    // nvcc joins its own folder to this list with a colon. Were the list empty, its programs would
+    // load libraries from the working folder, which is the checkout.
+    if (const char* folders = std::getenv("LD_LIBRARY_PATH"); !folders || !*folders)
+      ::setenv("LD_LIBRARY_PATH", "/dev/null", /*replace=*/1);
+  }
+};
+
 } // namespace
+
+Words expandResponseFiles(const Words& words, const std::string& folder,
+                          const std::function<void(const std::string&)>& beforeReading) {
+  Words expanded;
+  expand(words, realPath(folder), beforeReading, 0, expanded);
+  return expanded;
+}
+
+Words inputFilesOf(const Words& words) {
+  Words files;
+  Words flags;
+  for (Cursor cursor(words); !cursor.atEnd();)
+    if (!cursor.takeValue(droppedValueFlags) && !takeFlagWithValue(cursor, flags))
+      if (const std::string& word = cursor.take(); isInputFile(word))
+        files.push_back(word);
+  return files;
+}
 
 Words splitWords(const std::string& line) {
   llvm::BumpPtrAllocator memory;
@@ -178,28 +244,37 @@ Words splitWords(const std::string& line) {
 NvccCommand parseNvccCommand(const std::string& source, const std::string& folder,
                              const Words& words) {
   NvccCommand command{.folder = realPath(folder), .source = absolutePath(source)};
-  Words expanded;
-  expandResponseFiles(words, command.folder, 0, expanded);
+  const Words expanded = expandResponseFiles(words, folder);
   for (Cursor cursor(expanded); !cursor.atEnd();) {
-    if (cursor.takeValue(droppedValueFlags))
+    if (cursor.takeValue(droppedValueFlags) || takeFlagWithValue(cursor, command.flags))
       continue;
     if (const std::optional<StringRef> value = cursor.takeValue(architectureFlags)) {
-      const std::string architecture = architectureOf(*value);
-      if (!architecture.empty() && !llvm::is_contained(command.architectures, architecture))
-        command.architectures.push_back(architecture);
+      addArchitecture(command, architectureOf(*value));
       continue;
     }
     const std::string& word = cursor.take();
-    if (llvm::is_contained(forwardingFlags, word) && !cursor.atEnd())
-      llvm::append_values(command.flags, word, cursor.take());
-    else if (word == "-dc" || word == "--device-c")
+    if (word == "-dc" || word == "--device-c")
       command.flags.emplace_back("-rdc=true");
-    else if (!llvm::is_contained(droppedSwitches, word) &&
+    else if (!llvm::is_contained(droppedSwitches, word) && !isInputFile(word) &&
              (word.starts_with('-') ||
               realPath(absolutePath(word, command.folder)) != realPath(command.source)))
       command.flags.push_back(word);
   }
   return command;
+}
+
+void addUsersFlags(NvccCommand& command, const Words& afterDashes) {
+  static const EnvironmentFlags environment;
+  const auto add = [&](const Words& words, bool isFirst) {
+    const NvccCommand more = parseNvccCommand(command.source, command.folder, words);
+    command.flags.insert(isFirst ? command.flags.begin() : command.flags.end(), more.flags.begin(),
+                         more.flags.end());
+    for (const std::string& architecture : more.architectures)
+      addArchitecture(command, architecture);
+  };
+  add(environment.first, /*isFirst=*/true);
+  add(afterDashes, /*isFirst=*/false);
+  add(environment.last, /*isFirst=*/false);
 }
 
 std::vector<IncludePath> includesOf(const NvccCommand& command) {

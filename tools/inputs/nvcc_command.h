@@ -1,6 +1,7 @@
 // How a CUDA file is compiled, cut down to what decides its PTX.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,18 @@ struct NvccCommand {
 /// `Failure` if one of those cannot be read.
 NvccCommand parseNvccCommand(const std::string& source, const std::string& folder,
                              const std::vector<std::string>& words);
+
+/// Adds the flags that follow `--`, and those of NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. The
+/// first call makes the environment fit for nvcc, and must come before any thread starts.
+void addUsersFlags(NvccCommand& command, const std::vector<std::string>& afterDashes);
+
+/// `words`, with the content of each response file in its place. `beforeReading` may throw.
+std::vector<std::string>
+expandResponseFiles(const std::vector<std::string>& words, const std::string& folder,
+                    const std::function<void(const std::string& file)>& beforeReading = {});
+
+/// The files that a command line compiles or links, as it spells them.
+std::vector<std::string> inputFilesOf(const std::vector<std::string>& words);
 
 /// Splits a command line as a POSIX shell would, and expands nothing.
 std::vector<std::string> splitWords(const std::string& line);

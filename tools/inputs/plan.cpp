@@ -2,6 +2,7 @@
 
 #include "core/paths.h"
 #include "tools/common/files.h"
+#include "tools/inputs/checkout.h"
 #include "tools/inputs/compile_commands.h"
 #include "tools/inputs/folder_walk.h"
 
@@ -17,7 +18,9 @@ class Planner {
 public:
   Planner(const InputRequest& request, Project& project) : request_(request), project_(project) {
     if (!request.buildFolder.empty())
-      database_ = readCompileCommands(request.buildFolder);
+      database_ = readCompileCommands(databaseAt(request.buildFolder));
+    for (const std::string& path : request.paths)
+      namedPaths_->insert(realPath(path));
   }
 
   Plan run() && {
@@ -31,6 +34,10 @@ public:
       else if (!noteIfExcluded(path))
         addFile(path);
     }
+    if (plan_.inputs.empty() && excludedEntries_ > 0)
+      plan_.notes.emplace_back("every CUDA file of the build is excluded");
+    trustedPaths_.insert(namedPaths_->begin(), namedPaths_->end());
+    plan_.trustedPaths.assign(trustedPaths_.begin(), trustedPaths_.end());
     return std::move(plan_);
   }
 
@@ -58,6 +65,11 @@ private:
   }
 
   void addFile(const std::string& path) {
+    const std::optional<std::string> repository = llvm::sys::fs::is_symlink_file(path)
+                                                      ? repositoryOf(parentOf(absolutePath(path)))
+                                                      : std::nullopt;
+    if (const auto failure = repository ? refusalToFollow(path, *repository) : std::nullopt)
+      return add({.path = path, .failure = failure});
     if (!database_.empty() && addFromDatabase(realPath(path)))
       return;
     const std::string extension = extensionOf(path);
@@ -84,9 +96,11 @@ private:
     for (const std::string& file : contents.texts)
       add({file});
     if (database_.empty())
-      addCudaFiles(path, contents);
+      addCudaFiles(contents);
     else
-      addFromDatabase(realPath(path));
+      addFromDatabase(realPath(path), contents);
+    for (PlannedInput& input : llvm::drop_begin(plan_.inputs, begin))
+      input.namedPaths = namedPaths_;
 
     const bool hasFiles = !contents.texts.empty() || !contents.cudaFiles.empty();
     const bool wasPlannedBefore = hasFiles && database_.empty() && begin == plan_.inputs.size();
@@ -96,37 +110,50 @@ private:
       plan_.folders.push_back({path, begin, plan_.inputs.size()});
   }
 
-  /// Beside compiled kernels, CUDA files are most likely their sources, and need unknown flags.
-  void addCudaFiles(const std::string& folder, const FolderContents& contents) {
-    std::size_t leftOut = 0;
-    for (const std::string& file : contents.cudaFiles) {
-      if (contents.texts.empty() || request_.nvccFlags || configurationOf(file).nvccFlags)
-        addCuda(file);
-      else
-        ++leftOut;
-    }
-    if (leftOut > 0)
-      plan_.notes.push_back(std::to_string(leftOut) + " .cu file" + (leftOut == 1 ? "" : "s") +
-                            " in " + folder +
-                            " not compiled; add '--' and any nvcc flags, or use -p, to check them");
+  void addCudaFiles(const FolderContents& contents) {
+    const std::size_t begin = plan_.inputs.size();
+    for (const std::string& file : contents.cudaFiles)
+      addCuda(file);
+    for (PlannedInput& input : llvm::drop_begin(plan_.inputs, begin))
+      input.mayLackFlags = !contents.texts.empty() && !request_.nvccFlags &&
+                           !input.configuration->nvccFlags && !isNamed(input.path);
   }
+
+  bool isNamed(const std::string& path) const { return namedPaths_->contains(realPath(path)); }
 
   void addCuda(const std::string& path) {
     const Configuration& configuration = configurationOf(path);
     if (request_.nvccFlags || !configuration.nvccFlags)
-      addCompiled(path, {.folder = "."});
+      addCompiled(path, {.folder = "."}, "");
     else
-      addCompiled(path, {.folder = absolutePath(parentOf(configuration.file)),
-                         .words = *configuration.nvccFlags});
+      addCompiled(
+          path,
+          {.folder = absolutePath(parentOf(configuration.file)), .words = *configuration.nvccFlags},
+          project_.isNamed() ? "" : configuration.file);
   }
 
-  void addCompiled(const std::string& path, CompileCommand command) {
-    if (request_.nvccFlags)
-      llvm::append_range(command.words, *request_.nvccFlags);
+  /// `foundIn` is the file that gave the command, unless the user vouches for it.
+  void addCompiled(const std::string& path, const CompileCommand& command,
+                   const std::string& foundIn) {
     PlannedInput input{path};
     try {
-      input.compile = parseNvccCommand(path, command.folder, command.words);
-      input.compile->program = command.nvcc;
+      NvccCommand compile;
+      if (foundIn.empty()) {
+        compile = parseNvccCommand(path, command.folder, command.words);
+        compile.program = command.nvcc;
+      } else {
+        const Checkout checkout(foundIn);
+        compile = checkout.parse(path, command.folder, command.words);
+        if (command.nvcc.starts_with('/') && !checkout.holds(command.nvcc))
+          compile.program = realPath(command.nvcc).ends_with("/nvcc") ? realPath(command.nvcc) : "";
+      }
+      addUsersFlags(compile, request_.nvccFlags.value_or(std::vector<std::string>()));
+      trustedPaths_.insert(realPath(path));
+      // A stranger's `-I/` must not open the whole disk.
+      if (foundIn.empty())
+        for (const IncludePath& include : includesOf(compile))
+          trustedPaths_.insert(realPath(include.path));
+      input.compile = std::move(compile);
     } catch (const Failure& failure) {
       input.failure = failure;
     }
@@ -142,14 +169,25 @@ private:
       found = true;
       const std::string path = shortPath(command.file);
       if (isExcluded(path, configurationOf(path)))
-        continue;
-      if (command.nvcc.empty())
-        add({.path = path,
-             .failure = Failure("the file is not built by nvcc; pass its PTX or its object")});
+        ++excludedEntries_;
+      else if (command.nvcc.empty())
+        skip(path, "other-compiler", "the file is not built by nvcc; pass its PTX or its object");
       else
-        addCompiled(path, command);
+        addCompiled(path, command,
+                    request_.isBuildFolderFound ? databaseAt(request_.buildFolder) : "");
     }
     return found;
+  }
+
+  void addFromDatabase(const std::string& folder, const FolderContents& contents) {
+    addFromDatabase(folder);
+    for (const std::string& file : contents.cudaFiles)
+      if (!seen_.contains(realPath(file)) && !addFromDatabase(realPath(file)))
+        skip(file, "not-built", "compile_commands.json has no entry for the file");
+  }
+
+  void skip(const std::string& path, const char* code, const char* message) {
+    add({.path = path, .reasonToSkip = Reason{code, message, {path}}});
   }
 
   const InputRequest& request_;
@@ -157,6 +195,9 @@ private:
   std::vector<CompileCommand> database_;
   /// By real path.
   std::map<std::string, std::set<std::optional<NvccCommand>>> seen_;
+  std::shared_ptr<std::set<std::string>> namedPaths_ = std::make_shared<std::set<std::string>>();
+  std::set<std::string> trustedPaths_;
+  std::size_t excludedEntries_ = 0;
   Plan plan_;
 };
 

@@ -5,7 +5,9 @@
 #include "tools/inputs/nvcc_command.h"
 #include "tools/project/project.h"
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,8 @@ struct InputRequest {
   std::vector<std::string> paths;
   /// Of `-p`; may be empty.
   std::string buildFolder;
+  /// The user did not name that folder, so its commands are vetted.
+  bool isBuildFolderFound = false;
   /// What follows `--`.
   std::optional<std::vector<std::string>> nvccFlags;
 };
@@ -28,6 +32,15 @@ struct PlannedInput {
   unsigned variant = 0;
   /// Why it cannot be checked, if that is known already.
   std::optional<Failure> failure;
+  /// Why it is `skipped`, if that is known already.
+  std::optional<Reason> reasonToSkip;
+  /// A CUDA file that was found beside compiled kernels, with no flags to go by. It is `skipped` if
+  /// it does not compile.
+  bool mayLackFlags = false;
+  /// An editor's text, which takes the place of the file's.
+  std::optional<std::string> buffer;
+  /// For a file that was found in a folder: the real paths of all that the user named.
+  std::shared_ptr<const std::set<std::string>> namedPaths;
 };
 
 /// A folder that the user named, and the inputs [begin, end) that came from it.
@@ -42,6 +55,9 @@ struct Plan {
   std::vector<PlannedInput> inputs;
   /// Those that must yield a kernel.
   std::vector<PlannedFolder> folders;
+  /// The real paths that the user named, themselves or through their own flags for nvcc. Reports
+  /// may quote the source files there.
+  std::vector<std::string> trustedPaths;
   /// What was left out, for standard error.
   std::vector<std::string> notes;
 };

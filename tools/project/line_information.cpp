@@ -99,4 +99,19 @@ std::map<unsigned, std::size_t> sourceLinesOf(std::string_view text, const std::
   return lines;
 }
 
+std::optional<SourcePosition> sourceLineNear(std::string_view ptx, std::size_t offset, Seek seek) {
+  constexpr std::string_view directive = ".loc\t";
+  const std::size_t at =
+      seek == Seek::Back ? ptx.rfind(directive, offset) : ptx.find(directive, offset);
+  if (at == std::string_view::npos)
+    return std::nullopt;
+  StringRef rest = ptx.substr(at + directive.size());
+  const std::optional<unsigned> index = takeNumber(rest);
+  const std::optional<unsigned> line = takeNumber(rest);
+  const std::map<unsigned, std::string> files = ptxFiles(ptx);
+  if (!index || !line || !files.contains(*index))
+    return std::nullopt;
+  return SourcePosition{files.at(*index), *line, takeNumber(rest).value_or(0)};
+}
+
 } // namespace warplint::tools

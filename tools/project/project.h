@@ -19,6 +19,9 @@ public:
   /// Throws `Failure`.
   const Configuration& configurationAt(const std::string& folder);
 
+  /// Whether the user named the configuration, and so vouches for it.
+  bool isNamed() const { return chosen_ != nullptr; }
+
 private:
   std::shared_ptr<const Configuration> search(const std::string& folder);
 

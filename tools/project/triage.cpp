@@ -2,12 +2,14 @@
 
 #include "core/paths.h"
 #include "core/sha256.h"
+#include "reports/occurrences.h"
 #include "tools/common/files.h"
 #include "tools/project/line_information.h"
 
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace warplint::tools {
 namespace {
@@ -79,7 +81,34 @@ const Comment* Triage::commentOn(const Finding& finding) const {
 }
 
 bool Triage::isReported(const Finding& finding) const {
-  return levels_.isOn(finding.rule, finding.pattern) && !commentOn(finding);
+  return levels_.isOn(finding.rule, finding.pattern) &&
+         std::ranges::any_of(reports::occurrencesOf(finding),
+                             [&](const Finding& occurrence) { return !commentOn(occurrence); });
+}
+
+void Triage::silence(std::vector<Finding>& findings) const {
+  const auto isSilenced = [&](const Finding& occurrence) {
+    return commentOn(occurrence) != nullptr;
+  };
+  std::vector<Finding> result;
+  for (Finding& finding : findings) {
+    const bool isLive = isReported(finding);
+    if (std::ranges::any_of(reports::occurrencesOf(finding), isSilenced)) {
+      Finding& silenced = result.emplace_back(finding);
+      reports::narrow(silenced, isSilenced);
+      silenced.suppression = Suppression{
+          Suppression::Kind::InSource, commentOn(reports::occurrencesOf(silenced).front())->reason};
+      if (isLive) {
+        // The number and the fixes stay with the part that is still reported.
+        silenced.fingerprint.erase(silenced.fingerprint.find('-'));
+        silenced.fixes.clear();
+        reports::narrow(finding, std::not_fn(isSilenced));
+      }
+    }
+    if (isLive)
+      result.push_back(std::move(finding));
+  }
+  findings = std::move(result);
 }
 
 bool Triage::couldHaveFired(const RuleName& rule, const Report& report) const {
@@ -94,7 +123,11 @@ bool Triage::couldHaveFired(const RuleName& rule, const Report& report) const {
 CommentUse Triage::useOf(const Placed& placed, const RuleName& rule, const Report& report) const {
   const Location& written = placed.comment.location;
   CommentUse use{written.file + ":" + std::to_string(written.line) + ":" + spell(rule)};
-  const auto isSilenced = [&](const Finding& finding) { return placed.silences(finding, rule); };
+  const auto isSilenced = [&](const Finding& finding) {
+    return std::ranges::any_of(reports::occurrencesOf(finding), [&](const Finding& occurrence) {
+      return placed.silences(occurrence, rule);
+    });
+  };
   if (std::ranges::any_of(report.findings, isSilenced) || !couldHaveFired(rule, report) ||
       !levels_.isOn(unusedRule, unusedPattern))
     return use;
@@ -130,10 +163,12 @@ std::vector<CommentUse> Triage::apply(Report& report) const {
   std::erase_if(report.findings, [&](const Finding& finding) {
     return !levels_.isOn(finding.rule, finding.pattern);
   });
+  if (!comments_.empty())
+    silence(report.findings);
   for (Finding& finding : report.findings) {
     finding.severity = levels_.severityOf(finding);
-    if (const Comment* comment = commentOn(finding))
-      finding.suppression = Suppression{Suppression::Kind::InSource, comment->reason};
+    for (Finding& occurrence : finding.occurrences)
+      occurrence.severity = levels_.severityOf(occurrence);
   }
   return uses;
 }

@@ -30,11 +30,11 @@ public:
   Triage(const SourceText& source, const Options& options, const RuleLevels& levels,
          SourceComments& sourceComments);
 
-  /// Whether its rule is on, and no comment silences it.
+  /// Whether its rule is on, and some occurrence of it has no comment to silence it.
   bool isReported(const Finding& finding) const;
 
-  /// Drops the findings that are off, sets levels, and marks those that a comment silences. A
-  /// faulty comment becomes the input's error.
+  /// Drops the findings that are off, sets levels, and marks those that a comment silences. One
+  /// that comments silence only in part becomes two. A faulty comment becomes the input's error.
   std::vector<CommentUse> apply(Report& report) const;
 
 private:
@@ -51,6 +51,7 @@ private:
 
   void placeSourceComments(const std::string& file, const std::vector<Comment>& comments);
   const Comment* commentOn(const Finding& finding) const;
+  void silence(std::vector<Finding>& findings) const;
   bool couldHaveFired(const RuleName& rule, const Report& report) const;
   CommentUse useOf(const Placed& placed, const RuleName& rule, const Report& report) const;
 

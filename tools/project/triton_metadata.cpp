@@ -5,6 +5,12 @@
 #include "reports/format.h"
 #include "tools/common/failure.h"
 #include "tools/common/json_text.h"
+#include "tools/common/text_file.h"
+
+#include <llvm/Support/FileSystem.h>
+
+#include <filesystem>
+#include <tuple>
 
 namespace warplint::tools {
 namespace {
@@ -74,26 +80,76 @@ std::string targetOf(const json::Object& metadata) {
   return number ? "sm_" + std::to_string(*number) + (*number >= firstWithSuffix ? "a" : "") : "";
 }
 
-/// Null if the file is missing, half written or not Triton's.
-json::Value readMetadata(const std::string& file) {
-  const std::optional<std::string> text = reports::readFileFromDisk(file);
-  if (!text || text->find("\"num_warps\"") == std::string::npos)
+/// `file`, with `before` and `after` round its name in place of its extension.
+std::string sibling(const std::string& file, const char* before, const char* after) {
+  const std::filesystem::path path = realPath(file);
+  return path.parent_path() / (before + path.stem().string() + after);
+}
+
+bool hasGroupFile(const std::string& file) {
+  return llvm::sys::fs::exists(sibling(file, "__grp__", ".json"));
+}
+
+std::string metadataFileOf(const std::string& input) {
+  return input.substr(0, input.size() - extensionOf(input).size()) + ".json";
+}
+
+/// Null if there is no such file, or if it is not Triton's. Throws `Failure` if it is broken.
+json::Value readMetadata(const std::string& input) {
+  const std::string extension = extensionOf(input);
+  const std::string file = metadataFileOf(input);
+  if ((extension != ".ptx" && extension != ".ttgir") || !llvm::sys::fs::is_regular_file(file))
     return nullptr;
-  try {
-    return parseJson(file, *text);
-  } catch (const Failure&) {
+  const std::string text = readText(file);
+  // A file that was cut off may end before any key that tells whose it is.
+  const llvm::StringRef start = R"({"hash": )";
+  if (text.find("\"num_warps\"") == std::string::npos &&
+      !start.starts_with(llvm::StringRef(text).take_front(start.size())) && !hasGroupFile(input))
     return nullptr;
+  json::Value document = parseJson(file, text);
+  const json::Object* metadata = document.getAsObject();
+  if (!metadata)
+    throw Failure(file, "the JSON is no object");
+  for (const auto& [key, least, most] :
+       {std::tuple("num_warps", 1, mostWarps), std::tuple("num_ctas", 1, std::int64_t{mostCtas}),
+        std::tuple("shared", 0, mostBytes)}) {
+    const std::int64_t value = metadata->getInteger(key).value_or(-1);
+    if (metadata->get(key) && (value < least || value > most))
+      throw Failure(file, std::string(key) + " is no integer from " + std::to_string(least) +
+                              " to " + std::to_string(most));
   }
+  return document;
 }
 
 } // namespace
 
+std::optional<Reason> faultInTritonMetadata(const std::string& input) {
+  try {
+    readMetadata(input);
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    const unsigned line = std::max(failure.line(), 1U);
+    return Reason{"bad-metadata",
+                  std::string("Triton's metadata cannot be used: ") + failure.what(),
+                  {metadataFileOf(input), line, 1, line}};
+  }
+}
+
+bool isTritonCacheEntry(const std::string& file) {
+  if (!llvm::sys::fs::is_regular_file(file))
+    return false;
+  const std::optional<std::string> metadata = reports::readFileFromDisk(sibling(file, "", ".json"));
+  return hasGroupFile(file) || (metadata && metadata->find("\"num_warps\"") != std::string::npos &&
+                                llvm::sys::fs::exists(sibling(file, "", ".cubin")));
+}
+
 void addTritonMetadata(const std::string& input, Options& options) {
-  const std::string extension = extensionOf(input);
-  if (extension != ".ptx" && extension != ".ttgir")
+  json::Value document = nullptr;
+  try {
+    document = readMetadata(input);
+  } catch (const Failure&) {
     return;
-  const json::Value document =
-      readMetadata(input.substr(0, input.size() - extension.size()) + ".json");
+  }
   const json::Object* metadata = document.getAsObject();
   if (!metadata)
     return;
@@ -102,7 +158,7 @@ void addTritonMetadata(const std::string& input, Options& options) {
   if (options.target.empty())
     options.target = targetOf(*metadata);
   // A TTGIR states its own launch, and its count of warps leaves out the workers.
-  if (extension == ".ptx")
+  if (extensionOf(input) == ".ptx")
     options.kernelLaunches.push_back({"*", launchOf(*metadata)});
 }
 

@@ -13,6 +13,7 @@
 #include "tools/project/notes.h"
 #include "tools/project/project.h"
 #include "tools/project/triage.h"
+#include "tools/project/triton_metadata.h"
 #include "tools/warplint-rewrite/report_fixes.h"
 #include "tools/warplint-rewrite/toolchain.h"
 #include "warplint/lint.h"
@@ -41,7 +42,7 @@ std::optional<emit::Target> parseEmitTarget(const std::string& name) {
 }
 
 SourceText onlyModule(const TextFile& file) {
-  const std::vector<ByteRange> modules = findModules(file);
+  const std::vector<ModulePlace> modules = findModules(file);
   if (modules.size() != 1)
     throw Failure(file.source().name(), "this holds " + std::to_string(modules.size()) +
                                             " PTX modules; code is emitted for one at a time");
@@ -60,6 +61,8 @@ public:
     refuseToLoseInput();
     refuseForTarget();
     checkPins();
+    if (const std::optional<Reason> fault = faultInTritonMetadata(request_.input))
+      throw Failure(fault->location.file, fault->message, fault->location.line);
     const std::string repaired = input_.encode(repairedText());
     write(request_.product == Product::Source ? checkedSource(repaired) : checkedCode(repaired));
 
@@ -78,8 +81,8 @@ private:
   void readLanguage() {
     Options options = options_;
     options.kernelGlobs = {""};
-    for (const ByteRange range : findModules(input_)) {
-      const driver::Diagnosis read = driver::diagnose(loadModule(input_, range).source, options);
+    for (const ModulePlace& place : findModules(input_)) {
+      const driver::Diagnosis read = driver::diagnose(loadModule(input_, place).source, options);
       refuseUnread(read.report);
       language_ = read.language;
     }
@@ -91,8 +94,8 @@ private:
     if (options_.launch.params.empty())
       return;
     std::set<std::string> pinnable;
-    for (const ByteRange range : findModules(input_))
-      pinnable.merge(driver::pinnableNames(loadModule(input_, range).source, options_));
+    for (const ModulePlace& place : findModules(input_))
+      pinnable.merge(driver::pinnableNames(loadModule(input_, place).source, options_));
     noteUnusedPins(options_.launch, pinnable);
   }
 
@@ -104,6 +107,8 @@ private:
     if (!keepsLanguage && replacesInput())
       throw Failure(request_.input,
                     "the compiled code would replace its source; choose another -o");
+    if (isTritonCacheEntry(request_.output))
+      throw Failure(request_.output, std::string("it is not replaced, since ") + cacheEntryRefusal);
   }
 
   std::string repairedText() {
@@ -135,8 +140,8 @@ private:
   std::string checkedSource(const std::string& bytes) {
     const TextFile output(outputName(), bytes);
     texts_[outputName()] = output.source().text();
-    for (const ByteRange range : findModules(output))
-      check(loadModule(output, range).source, options_);
+    for (const ModulePlace& place : findModules(output))
+      check(loadModule(output, place).source, options_);
     return bytes;
   }
 
@@ -174,10 +179,12 @@ private:
   }
 
   void write(const std::string& product) const {
-    if (!replacesInput())
+    if (!replacesInput()) {
+      refuseToOverwrite(request_.output);
       writeFile(request_.output, product);
-    else if (product != input_.bytes())
+    } else if (product != input_.bytes()) {
       replaceFile(request_.output, input_.bytes(), product);
+    }
   }
 
   /// Findings go to standard output, unless the product does.

@@ -27,7 +27,7 @@ constexpr const char* footer = R"(Examples:
   warplint ~/.triton/cache
 
 Exit status: 0 nothing that --fail-on names; 1 something that it names;
-2 bad usage, or an input that could not be read.)";
+2 bad usage, an input that could not be read, or no kernel checked.)";
 
 /// The switches that only together say what to do.
 struct Switches {
@@ -92,6 +92,7 @@ void addSelectionFlags(CLI::App& app, Arguments& arguments) {
   section.path("--baseline", "FILE", "Report only the findings that it does not list",
                arguments.baseline);
   section.path("--write-baseline", "FILE", "Accept the present findings", arguments.writeBaseline);
+  section.flag("--allow-empty", "Accept a run that checks no kernel", settings.allowsEmpty);
 }
 
 void addOutputFlags(CLI::App& app, Arguments& arguments) {
@@ -113,6 +114,8 @@ void addOutputFlags(CLI::App& app, Arguments& arguments) {
                 [&](Text text) { arguments.explain = RuleName::parse(text); });
   section.flag("--list-rules", "Print the rules; with --verbose, their patterns too",
                arguments.listRules);
+  section.flag("--lsp", "Serve an editor, on standard input and output", arguments.servesEditor);
+  app.add_option("--lsp-job", arguments.editorJob)->group("");
 }
 
 void addWorkFlags(CLI::App& app, Arguments& arguments, Switches& switches) {
@@ -197,12 +200,17 @@ std::optional<Arguments> readArguments(std::span<char* const> words) {
     return std::nullopt;
   applySwitches(switches, arguments.settings);
 
-  const auto hasInput = [&] { return !request.paths.empty() || !request.buildFolder.empty(); };
+  const auto hasInput = [&] {
+    return !request.paths.empty() || !request.buildFolder.empty() || arguments.servesEditor;
+  };
   // Before any path, "--" has its usual meaning.
   if (dashes != words.end() && hasInput())
     request.nvccFlags.emplace(dashes + 1, words.end());
   else if (dashes != words.end())
     request.paths.assign(dashes + 1, words.end());
+  if (arguments.servesEditor && (!request.paths.empty() || switches.fix || switches.diff ||
+                                 !arguments.writeBaseline.empty() || arguments.output != "-"))
+    throw Failure("--lsp takes its files from the editor, and writes none");
   if (!hasInput() && !arguments.explain && !arguments.listRules)
     throw Failure("nothing to check: give a file or a folder, or - for standard input; see --help");
   return arguments;

@@ -29,6 +29,9 @@ struct Arguments {
 
   std::optional<RuleName> explain;
   bool listRules = false;
+  bool servesEditor = false;
+  /// What the language server asks of this process.
+  std::string editorJob;
 };
 
 /// Nothing if the help or the version has been printed. Throws `Failure` for bad usage.

@@ -1,10 +1,15 @@
 // The `warplint` command: flags, a plan of the inputs, the run, then output and the exit status.
 #include "core/paths.h"
+#include "core/read_log.h"
+#include "reports/quoting.h"
 #include "tools/check/run.h"
 #include "tools/common/command_line.h"
 #include "tools/common/files.h"
+#include "tools/lsp/job.h"
+#include "tools/lsp/server.h"
 #include "tools/project/baseline_file.h"
 #include "tools/project/notes.h"
+#include "tools/warplint/accept.h"
 #include "tools/warplint/arguments.h"
 #include "tools/warplint/output.h"
 #include "tools/warplint/rule_list.h"
@@ -23,22 +28,20 @@ std::string firstFolder(const InputRequest& request) {
   return llvm::sys::fs::is_directory(path) ? path : parentOf(path);
 }
 
-/// A slip such as `--output kernel.ptx` must not cost the user a file.
-void refuseToOverwrite(const std::string& target, const std::vector<std::string>& read) {
-  if (target == standardStream || !llvm::sys::fs::is_regular_file(target))
-    return;
-  for (const std::string& file : read)
-    if (llvm::sys::fs::equivalent(target, file))
-      throw Failure(target, "this run reads the file, and will not write its output over it");
+bool isFile(const std::string& output) {
+  return output != standardStream && llvm::sys::fs::is_regular_file(output);
 }
 
-void protectInputs(const Arguments& arguments, const Plan& plan, const std::string& baseline) {
-  std::vector<std::string> read;
-  for (const PlannedInput& input : plan.inputs)
-    llvm::append_values(read, input.path, input.configuration->file);
-  refuseToOverwrite(arguments.writeBaseline, read);
-  read.push_back(baseline);
-  refuseToOverwrite(arguments.output, read);
+/// A slip such as `--output kernel.ptx` must not cost the user a file. This is called before the
+/// run, to fail early, and after it, when all that it reads is known.
+void protectInputs(const Arguments& arguments) {
+  for (const std::string& output : {arguments.output, arguments.writeBaseline}) {
+    refuseToOverwrite(output);
+    // A compile that fails may not get as far as a header.
+    if (isFile(output) && reports::isSourceFile(realPath(output)))
+      throw Failure(output,
+                    "this is a source file, and this run will not write its output over it");
+  }
   if (arguments.output != standardStream && !arguments.writeBaseline.empty() &&
       realPath(arguments.output) == realPath(arguments.writeBaseline))
     throw Failure(arguments.output, "--output and --write-baseline name the same file");
@@ -48,35 +51,40 @@ bool hasInputError(const Report& report) {
   return std::ranges::any_of(report.inputs, [](const Input& input) { return bool(input.error); });
 }
 
-bool isGlobUnmatched(const Report& report, const Options& options) {
-  return report.kernels.empty() && !options.kernelGlobs.empty();
+bool hasCheckedAKernel(const Report& report) {
+  return std::ranges::any_of(
+      report.kernels, [](const Kernel& kernel) { return kernel.status != KernelStatus::Skipped; });
+}
+
+std::string whyNothingWasChecked(const Report& report, const Options& options) {
+  if (!report.kernels.empty())
+    return "no kernel was checked, since all were skipped";
+  if (report.inputs.empty())
+    return "no kernel was checked, since every input is excluded";
+  if (!options.kernelGlobs.empty())
+    return "no kernel matches --kernel " + llvm::join(options.kernelGlobs, " or ");
+  return "no kernel was found; a template is checked only where it is instantiated";
 }
 
 /// A baseline from half of the inputs would drop what was accepted in the others.
-reports::Baseline acceptFindings(const Report& report, const Arguments& arguments,
-                                 const reports::RenderContext& context) {
+bool mayWriteBaseline(const Report& report, const Arguments& arguments) {
   const std::string& file = arguments.writeBaseline;
-  if (hasInputError(report)) {
+  if (hasInputError(report))
     printNote(file + " was not written, since an input could not be read");
-    return {};
-  }
-  if (isGlobUnmatched(report, arguments.settings.options)) {
+  else if (!hasCheckedAKernel(report) && !arguments.settings.allowsEmpty)
     printNote(file + " was not written, since no kernel was checked");
-    return {};
-  }
-  const std::string text = reports::writeBaseline(report, context);
-  writeFile(file, text);
-  return llvm::cantFail(reports::readBaseline({file, text}));
+  else
+    return true;
+  return false;
 }
 
-/// A file may well hold only host code or device functions, so that is no failure.
-void explainWhatWasMissing(const Outcome& outcome, const Options& options) {
-  if (isGlobUnmatched(outcome.report, options))
-    throw Failure("no kernel matches --kernel " + llvm::join(options.kernelGlobs, " or "));
-  if (outcome.report.kernels.empty())
-    printNote("no kernel was found; a template is checked only where it is instantiated");
-  else
-    noteUnusedPins(options.launch, outcome.pinnable);
+void explainWhatWasMissing(const Outcome& outcome, const CheckSettings& settings) {
+  if (hasCheckedAKernel(outcome.report))
+    return noteUnusedPins(settings.options.launch, outcome.pinnable);
+  const std::string why = whyNothingWasChecked(outcome.report, settings.options);
+  if (!settings.allowsEmpty)
+    throw Failure(why + " (--allow-empty accepts that)");
+  printNote(why);
 }
 
 int exitStatusOf(const Report& report, const FailOn& failOn) {
@@ -95,7 +103,11 @@ int checkInputs(const Arguments& arguments) {
   const Plan plan = makePlan(arguments.request, project);
   const std::string& baseline =
       arguments.baseline.empty() ? configuration.baseline : arguments.baseline;
-  protectInputs(arguments, plan, baseline);
+  for (const PlannedInput& input : plan.inputs)
+    noteRead(input.path);
+  if (realPath(baseline) != realPath(arguments.writeBaseline))
+    noteRead(baseline);
+  protectInputs(arguments);
   for (const std::string& note : plan.notes)
     printNote(note);
 
@@ -104,23 +116,25 @@ int checkInputs(const Arguments& arguments) {
   Session session{arguments.settings, root, loadBaseline(writesBaseline ? "" : baseline),
                   SourceComments(root),
                   ResultCache(arguments.settings.useCache ? ResultCache::defaultFolder() : "")};
+  session.trustedPaths = plan.trustedPaths;
+  session.settings.notesHeaders = isFile(arguments.output);
   // Findings that are about to be accepted need no fix.
   if (writesBaseline && session.settings.action == Action::Offer)
     session.settings.action = Action::Lint;
 
   Outcome outcome = runPlan(plan, session, arguments.jobs);
   Report& report = outcome.report;
-  const reports::RenderContext context = contextFor(outcome, root);
-  if (writesBaseline)
-    session.baseline = acceptFindings(report, arguments, context);
+  const reports::RenderContext context = contextFor(outcome, session);
+  protectInputs(arguments);
+  if (writesBaseline && mayWriteBaseline(report, arguments))
+    session.baseline = acceptFindings(report, arguments, configuration, context);
   if (!session.baseline.entries.empty())
     reports::applyBaseline(session.baseline, report, context);
   writeOutput(outcome, arguments, context);
 
   if (hasInputError(report))
     return ExitTrouble;
-  if (!plan.inputs.empty())
-    explainWhatWasMissing(outcome, arguments.settings.options);
+  explainWhatWasMissing(outcome, arguments.settings);
   return exitStatusOf(report, arguments.failOn.value_or(configuration.failOn.value_or(FailOn())));
 }
 
@@ -128,10 +142,17 @@ int run(std::span<char* const> words) {
   const std::optional<Arguments> arguments = readArguments(words);
   if (!arguments)
     return ExitClean;
-  if (arguments->explain)
+  if (!arguments->editorJob.empty())
+    lsp::serveJob(arguments->editorJob, {arguments->request, arguments->settings, arguments->config,
+                                         arguments->baseline, arguments->jobs});
+  else if (arguments->servesEditor)
+    return lsp::serve({words.begin(), words.end()});
+  else if (arguments->explain)
     writeFile(arguments->output, explain(*findRule(arguments->explain->rule)));
   else if (arguments->listRules)
-    writeFile(arguments->output, listRules(arguments->verbose));
+    writeFile(arguments->output, arguments->format == reports::Format::Json
+                                     ? listRulesAsJson()
+                                     : listRules(arguments->verbose));
   else
     return checkInputs(*arguments);
   return ExitClean;

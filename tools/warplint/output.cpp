@@ -46,17 +46,6 @@ std::string makePatch(const std::vector<FileDiff>& diffs) {
 
 } // namespace
 
-reports::RenderContext contextFor(const Outcome& outcome, const std::string& repositoryRoot) {
-  const auto readFile = [&outcome](const std::string& file) {
-    const auto kept = outcome.texts.find(file);
-    return kept == outcome.texts.end() ? readSourceFile(file) : kept->second;
-  };
-  return {.repositoryRoot = repositoryRoot,
-          .readFile = readFile,
-          .rules = allRules(),
-          .explain = explain};
-}
-
 void writeOutput(const Outcome& outcome, const Arguments& arguments,
                  reports::RenderContext context) {
   context.verbose = arguments.verbose;
@@ -69,7 +58,8 @@ void writeOutput(const Outcome& outcome, const Arguments& arguments,
     writeFile(arguments.output, makePatch(outcome.diffs));
   if (outcome.repairedStream)
     writeFile(std::string(standardStream), *outcome.repairedStream);
-  if (isDiff || (outcome.repairedStream && toStandardOutput)) {
+  const bool isTaken = outcome.repairedStream || arguments.writeBaseline == standardStream;
+  if (isDiff || (isTaken && toStandardOutput)) {
     llvm::errs() << reports::render(outcome.report, arguments.format, context);
     return;
   }

@@ -5,10 +5,8 @@
 
 namespace warplint::tools {
 
-/// Points into `outcome`.
-reports::RenderContext contextFor(const Outcome& outcome, const std::string& repositoryRoot);
-
-/// Where a patch or repaired text takes standard output, the report goes to standard error.
+/// Where a patch, a baseline or repaired text takes standard output, the report goes to standard
+/// error.
 void writeOutput(const Outcome& outcome, const Arguments& arguments,
                  reports::RenderContext context);
 

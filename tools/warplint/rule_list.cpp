@@ -1,5 +1,6 @@
 #include "tools/warplint/rule_list.h"
 
+#include "reports/json_document.h"
 #include "reports/names.h"
 #include "warplint/rules.h"
 
@@ -41,6 +42,24 @@ std::string listRules(bool withPatterns) {
     list += padded(row.name, nameWidth) + padded(reports::nameOf(row.severity), levelWidth) +
             row.summary + "\n";
   return list;
+}
+
+std::string listRulesAsJson() {
+  using reports::Json;
+  Json rules = Json::array();
+  for (const RuleInfo& rule : allRules()) {
+    Json patterns = Json::array();
+    for (const PatternInfo& pattern : rule.patterns)
+      patterns.push_back({{"name", pattern.name},
+                          {"severity", reports::nameOf(pattern.severity)},
+                          {"strict", pattern.strict},
+                          {"summary", pattern.summary}});
+    rules.push_back({{"name", rule.name},
+                     {"severity", reports::nameOf(rule.severity)},
+                     {"summary", rule.summary},
+                     {"patterns", std::move(patterns)}});
+  }
+  return reports::printJson({{"version", 1}, {"rules", std::move(rules)}});
 }
 
 } // namespace warplint::tools

@@ -3,6 +3,7 @@
 #include "analyzer/mlir/reader/reader.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace warplint::ir {
 namespace {
@@ -27,10 +28,12 @@ struct Section {
   /// Dumped from within a pass that has moved a partition's body out into a module of its own.
   /// Such IR is not valid, and the next whole dump shows what the pass made of it.
   bool isTakenApart = false;
+  /// It shares its banner with the section before.
+  bool isContinuation = false;
 };
 
 StringRef lineAt(const SourceText& source, unsigned number) {
-  return trimMarkup(source.line(number));
+  return StringRef(trimMarkup(source.line(number))).ltrim();
 }
 
 std::optional<Banner> bannerOf(StringRef line) {
@@ -64,6 +67,56 @@ bool startsIr(StringRef line) {
   return isAlias(line) || llvm::any_of(starts, [&](StringRef s) { return line.starts_with(s); });
 }
 
+bool startsTopLevel(StringRef line) {
+  static constexpr StringRef starts[] = {"module {",           "module @", "module attributes",
+                                         "\"builtin.module\"", "tt.func ", "func.func ",
+                                         "gpu.module "};
+  return llvm::any_of(starts, [&](StringRef start) { return line.starts_with(start); });
+}
+
+/// How many more braces the line opens than it closes, outside strings and comments.
+int bracesOpened(StringRef line) {
+  int opened = 0;
+  bool inString = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '"')
+      inString = !inString;
+    else if (inString)
+      at += line[at] == '\\' ? 1 : 0;
+    else if (line.substr(at).starts_with("//"))
+      break;
+    else
+      opened += (line[at] == '{' ? 1 : 0) - (line[at] == '}' ? 1 : 0);
+  }
+  return opened;
+}
+
+/// The line after the dump that starts at `first`: its aliases, one operation, and the locations
+/// that this refers to.
+unsigned endOfDump(const SourceText& source, unsigned first, unsigned end) {
+  llvm::StringSet<> aliases;
+  const auto isNewAlias = [&](StringRef line) {
+    return isAlias(line) && aliases.insert(line.split('=').first.rtrim()).second;
+  };
+  unsigned number = first;
+  bool refersToLocations = false;
+  for (int depth = 0; number < end;) {
+    const StringRef line = lineAt(source, number++);
+    if (depth == 0 && isNewAlias(line))
+      continue;
+    refersToLocations |= line.contains("loc(#");
+    depth += bracesOpened(line);
+    if (depth <= 0 && line.contains('}'))
+      break;
+  }
+  for (; number < end; ++number) {
+    const StringRef line = lineAt(source, number);
+    if (!isComment(line) && !(refersToLocations && line.contains("= loc(") && isNewAlias(line)))
+      break;
+  }
+  return number;
+}
+
 /// Sections are found by their lines, so IR after a lone CR could be lost. A progress bar's are
 /// harmless.
 void refuseLoneReturns(const SourceText& source) {
@@ -73,8 +126,14 @@ void refuseLoneReturns(const SourceText& source) {
       throw exec::ReadError(at, "this line ends in a lone CR; save the file with LF or CRLF");
 }
 
-/// Settles what only the whole text of a section tells.
 void classify(const SourceText& source, Section& section) {
+  for (unsigned number = section.first; number < section.end && !section.isTriton; ++number) {
+    const StringRef line = lineAt(source, number);
+    if (isComment(line))
+      continue;
+    section.isLowered |= section.banner && line.contains("llvm.func");
+    section.isTriton = line.contains("tt.func") || line.contains("!tt.") || line.contains("!ttg.");
+  }
   const StringRef text =
       source.slice({source.lineStart(section.first), source.lineStart(section.end)});
   const bool fromTriton = text.contains("ttg.num-warps") || text.contains("triton_gpu.num-warps");
@@ -85,22 +144,41 @@ void classify(const SourceText& source, Section& section) {
       section.banner && text.split("\"ttg.warp_specialize\"").second.contains("\"builtin.module\"");
 }
 
+/// Gives each further module under the last section's banner a section of its own.
+void splitDumps(const SourceText& source, std::vector<Section>& sections) {
+  const auto find = [&](unsigned number, bool (*matches)(StringRef)) {
+    while (number < sections.back().end && !matches(lineAt(source, number)))
+      ++number;
+    return number;
+  };
+  while (sections.back().banner) {
+    Section next = sections.back();
+    const unsigned dumpEnd = endOfDump(source, find(next.first, startsIr), next.end);
+    next.first = find(dumpEnd, startsTopLevel);
+    if (next.first == next.end)
+      return;
+    while (next.first > dumpEnd &&
+           (isAlias(lineAt(source, next.first - 1)) || isComment(lineAt(source, next.first - 1))))
+      --next.first;
+    next.isContinuation = true;
+    sections.back().end = next.first;
+    sections.push_back(next);
+  }
+}
+
 std::vector<Section> sectionsOf(const SourceText& source) {
   std::vector<Section> sections(1);
   for (unsigned number = 1; number <= source.lineCount(); ++number) {
     const StringRef line = lineAt(source, number);
     const std::optional<Banner> banner = bannerOf(line);
     if (banner || line.trim() == "// -----") {
+      splitDumps(source, sections);
       sections.push_back({number + 1, number + 1, banner});
-      continue;
+    } else {
+      sections.back().end = number + 1;
     }
-    Section& section = sections.back();
-    section.end = number + 1;
-    if (section.isTriton || isComment(line))
-      continue;
-    section.isLowered |= section.banner && line.contains("llvm.func");
-    section.isTriton = line.contains("tt.func") || line.contains("!tt.") || line.contains("!ttg.");
   }
+  splitDumps(source, sections);
   for (Section& section : sections)
     classify(source, section);
   return sections;
@@ -110,15 +188,8 @@ std::vector<Section> sectionsOf(const SourceText& source) {
 void trimLogLines(const SourceText& source, Section& section) {
   while (section.first < section.end && !startsIr(lineAt(source, section.first)))
     ++section.first;
-  if (!section.banner)
-    return;
-  unsigned last = section.first;
-  while (last < section.end && !lineAt(source, last).starts_with('}'))
-    ++last;
-  while (last + 1 < section.end &&
-         (isComment(lineAt(source, last + 1)) || isAlias(lineAt(source, last + 1))))
-    ++last;
-  section.end = std::min(section.end, last + 1);
+  if (section.banner)
+    section.end = endOfDump(source, section.first, section.end);
 }
 
 /// False if the section holds nothing to read.
@@ -166,6 +237,14 @@ bool lowers(StringRef pass) {
 class PassTracker {
 public:
   void describe(const Section& section, std::vector<Chunk>& chunks) {
+    if (section.isContinuation && chunks.size() > firstOfCompilation_ + 1) {
+      // A second module under one banner has had the same passes as the first.
+      Chunk chunk = chunks[chunks.size() - 2];
+      chunk.range = chunks.back().range;
+      chunk.flavour = chunks.back().flavour;
+      chunks.back() = chunk;
+      return;
+    }
     const auto& [pass, isAfter] = *section.banner;
     if (precedesFences(pass)) {
       for (std::size_t index = undecided_; index < chunks.size(); ++index)
@@ -193,13 +272,14 @@ public:
     ++compilation_;
     running_ = "";
     stage_ = IrStage::Auto;
-    undecided_ = chunks.size();
+    undecided_ = firstOfCompilation_ = chunks.size();
   }
 
 private:
   /// The pass of the last "Dump Before".
   StringRef running_;
   unsigned compilation_ = 0;
+  std::size_t firstOfCompilation_ = 0;
   IrStage stage_ = IrStage::Auto;
   /// The first chunk whose stage a later banner may yet settle.
   std::size_t undecided_ = 0;

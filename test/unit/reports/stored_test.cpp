@@ -85,11 +85,20 @@ std::vector<bool> suppressedBy(const Baseline& baseline, Sample sample) {
   return suppressed;
 }
 
-TEST(Baseline, AcceptsAFindingWhoseLineHasMovedAndChanged) {
+TEST(Baseline, AcceptsAFindingWhoseLinesHaveMoved) {
   Sample later;
-  later.files["k.cu"] = "\n\n\n\n  renamed[x] = tile[x ^ 1];\n";
+  later.files["k.cu"] = "\n  tile[x] = 1;\n\n\n\tout[x]=tile[x^1]; // swap\n";
   later.finding().source->line = 5;
   EXPECT_THAT(suppressedBy(baselineOf(Sample()), later), ElementsAre(true));
+}
+
+TEST(Baseline, AcceptsAChangedLineOnlyIfItListsNoAccesses) {
+  Sample later;
+  later.files["k.cu"] = "\n  tile[x] = 1;\n  out[x] = tile[0];\n";
+  Baseline baseline = baselineOf(Sample());
+  EXPECT_THAT(suppressedBy(baseline, later), ElementsAre(false));
+  baseline.entries.front().accesses.clear();
+  EXPECT_THAT(suppressedBy(baseline, later), ElementsAre(true));
 }
 
 TEST(Baseline, DoesNotAcceptAnotherKindOfFinding) {

@@ -1,0 +1,1 @@
+warplint_component(lsp USES warplint_check LLVMSupportLSP)
