@@ -42,9 +42,10 @@ class TextVersion : public Version {
 public:
   /// `narrowed` is `applied`, as a patch of `excerpt`.
   TextVersion(const std::string& name, Excerpt excerpt, Patch narrowed, Patch applied,
-              Options options)
+              Options options, unsigned firstLine = 1)
       : excerpt_(std::move(excerpt)), narrowed_(std::move(narrowed)),
-        source_(name, narrowed_.apply(name, excerpt_.text())), options_(std::move(options)) {
+        source_(name, narrowed_.apply(name, excerpt_.text()), firstLine),
+        options_(std::move(options)) {
     patch = std::move(applied);
   }
 
@@ -92,7 +93,7 @@ TextSubject::TextSubject(const SourceText& source, const Options& options)
     : source_(source), options_(options),
       original_(std::make_shared<TextVersion>(source.name(),
                                               Excerpt(source.text(), {{0, source.text().size()}}),
-                                              Patch(), Patch(), options)) {
+                                              Patch(), Patch(), options, source.firstLine())) {
   original_->analyse();
   shapes_ = ptx::blockShapesOf(original_->diagnosis);
 }

@@ -78,7 +78,7 @@ def test_exclude(work, glob, left):
 def test_an_excluded_file_that_is_named_is_passed_over_aloud(work):
     work.write("vendor/k.ptx", RACY)
     work.write("warplint.toml", 'exclude = ["vendor"]\n')
-    assert "vendor/k.ptx is excluded by warplint.toml" in work.run("vendor/k.ptx").stderr
+    assert "vendor/k.ptx is excluded by warplint.toml" in work.refusal("vendor/k.ptx")
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def test_a_cache_outside_has_any_source_quoted(repo):
 
 @needs_nvcc
 def test_a_header_that_the_user_includes_is_quoted(repo):
-    repo.write("../lib/reverse.cuh", HELPER)
+    repo.write("../lib/reverse.cuh", HELPER.replace("}", "  data[200 + threadIdx.x] = 0;\n}"))
     repo.write(
         "k.cu",
         '#include "reverse.cuh"\n' + CALLER,

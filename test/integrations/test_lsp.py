@@ -45,10 +45,11 @@ BODY = """\
   __shared__ int tile[128];
   tile[threadIdx.x] = data[threadIdx.x];
   data[threadIdx.x] = tile[127 - threadIdx.x];
+  data[threadIdx.x + 128] = 0;
 }
 """
 CUDA = "__global__ void __launch_bounds__(128) reverse(int* data) {\n" + BODY
-GUARDED = CUDA.replace("  data[", "#ifdef SAFE\n  __syncthreads();\n#endif\n  data[")
+GUARDED = CUDA.replace("  data[", "#ifdef SAFE\n  __syncthreads();\n#endif\n  data[", 1)
 
 
 def offset_of(text, position):
@@ -202,7 +203,7 @@ async def test_fix_all(editor):
     second = PTX[PTX.index(".visible") :].replace("reverse", "second")
     assert codes(await editor.open("k.ptx", PTX + second)) == [RACE, RACE]
     await editor.apply("k.ptx", span(0, 0, 0, 0), "", only=["source.fixAll"])
-    assert await editor.actions("k.ptx", span(0, 0, 99, 0)) == []
+    assert not await editor.actions("k.ptx", span(0, 0, 99, 0))
     assert editor.texts["k.ptx"].count("bar.sync") == 2
 
 
@@ -257,7 +258,7 @@ async def test_unsaved_typing_moves_findings_and_withholds_edits(editor):
     editor.write("k.cu", CUDA)
     (race,) = await editor.open("k.cu", "// new\n// lines\n" + CUDA, saved=False)
     assert race.range.start.line == 5
-    assert await editor.actions("k.cu", race.range) == []
+    assert not await editor.actions("k.cu", race.range)
     (editor.root / "k.cu").unlink()
     editor.client.text_document_did_save(types.DidSaveTextDocumentParams(editor.identify("k.cu")))
     assert codes(await editor.diagnostics("k.cu")) == ["not-saved"]
