@@ -1,15 +1,11 @@
 #include "tools/check/cuda_input.h"
 
-#include "core/paths.h"
 #include "core/read_log.h"
 #include "core/sha256.h"
-#include "reports/escape.h"
-#include "reports/format.h"
-#include "tools/check/editable.h"
 #include "tools/check/idle_kernels.h"
-#include "tools/check/unified_diff.h"
 #include "tools/common/files.h"
 #include "tools/inputs/cuda_compiler.h"
+#include "tools/project/line_information.h"
 
 #include <cstring>
 #include <utility>
@@ -38,37 +34,6 @@ std::string ptxName(const PlannedInput& input, const std::string& architecture) 
   return input.path + variant + ".sm_" + architecture + ".ptx";
 }
 
-/// The unit as it is with the `pending` edits. Notes in `originals` each file that it hands out.
-CudaUnit unitOf(CudaCompiler& compiler, const PlannedInput& input, const EditedFiles& pending,
-                std::map<std::string, std::string>& originals) {
-  const auto readOwnFile = [&](const std::string& file) -> std::optional<std::string> {
-    const std::string path = absolutePath(file);
-    if (!compiler.isOwnFile(path) || isExcluded(path, *input.configuration))
-      return std::nullopt;
-    if (const auto edited = pending.find(path); edited != pending.end())
-      return edited->second;
-    const std::optional<std::string> text = reports::readFileFromDisk(path);
-    return text ? std::optional(originals.emplace(path, *text).first->second) : std::nullopt;
-  };
-  const auto compile = [&](const EditedFiles& edited) -> std::optional<std::string> {
-    EditedFiles all = pending;
-    for (const auto& [file, text] : edited)
-      all[absolutePath(file)] = text;
-    try {
-      return compiler.compile(all);
-    } catch (const CompileFailure&) {
-      return std::nullopt;
-    }
-  };
-  return {readOwnFile, compile};
-}
-
-void shortenEditedPaths(Report& report) {
-  for (Fix& fix : report.fixes)
-    for (Edit& edit : fix.edits)
-      edit.file = shortPath(absolutePath(edit.file));
-}
-
 } // namespace
 
 void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
@@ -81,16 +46,10 @@ void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
     const SourceText ptx(ptxName(input, architecture), compiler.compile({}));
     const TextCheck check(ptx, input, session);
     Report report = check.lint(/*withFixes=*/false);
-    const Action action = session.settings.action;
-    if (action == Action::Offer && check.hasWanted(report)) {
-      const EditedFiles none;
-      std::map<std::string, std::string> originals;
-      const CudaUnit unit = unitOf(compiler, input, none, originals);
-      report = repairSource(ptx, unit, check.options(), check.wanted()).report;
-      shortenEditedPaths(report);
-    }
-    outcome.awaitsRepair |=
-        (action == Action::Fix || action == Action::Diff) && check.hasWanted(report);
+    if (session.settings.action != Action::Lint)
+      outcome.units.push_back(
+          {ptx.name(), compiler, sourceFilesOf(ptx.text()), check.options(),
+           check.hasWanted(report) ? std::optional<std::string>(ptx.text()) : std::nullopt});
     if (isArchitectureAssumed(input, session))
       skipIdleKernels(report, ptx, architecture);
     check.finish(report, outcome);
@@ -98,48 +57,6 @@ void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
     parts.push_back(std::move(report));
   }
   outcome.report = joinParts(std::move(whole), std::move(parts));
-}
-
-void CudaRepairs::repair(const PlannedInput& input, Outcome& outcome) {
-  for (const std::string& architecture : architecturesOf(input, session_))
-    repairFor(architecture, input, outcome);
-}
-
-void CudaRepairs::repairFor(const std::string& architecture, const PlannedInput& input,
-                            Outcome& outcome) {
-  CudaCompiler compiler(*input.compile, architecture);
-  const SourceText ptx(ptxName(input, architecture), compiler.compile(pending_));
-  const TextCheck check(ptx, input, session_);
-  CudaUnit unit = unitOf(compiler, input, pending_, originals_);
-  withholdUneditable(unit, input, session_.settings.action, outcome);
-  const SourceRepair repaired = repairSource(ptx, unit, check.options(), check.wanted());
-  for (const auto& [file, text] : repaired.edited)
-    pending_[absolutePath(file)] = text;
-  if (session_.settings.action == Action::Fix)
-    return write(repaired.report, outcome);
-  for (const auto& [file, text] : pending_)
-    session_.sourceComments.replace(file, text);
-}
-
-void CudaRepairs::write(const Report& report, Outcome& outcome) {
-  const EditedFiles edited = std::exchange(pending_, {});
-  const auto originals = std::exchange(originals_, {});
-  for (const auto& [file, text] : edited) {
-    replaceFile(shortPath(file), originals.at(file), text);
-    session_.sourceComments.replace(file, text);
-    hasWritten_ = true;
-  }
-  for (const Fix& fix : report.fixes)
-    outcome.messages += reports::printable(shortPath(absolutePath(fix.edits.front().file)) +
-                                           ": fixed: " + fix.title) +
-                        "\n";
-}
-
-std::vector<FileDiff> CudaRepairs::diffs() const {
-  std::vector<FileDiff> diffs;
-  for (const auto& [file, text] : pending_)
-    diffs.push_back({file, diffHunks(originals_.at(file), text)});
-  return diffs;
 }
 
 } // namespace warplint::tools

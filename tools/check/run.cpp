@@ -2,7 +2,7 @@
 
 #include "core/parallel.h"
 #include "tools/check/cuda_input.h"
-#include "tools/check/progress.h"
+#include "tools/check/cuda_repair.h"
 #include "tools/check/text_input.h"
 #include "tools/common/files.h"
 #include "tools/inputs/binary.h"
@@ -72,6 +72,7 @@ public:
     std::iota(all.begin(), all.end(), 0);
     checkAll(all);
     repairCudaFiles();
+    session_.progress.wipe();
     if (!session_.settings.allowsEmpty)
       refuseEmptyFolders();
     session_.cache.prune();
@@ -85,32 +86,33 @@ private:
     // Cores that have no file of their own share the kernels of one.
     session_.settings.options.jobs =
         std::max<std::size_t>(1, jobs_ / std::max<std::size_t>(1, indices.size()));
-    ProgressBar progress(indices.size());
+    session_.progress.startFiles(indices.size());
     forEachInParallel(indices.size(), jobs_, [&](std::size_t position) {
       const std::size_t index = indices[position];
       check(plan_.inputs[index], session_, outcomes_[index]);
-      progress.advance();
+      session_.progress.finishFile();
     });
   }
 
   void repairCudaFiles() {
-    CudaRepairs repairs(session_);
-    Indices changed;
-    for (const auto& [index, outcome] : llvm::enumerate(outcomes_)) {
-      if (!outcome.awaitsRepair)
-        continue;
-      const PlannedInput& input = plan_.inputs[index];
-      guard(input.path, outcomes_[index], [&] { repairs.repair(input, outcome); });
-      if (!outcome.report.inputs.front().error)
-        changed.push_back(index);
-    }
+    CudaRepairs repairs(plan_, outcomes_, session_);
+    const bool isReport = session_.settings.action == Action::Offer;
+    forEachInParallel(plan_.inputs.size(), isReport ? jobs_ : 1, [&](std::size_t index) {
+      if (repairs.isDue(index))
+        guard(plan_.inputs[index].path, outcomes_[index],
+              [&] { isReport ? repairs.offer(index) : repairs.repair(index); });
+    });
+    Indices stale;
+    for (const auto& [index, outcome] : llvm::enumerate(outcomes_))
+      if (repairs.isStale(index) && !outcome.report.inputs.front().error)
+        stale.push_back(index);
+    for (const std::size_t index : stale)
+      outcomes_[index] = {.messages = outcomes_[index].messages};
     if (std::vector<FileDiff> diffs = repairs.diffs(); !diffs.empty())
       outcomes_.push_back({.diffs = std::move(diffs)});
-    if (!repairs.hasWritten())
-      return;
-    for (const std::size_t index : changed)
-      outcomes_[index] = {.messages = outcomes_[index].messages};
-    checkAll(changed);
+    session_.progress.wipe();
+    if (!stale.empty())
+      checkAll(stale);
   }
 
   void refuseEmptyFolders() {

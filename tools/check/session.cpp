@@ -52,12 +52,15 @@ void TextCheck::matchBaseline() {
 
 FindingFilter TextCheck::wanted() const {
   return [this](const Finding& finding) {
-    return triage_.isReported(finding) && !accepted_.contains(finding.fingerprint);
+    const bool isWanted = triage_.isReported(finding) && !accepted_.contains(finding.fingerprint);
+    if (isWanted)
+      session_.progress.showFinding(finding);
+    return isWanted;
   };
 }
 
 bool TextCheck::hasWanted(const Report& report) const {
-  return std::ranges::any_of(report.findings, wanted());
+  return std::ranges::count_if(report.findings, wanted()) > 0;
 }
 
 Report TextCheck::lint(bool withFixes) const {

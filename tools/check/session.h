@@ -2,7 +2,9 @@
 #pragma once
 
 #include "reports/baseline.h"
+#include "tools/check/progress.h"
 #include "tools/check/result_cache.h"
+#include "tools/inputs/cuda_compiler.h"
 #include "tools/inputs/plan.h"
 #include "tools/project/triage.h"
 
@@ -47,6 +49,19 @@ struct Session {
   ResultCache cache;
   /// See `Plan::trustedPaths`.
   std::vector<std::string> trustedPaths;
+  Progress progress;
+};
+
+/// A CUDA file, compiled for one architecture.
+struct CompiledUnit {
+  /// Of its PTX.
+  std::string name;
+  CudaCompiler compiler;
+  /// Those that it has code from, as its line information spells them.
+  std::set<std::string> files;
+  Options options;
+  /// Kept only if it has findings to repair.
+  std::optional<std::string> ptx;
 };
 
 /// A file's share of a patch.
@@ -68,8 +83,8 @@ struct Outcome {
   std::vector<FileDiff> diffs;
   /// Standard input after `--fix`.
   std::optional<std::string> repairedStream;
-  /// A CUDA file has findings that `--fix` or `--diff` should try to repair.
-  bool awaitsRepair = false;
+  /// For a CUDA file, unless no fixes are sought.
+  std::vector<CompiledUnit> units;
 };
 
 /// One text under a session's rules: the steps that every kind of input goes through.
@@ -79,7 +94,8 @@ public:
   TextCheck(const SourceText& source, const PlannedInput& input, Session& session);
 
   const Options& options() const { return options_; }
-  /// Accepts the findings that will be reported, and that no baseline accepts.
+  /// Accepts the findings that will be reported, and that no baseline accepts. A search for fixes
+  /// asks about each as soon as the analysis ends, so this is where a terminal gets to see them.
   FindingFilter wanted() const;
   bool hasWanted(const Report& report) const;
 

@@ -81,10 +81,32 @@ CudaCompiler::CudaCompiler(NvccCommand command, std::string architecture)
 }
 
 std::string CudaCompiler::compile(const EditedFiles& edited) {
-  std::string ptx = edited.empty() ? run(command_.source, command_.folder, command_.flags)
-                                   : compileEdited(edited);
+  std::string ptx =
+      withStableSymbols(make({"-arch=compute_" + architecture_, "-lineinfo", "-ptx"}, edited));
   files_.merge(sourceFilesOf(ptx));
   return ptx;
+}
+
+std::string CudaCompiler::buildError(const EditedFiles& edited) const {
+  std::vector<std::string> goal = command_.targetFlags;
+  if (goal.empty())
+    goal.push_back("-gencode=arch=compute_" + architecture_ + ",code=sm_" + architecture_);
+  goal.emplace_back("-c");
+  // Flags for the packer can name files to write, and have no say in whether the code builds.
+  CudaCompiler builder = *this;
+  std::vector<std::string>& flags = builder.command_.flags;
+  const auto isForPacker = [](llvm::StringRef flag) {
+    return flag.starts_with("-") && flag.ltrim('-').starts_with("Xfatbin");
+  };
+  for (auto flag = flags.begin(); (flag = llvm::find_if(flags, isForPacker)) != flags.end();)
+    flags.erase(flag,
+                flag + (flag->find('=') == std::string::npos && flag + 1 != flags.end() ? 2 : 1));
+  try {
+    builder.make(goal, edited);
+  } catch (const CompileFailure& failure) {
+    return failure.what();
+  }
+  return "";
 }
 
 std::vector<std::string> CudaCompiler::includedFiles() const {
@@ -103,19 +125,23 @@ std::vector<std::string> CudaCompiler::includedFiles() const {
 }
 
 std::string CudaCompiler::run(const std::string& source, const std::string& folder,
-                              std::vector<std::string> flags) const {
+                              std::vector<std::string> flags,
+                              const std::vector<std::string>& goal) const {
   const ScratchFolder scratch;
-  const std::string output = scratch.pathOf("output.ptx");
-  flags.insert(flags.end(), {"-arch=compute_" + architecture_, "-lineinfo", "-ptx", "-o", output,
-                             "-x", "cu", harmlessSource(source, scratch)});
+  const std::string output = scratch.pathOf("output");
+  llvm::append_range(flags, goal);
+  flags.insert(flags.end(), {"-o", output, "-x", "cu", harmlessSource(source, scratch)});
   const ProgramResult result = runProgram(command_.program, flags, folder);
   if (result.status != 0)
     throw CompileFailure(shortPath(command_.source),
                          withoutQuotesOfOtherFiles(result.output + result.errors, folder));
-  return withStableSymbols(readFile(output));
+  return readFile(output);
 }
 
-std::string CudaCompiler::compileEdited(const EditedFiles& edited) const {
+std::string CudaCompiler::make(const std::vector<std::string>& goal,
+                               const EditedFiles& edited) const {
+  if (edited.empty())
+    return run(command_.source, command_.folder, command_.flags, goal);
   std::set<std::string> folders{command_.folder, parentOf(command_.source)};
   for (const std::string& file : files_)
     if (isOwnFile(file))
@@ -128,8 +154,12 @@ std::string CudaCompiler::compileEdited(const EditedFiles& edited) const {
     normalised[absolutePath(file)] = text;
 
   const Mirror mirror(normalised, std::move(folders));
-  return mirror.restorePaths(run(mirror.pathOf(command_.source), mirror.pathOf(command_.folder),
-                                 flagsUnder(mirror.pathOf(""), command_)));
+  try {
+    return mirror.restorePaths(run(mirror.pathOf(command_.source), mirror.pathOf(command_.folder),
+                                   flagsUnder(mirror.pathOf(""), command_), goal));
+  } catch (const CompileFailure& failure) {
+    throw CompileFailure(failure.file(), mirror.restorePaths(failure.diagnostics()));
+  }
 }
 
 bool CudaCompiler::isInProject(const std::string& file) const {

@@ -30,6 +30,13 @@ public:
   /// The PTX, with `edited` standing in for those files. Throws `CompileFailure`.
   std::string compile(const EditedFiles& edited);
 
+  /// Builds the object file as the user's command does: the host's half, and every architecture
+  /// through ptxas. Gives the first error, or nothing if there is none.
+  std::string buildError(const EditedFiles& edited) const;
+
+  const NvccCommand& command() const { return command_; }
+  const std::string& architecture() const { return architecture_; }
+
   /// Every header that the file includes, at the cost of preprocessing it again.
   std::vector<std::string> includedFiles() const;
 
@@ -37,9 +44,10 @@ public:
   bool isOwnFile(const std::string& file) const;
 
 private:
+  /// `goal` are the flags that say what to make. Gives the bytes of that.
+  std::string make(const std::vector<std::string>& goal, const EditedFiles& edited) const;
   std::string run(const std::string& source, const std::string& folder,
-                  std::vector<std::string> flags) const;
-  std::string compileEdited(const EditedFiles& edited) const;
+                  std::vector<std::string> flags, const std::vector<std::string>& goal) const;
   bool isInProject(const std::string& file) const;
 
   NvccCommand command_;

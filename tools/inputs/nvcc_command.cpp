@@ -81,8 +81,6 @@ constexpr StringRef droppedValueFlags[] = {"-o",
                                            "--time",
                                            "-fdevice-time-trace",
                                            "--fdevice-time-trace",
-                                           "-code",
-                                           "--gpu-code",
                                            "-x",
                                            "--x"};
 
@@ -194,6 +192,13 @@ void addArchitecture(NvccCommand& command, const std::string& architecture) {
     command.architectures.push_back(architecture);
 }
 
+/// nvcc hands some of these values to a shell, and no true one holds any other character.
+void addTargetFlag(NvccCommand& command, const std::string& name, StringRef value) {
+  if (llvm::all_of(value,
+                   [](char c) { return llvm::isAlnum(c) || StringRef("_-=,[]\"").contains(c); }))
+    command.targetFlags.push_back(name + "=" + value.str());
+}
+
 Words takeVariable(const char* name) {
   const char* value = std::getenv(name);
   Words words = splitWords(value ? value : "");
@@ -246,10 +251,16 @@ NvccCommand parseNvccCommand(const std::string& source, const std::string& folde
   NvccCommand command{.folder = realPath(folder), .source = absolutePath(source)};
   const Words expanded = expandResponseFiles(words, folder);
   for (Cursor cursor(expanded); !cursor.atEnd();) {
+    const std::string name = cursor.peek().split('=').first.str();
+    if (const std::optional<StringRef> value = cursor.takeValue({"-code", "--gpu-code"})) {
+      addTargetFlag(command, name, *value);
+      continue;
+    }
     if (cursor.takeValue(droppedValueFlags) || takeFlagWithValue(cursor, command.flags))
       continue;
     if (const std::optional<StringRef> value = cursor.takeValue(architectureFlags)) {
       addArchitecture(command, architectureOf(*value));
+      addTargetFlag(command, name, *value);
       continue;
     }
     const std::string& word = cursor.take();
@@ -269,6 +280,7 @@ void addUsersFlags(NvccCommand& command, const Words& afterDashes) {
     const NvccCommand more = parseNvccCommand(command.source, command.folder, words);
     command.flags.insert(isFirst ? command.flags.begin() : command.flags.end(), more.flags.begin(),
                          more.flags.end());
+    llvm::append_range(command.targetFlags, more.targetFlags);
     for (const std::string& architecture : more.architectures)
       addArchitecture(command, architecture);
   };

@@ -17,6 +17,8 @@ struct NvccCommand {
   std::vector<std::string> flags;
   /// Such as "90a", each once. Empty if the flags name none.
   std::vector<std::string> architectures;
+  /// The flags that name them.
+  std::vector<std::string> targetFlags;
 
   auto operator<=>(const NvccCommand&) const = default;
 };

@@ -72,6 +72,14 @@ unsigned parseJobs(Text text) {
   return jobs;
 }
 
+SourcePosition parseLine(Text text) {
+  const auto [file, number] = llvm::StringRef(text).rsplit(':');
+  SourcePosition position{file.str()};
+  if (number.getAsInteger(10, position.line))
+    throw Failure("'" + text + "' is not FILE:LINE");
+  return position;
+}
+
 void addRules(std::vector<RuleName>& names, Text text) {
   std::ranges::move(RuleName::parseList(text), std::back_inserter(names));
 }
@@ -128,6 +136,9 @@ void addWorkFlags(CLI::App& app, Arguments& arguments, Switches& switches) {
                switches.unsafeFixes);
   CLI::Option* noFixes =
       repairs.flag("--no-fixes", "Do not work out fixes for the report", switches.noFixes);
+  repairs.value("--converges-at", "FILE:LINE",
+                "Only test that all threads reach the barriers from this source line",
+                [&](Text text) { arguments.barrierLines.push_back(parseLine(text)); });
   fix->excludes(diff);
   noFixes->excludes(fix, diff);
 

@@ -29,6 +29,8 @@ struct Arguments {
 
   std::optional<RuleName> explain;
   bool listRules = false;
+  /// Of `--converges-at`.
+  std::vector<SourcePosition> barrierLines;
   bool servesEditor = false;
   /// What the language server asks of this process.
   std::string editorJob;

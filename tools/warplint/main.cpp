@@ -2,9 +2,11 @@
 #include "core/paths.h"
 #include "core/read_log.h"
 #include "reports/quoting.h"
+#include "rewriter/ptx/convergence.h"
 #include "tools/check/run.h"
 #include "tools/common/command_line.h"
 #include "tools/common/files.h"
+#include "tools/common/text_file.h"
 #include "tools/lsp/job.h"
 #include "tools/lsp/server.h"
 #include "tools/project/baseline_file.h"
@@ -138,10 +140,24 @@ int checkInputs(const Arguments& arguments) {
   return exitStatusOf(report, arguments.failOn.value_or(configuration.failOn.value_or(FailOn())));
 }
 
+int testConvergence(const Arguments& arguments) {
+  if (arguments.request.paths.size() != 1)
+    throw Failure("--converges-at takes one PTX file");
+  const TextFile file = TextFile::read(arguments.request.paths.front());
+  try {
+    return rewriter::ptx::convergesAt(file.source(), arguments.barrierLines) ? ExitClean
+                                                                             : ExitFindings;
+  } catch (const exec::ReadError& error) {
+    throw Failure(file.source().name(), error.what());
+  }
+}
+
 int run(std::span<char* const> words) {
   const std::optional<Arguments> arguments = readArguments(words);
   if (!arguments)
     return ExitClean;
+  if (!arguments->barrierLines.empty())
+    return testConvergence(*arguments);
   if (!arguments->editorJob.empty())
     lsp::serveJob(arguments->editorJob, {arguments->request, arguments->settings, arguments->config,
                                          arguments->baseline, arguments->jobs});
