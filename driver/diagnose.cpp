@@ -29,7 +29,14 @@ Kernel describeKernel(const exec::KernelAnalysis& analysis, const SourceText& so
                 .location = source.locate(analysis.range),
                 .stage = analysis.stage,
                 .status = analysis.status,
-                .exploration = {.launch = analysis.launch, .runs = analysis.runs}};
+                .exploration = {.launch = analysis.launch,
+                                .runs = analysis.runs,
+                                .setAside = analysis.setAside,
+                                .events = analysis.events,
+                                .eventsRun = analysis.eventsRun}};
+  for (const auto& [kind, message, range] : analysis.assumptions)
+    kernel.assumptions.push_back(
+        {kind, message, range ? std::optional(source.locate(*range)) : std::nullopt});
   if (const auto& gap = analysis.gap)
     kernel.reason = Reason{gap->code, gap->message, source.locate(gap->range)};
   for (const ByteRange range : analysis.unreached)

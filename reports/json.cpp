@@ -32,7 +32,7 @@ struct KeyWriter {
 template <class T> Json toJson(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     return nameOf(value);
-  } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
     return value;
   } else if constexpr (isOptional<T>) {
     return value ? toJson(*value) : Json();
@@ -91,6 +91,8 @@ template <class T> T fromJson(const JsonNode& node) {
     return static_cast<T>(node.asUnsigned(std::numeric_limits<T>::max()));
   } else if constexpr (std::is_integral_v<T>) {
     return node.asSigned();
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return node.asReal();
   } else if constexpr (std::is_same_v<T, std::string>) {
     return node.asString();
   } else if constexpr (isOptional<T>) {

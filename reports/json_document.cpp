@@ -97,6 +97,12 @@ std::int64_t JsonNode::asSigned() const {
   return value_->get<std::int64_t>();
 }
 
+double JsonNode::asReal() const {
+  if (!value_->is_number())
+    fail("must be a number");
+  return value_->get<double>();
+}
+
 std::uint64_t JsonNode::asUnsigned(std::uint64_t limit) const {
   if (!value_->is_number_unsigned())
     fail("must be a whole number, 0 or more");

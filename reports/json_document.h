@@ -30,6 +30,7 @@ public:
   std::string asString() const;
   bool asBool() const;
   std::int64_t asSigned() const;
+  double asReal() const;
   std::uint64_t asUnsigned(std::uint64_t limit = UINT64_MAX) const;
   std::vector<JsonNode> elements() const;
   JsonNode member(const std::string& key) const;

@@ -50,12 +50,27 @@ void listKeys(auto& keys, Like<Reason> auto& reason) {
 void listKeys(auto& keys, Like<Argument> auto& argument) {
   keys.required("name", argument.name);
   keys.required("value", argument.value);
+  keys.optional("real", argument.real);
+}
+
+void listKeys(auto& keys, Like<Assumption> auto& assumption) {
+  keys.required("kind", assumption.kind);
+  keys.required("message", assumption.message);
+  keys.optional("location", assumption.location);
+}
+
+void listKeys(auto& keys, Like<SetAsideRun> auto& run) {
+  keys.optional("arguments", run.arguments);
+  keys.required("why", run.why);
 }
 
 void listKeys(auto& keys, Like<Exploration> auto& exploration) {
   keys.optional("launch", exploration.launch);
   keys.optional("runs", exploration.runs);
   keys.optional("unreached", exploration.unreached);
+  keys.optional("setAside", exploration.setAside);
+  keys.optional("events", exploration.events);
+  keys.optional("eventsRun", exploration.eventsRun);
 }
 
 void listKeys(auto& keys, Like<Kernel> auto& kernel) {
@@ -66,6 +81,7 @@ void listKeys(auto& keys, Like<Kernel> auto& kernel) {
   keys.required("status", kernel.status);
   keys.optional("reason", kernel.reason);
   keys.optional("exploration", kernel.exploration);
+  keys.optional("assumptions", kernel.assumptions);
 }
 
 void listKeys(auto& keys, Like<WitnessAccess> auto& access) {
@@ -106,6 +122,7 @@ void listKeys(auto& keys, Like<Witness> auto& witness) {
   keys.optional("guesses", witness.guesses);
   keys.optional("timeline", witness.timeline);
   keys.optional("edges", witness.edges);
+  keys.optional("assume", witness.assume);
 }
 
 void listKeys(auto& keys, Like<Related> auto& related) {

@@ -3,6 +3,8 @@
 #include "reports/names.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 #include <algorithm>
 
@@ -85,8 +87,33 @@ std::string qualifiedRule(const Finding& finding) {
 std::string describeArguments(std::span<const Argument> arguments) {
   std::vector<std::string> parts;
   for (const Argument& argument : arguments)
-    parts.push_back(argument.name + " = " + std::to_string(argument.value));
+    parts.push_back(argument.name + " = " +
+                    (argument.real ? llvm::to_string(llvm::format("%g", *argument.real))
+                                   : std::to_string(argument.value)));
   return llvm::join(parts, ", ");
+}
+
+std::vector<Fact> explorationOf(const Kernel& kernel) {
+  const Exploration& exploration = kernel.exploration;
+  const auto describeRun = [](std::span<const Argument> arguments) {
+    return arguments.empty() ? "no argument had to be chosen" : describeArguments(arguments);
+  };
+  std::vector<Fact> facts;
+  if (exploration.events)
+    facts.push_back({"covered", std::to_string(exploration.eventsRun) + " of " +
+                                    std::to_string(exploration.events) +
+                                    " instructions that synchronise or touch shared memory ran"});
+  for (const std::vector<Argument>& run : exploration.runs)
+    facts.push_back({"run", describeRun(run)});
+  for (const SetAsideRun& run : exploration.setAside)
+    facts.push_back({"set aside", describeRun(run.arguments) + ": " + run.why});
+  for (const Assumption& assumption : kernel.assumptions)
+    facts.push_back(
+        {"assumed",
+         assumption.message + (assumption.location
+                                   ? " (line " + std::to_string(assumption.location->line) + ")"
+                                   : "")});
+  return facts;
 }
 
 std::string describeSource(const SourcePosition& source) {

@@ -42,6 +42,8 @@ struct Fact {
   std::string text;
 };
 
+/// What the runs covered, each run, and what the verdict takes for granted.
+std::vector<Fact> explorationOf(const Kernel& kernel);
 /// The kernels, the accesses, the bytes, the arguments and the guesses.
 std::vector<Fact> factsOf(const Report& report, const Finding& finding);
 

@@ -187,8 +187,8 @@ private:
       writeFact({"stage", *kernel.stage});
     if (!exploration.launch.empty())
       writeFact({"launch", exploration.launch});
-    for (const std::vector<Argument>& run : exploration.runs)
-      writeFact({"run", run.empty() ? "no argument had to be chosen" : describeArguments(run)});
+    for (const Fact& fact : explorationOf(kernel))
+      writeFact(fact);
     for (const Location& location : exploration.unreached) {
       writeHeadline(location, Severity::Note, "no run reached this");
       writeExcerpt(location);

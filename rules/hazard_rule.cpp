@@ -64,8 +64,10 @@ private:
     text += form;
     if (!hazard_.detail.empty())
       text += ": " + hazard_.detail;
+    // A condition on the launch reads as a clause of its own.
     for (const std::string& guess : hazard_.guesses)
-      text += (&guess == &hazard_.guesses.front() ? " (a guess: " : "; ") + guess;
+      text += (&guess == &hazard_.guesses.front() ? " (" : "; ") +
+              (guess.starts_with("when ") ? guess : "a guess: " + guess);
     return hazard_.guesses.empty() ? text : text + ")";
   }
 
@@ -84,7 +86,8 @@ private:
   }
 
   Witness witness() const {
-    Witness witness{.arguments = witnessed_.arguments, .guesses = hazard_.guesses};
+    Witness witness{
+        .arguments = witnessed_.arguments, .guesses = hazard_.guesses, .assume = witnessed_.assume};
     if (hazard_.other)
       witness.accesses.push_back(access(*hazard_.other));
     witness.accesses.push_back(access(hazard_.at));

@@ -45,6 +45,15 @@ struct MbarrierUse {
 struct WitnessedHazard {
   sync::Hazard hazard;
   std::vector<Argument> arguments;
+  /// The `--assume` that excludes the launches in which it shows, if it needs odd ones.
+  std::string assume;
+};
+
+/// Something that a verdict takes for granted.
+struct Assumption {
+  std::string kind;
+  std::string message;
+  std::optional<ByteRange> range;
 };
 
 /// Why a kernel is partial or skipped.
@@ -97,6 +106,10 @@ struct KernelAnalysis {
   std::string launch;
   std::vector<std::vector<Argument>> runs;
   std::vector<ByteRange> unreached;
+  std::vector<SetAsideRun> setAside;
+  std::size_t events = 0;
+  std::size_t eventsRun = 0;
+  std::vector<Assumption> assumptions;
 };
 
 } // namespace warplint::exec

@@ -1,5 +1,8 @@
 #include "analyzer/exec/inputs.h"
 
+#include <bit>
+#include <cmath>
+
 namespace warplint::exec {
 namespace {
 
@@ -30,8 +33,16 @@ std::vector<Argument> Inputs::describe(Taint taint, const Assignment& assignment
   for (InputId input = 0; input < inputs_.size(); ++input) {
     const bool unremarkable = inputs_[input].kind == Input::Kind::Pointer ||
                               inputs_[input].kind == Input::Kind::Real || input <= dataSpread;
-    if (assignment.contains(input) || ((taintOf(input) & taint) && !unremarkable))
-      arguments.push_back({inputs_[input].name, valueOf(input, assignment)});
+    if (!assignment.contains(input) && (!(taintOf(input) & taint) || unremarkable))
+      continue;
+    Argument& argument = arguments.emplace_back(inputs_[input].name, valueOf(input, assignment));
+    if (inputs_[input].kind != Input::Kind::Real)
+      continue;
+    const double real = inputs_[input].bits == 64
+                            ? std::bit_cast<double>(argument.value)
+                            : std::bit_cast<float>(static_cast<std::uint32_t>(argument.value));
+    argument.real = real;
+    argument.value = std::abs(real) < 0x1p62 ? static_cast<std::int64_t>(real) : 0;
   }
   return arguments;
 }

@@ -31,6 +31,7 @@ struct Input {
   enum class Kind : std::uint8_t {
     Size,    ///< Starts at 1. A host may never pass 0.
     Index,   ///< Starts at 0.
+    Block,   ///< The index of the block, or of its cluster. Starts at 0.
     Pointer, ///< Starts at an address of its own.
     Real,    ///< A float, which starts at 1.0.
     Pinned,  ///< Fixed by the user.
@@ -39,6 +40,12 @@ struct Input {
   std::string name;
   Kind kind = Kind::Size;
   std::int64_t initial = 1;
+  unsigned bits = 32;
+  /// What the compiler was promised that it is a multiple of.
+  std::int64_t multiple = 1;
+  bool mayBeNegative = true;
+  /// It comes from memory, so no assumption can name it.
+  bool isLoaded = false;
 };
 
 /// The inputs that differ from their initial values.
@@ -57,6 +64,7 @@ public:
     return entry->second;
   }
 
+  std::size_t size() const { return inputs_.size(); }
   const Input& operator[](InputId input) const { return inputs_[input]; }
   std::int64_t valueOf(InputId input, const Assignment& assignment) const;
   /// Those in `taint` that may be changed.

@@ -1,8 +1,8 @@
 #include "analyzer/ptx/analyze.h"
 
 #include "analyzer/exec/kernel_selection.h"
-#include "analyzer/ptx/check/verdict.h"
 #include "analyzer/ptx/parser.h"
+#include "analyzer/ptx/target/check.h"
 #include "core/parallel.h"
 
 namespace warplint::ptx {

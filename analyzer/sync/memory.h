@@ -32,6 +32,7 @@ public:
   Staged stagedBytes(Address start, std::uint32_t limit) const;
 
   AccessRecord& record(AccessId access) { return history_.records[access]; }
+  const AccessHistory& history() const { return history_; }
   std::size_t accessCount() const { return history_.records.size(); }
 
 private:

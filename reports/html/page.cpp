@@ -275,6 +275,15 @@ private:
     return items.empty() ? "" : element(selector, element("h2", title) + items.inside("ul"));
   }
 
+  static Markup runs(const Kernel& kernel) {
+    Markup items;
+    for (const auto& [label, text] : explorationOf(kernel))
+      items += element("li", std::string(label) + ": " + text);
+    if (items.empty())
+      return kernel.exploration.launch;
+    return element("details", element("summary", kernel.exploration.launch) + element("ul", items));
+  }
+
   Markup kernels() {
     CappedList rows;
     rows.add(element("tr", element("th", "Kernel") + element("th", "Verdict") +
@@ -282,7 +291,7 @@ private:
     for (const Kernel& kernel : report_.kernels)
       rows.add(element("tr", element("td", kernel.name, {{"title", kernel.symbol}}) +
                                  element("td." + nameOf(kernel.status), nameOf(kernel.status)) +
-                                 element("td", kernel.exploration.launch) +
+                                 element("td", runs(kernel)) +
                                  element("td", place(kernel.location))));
     return element("section", element("h2", "Kernels") + rows.inside("table"), {{"id", "kernels"}});
   }

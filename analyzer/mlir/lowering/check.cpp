@@ -150,6 +150,9 @@ void traceBack(const Module& module, const Origins& origins, exec::KernelAnalysi
     site = origins.siteAt(site.range);
     site.warps = warps;
   }
+  for (exec::Assumption& assumption : analysis.assumptions)
+    if (assumption.range)
+      assumption.range = origins.siteAt(*assumption.range).range;
   for (ByteRange& range : analysis.unreached)
     range = origins.siteAt(range).range;
   analysis.unreached.erase(

@@ -3,20 +3,11 @@
 #include "analyzer/ptx/lower/wgmma_uses.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
-
-#include <numeric>
 
 namespace warplint::ptx {
 namespace {
 
 using Kind = Command::Kind;
-
-/// A ring that the code indexes by itself has two or three stages, or as many as its deepest wait
-/// allows. One that has mbarriers is measured by their phases.
-constexpr unsigned leastInnerTrips = 7;
-constexpr unsigned outerTrips = 3;
-constexpr unsigned mostWantedTrips = 24;
 
 class CodeBuilder {
 public:
@@ -40,7 +31,6 @@ public:
     add(Kind::Leave, lastExit());
     for (const PendingJump& jump : jumps_)
       resolve(jump);
-    setWantedTrips();
     indexCommands();
     return std::move(code_);
   }
@@ -137,10 +127,13 @@ private:
     std::uint8_t duties = slice_.dutiesOf(id);
     if (checks())
       duties |= emitCheckingAids(id);
+    emitSpeculativeLoads(id);
+    if (duties & Asserts)
+      emitAssertion(id);
     if (isControl(instruction.op))
       return;
     if (slice_.isSpeculative(id))
-      duties &= ~Acts;
+      duties &= ~(Acts | Counts);
     if (duties == Counts)
       emitCount(id);
     else if (duties)
@@ -151,12 +144,6 @@ private:
   std::uint8_t emitCheckingAids(InstructionId id) {
     const Instruction& instruction = kernel_.at(id);
     wgmma_.addTouchesOf(id, code_.touches);
-    for (const Speculation& speculation : slice_.speculationsAt(id)) {
-      Command& load = emitCommand(speculation.load, Acts);
-      load.guard = slotOf(kernel_.operandsAt(id)[3].id);
-      load.guardNegated = !speculation.keptWhen;
-      code_.goals -= std::exchange(load.isGoal, false);
-    }
     if (instruction.op == Op::Fence &&
         (instruction.guard == noIndex || slice_.needs(instruction.guard)))
       return Acts;
@@ -166,14 +153,33 @@ private:
     return 0;
   }
 
+  void emitSpeculativeLoads(InstructionId selp) {
+    for (const Speculation& speculation : slice_.speculationsAt(selp)) {
+      if (!checks())
+        code_.events.emplace_back(speculation.load, code_.commands.size());
+      Command& load =
+          checks() ? emitCommand(speculation.load, Acts) : add(Kind::Count, speculation.load);
+      load.isGoal = true;
+      load.guard = slotOf(kernel_.operandsAt(selp)[3].id);
+      load.guardNegated = !speculation.keptWhen;
+      code_.conditions[load.guard] = conditionOf(kernel_, kernel_.operandsAt(selp)[3].id);
+    }
+  }
+
+  void emitAssertion(InstructionId id) {
+    const auto targets = kernel_.function.targetsOf(kernel_.at(id));
+    const bool survivesByJump =
+        !targets.empty() && flow_.blockOf(targets[0].id) == flow_.blocks()[block_].successors[0];
+    addGuarded(Kind::Assert, id).guardNegated ^= survivesByJump;
+  }
+
+  /// One command stands for all in a block that have the same guard.
   void emitCount(InstructionId id) {
-    const Instruction& instruction = kernel_.at(id);
-    const std::pair guard{instruction.guard, instruction.guardNegated};
-    if (llvm::is_contained(countedGuards_, guard))
-      return;
-    countedGuards_.push_back(guard);
-    addGuarded(Kind::Count, id).isGoal = true;
-    ++code_.goals;
+    const auto [entry, isNew] =
+        countedGuards_.try_emplace(kernel_.guardKeyOf(id), code_.commands.size());
+    if (isNew)
+      addGuarded(Kind::Count, id).isGoal = true;
+    code_.events.emplace_back(id, entry->second);
   }
 
   Command& emitCommand(InstructionId id, std::uint8_t duties) {
@@ -190,10 +196,9 @@ private:
     command.op = instruction.op;
     command.opcode = instruction.opcode;
     command.duties = duties;
-    // Whether a wait behind a peek runs is a matter of timing, which no argument changes.
-    const bool mayBeSkipped = !checks() && hasPeeks_ && kernel_.isSpinWait(id);
-    command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id) && !mayBeSkipped;
-    code_.goals += command.isGoal;
+    command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id);
+    if (command.isGoal)
+      code_.events.emplace_back(id, code_.commands.size() - 1);
     command.polls = instruction.op == Op::MbarrierWait
                         ? kernel_.isSpinWait(id)
                         : isPlainMemory(instruction.op) && kernel_.isPolled(id);
@@ -337,50 +342,10 @@ private:
     return argument;
   }
 
-  /// How many trips of the source a trip seems to hold: what divides the count of each kind of
-  /// instruction. That may be too many, so it is trusted only where phases measure the ring too.
-  unsigned unrollingOf(LoopId loop) const {
-    std::map<Op, unsigned> counts;
-    for (const InstructionId id : kernel_.checked())
-      if (flow_.isInLoop(flow_.blockOf(id), loop))
-        ++counts[kernel_.at(id).op];
-    unsigned factor = counts.contains(Op::MbarrierWait) ? 0 : 1;
-    for (const auto& [op, count] : counts)
-      factor = std::gcd(factor, count);
-    return factor;
-  }
-
-  void setWantedTrips() {
-    unsigned innerTrips = leastInnerTrips;
-    for (const InstructionId id : kernel_.checked()) {
-      const Op op = kernel_.at(id).op;
-      if (op == Op::CpAsyncWait || op == Op::BulkWait) {
-        const auto stages =
-            std::clamp<std::int64_t>(kernel_.operandsAt(id)[0].value, 0, mostWantedTrips) + 2;
-        innerTrips = std::clamp<unsigned>(2 * stages + 1, innerTrips, mostWantedTrips);
-      }
-    }
-    // Inner loops come after their parents.
-    for (LoopId loop = 0; loop < code_.loops.size(); ++loop)
-      if (kernel_.checkedIn(loop))
-        code_.loops[loop].wantedTrips =
-            std::max<unsigned>(llvm::divideCeil(innerTrips, unrollingOf(loop)), outerTrips);
-    for (const Command& command : code_.commands)
-      if (command.polls && kernel_.checkedIn(command.loop) == 1)
-        code_.loops[command.loop].wantedTrips = 0;
-    for (LoopId loop = 0; loop < code_.loops.size(); ++loop)
-      if (const LoopId parent = flow_.loops()[loop].parent;
-          parent != noIndex && code_.loops[loop].wantedTrips)
-        code_.loops[parent].wantedTrips = outerTrips;
-  }
-
   const Kernel& kernel_;
   const FlowGraph& flow_;
   const Slice slice_;
   const WgmmaUses wgmma_;
-  const bool hasPeeks_ = llvm::any_of(kernel_.checked(), [this](InstructionId id) {
-    return kernel_.at(id).op == Op::MbarrierWait && !kernel_.isSpinWait(id);
-  });
   Code code_;
   std::vector<Slot> slots_;
   std::map<std::tuple<Operand::Kind, std::uint32_t, std::int64_t>, Slot> presets_;
@@ -394,7 +359,7 @@ private:
   BlockId block_ = 0;
   std::optional<Op> lastEvent_;
   bool hasMet_ = false;
-  llvm::SmallVector<std::pair<RegisterId, bool>, 8> countedGuards_;
+  std::map<std::uint64_t, Pc> countedGuards_;
 };
 
 } // namespace

@@ -39,6 +39,7 @@ struct Command {
     Count,     ///< Stands for instructions that a trial only notes as reached.
     Yield,     ///< Lets warps that are behind catch up.
     Meet,      ///< Stands for an instruction outside the slice at which lanes meet.
+    Assert,    ///< The lanes of the guard would trap.
     Touch,     ///< `argumentCount` uses of wgmma registers, from `Code::touches[firstArgument]`.
   };
 
@@ -92,8 +93,6 @@ struct LoopCode {
   Pc entry = noIndex;
   /// The branches that leave it.
   std::vector<Pc> exits;
-  /// How many trips make a run deep enough; 0 for a loop that only waits.
-  unsigned wantedTrips = 0;
 };
 
 struct Code {
@@ -103,7 +102,6 @@ struct Code {
   /// Off if an `expect_tx` or the size of a bulk copy comes from an argument, since the search does
   /// not know which arguments must agree.
   bool countsBytes = true;
-  unsigned goals = 0;
   std::uint32_t slotCount = 2;
 
   std::vector<Command> commands;
@@ -116,6 +114,8 @@ struct Code {
   std::map<Slot, Condition> conditions;
   /// The command that computes or performs each instruction; `noIndex` if there is none.
   std::vector<Pc> pcOfSite;
+  /// Each checked instruction, and the command that carries it out or stands for it.
+  std::vector<std::pair<InstructionId, Pc>> events;
 
   /// Past the last one, an argument is the constant 0.
   const Argument& argumentOf(const Command& command, unsigned index) const {

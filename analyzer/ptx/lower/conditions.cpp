@@ -28,31 +28,12 @@ void addClauses(const Kernel& kernel, const Operand& predicate, bool wanted, uns
   }
 }
 
-bool comparesThreadWithArgument(const Kernel& kernel, const Instruction& guarded) {
-  if (guarded.guard == noIndex)
-    return false;
-  const std::uint8_t origin =
-      kernel.facts.originOf({.kind = Operand::Kind::Register, .id = guarded.guard});
-  return (origin & FromThreadId) && (origin & (FromArgument | FromMemory));
-}
-
 } // namespace
 
 Condition conditionOf(const Kernel& kernel, RegisterId predicate) {
   Condition condition;
   addClauses(kernel, {.kind = Operand::Kind::Register, .id = predicate}, true, 0, condition);
   return condition;
-}
-
-bool isBoundedByArgument(const Kernel& kernel, InstructionId id) {
-  const FlowGraph& flow = kernel.flow;
-  const BlockId home = flow.blockOf(id);
-  for (BlockId block = flow.blocks()[home].dominator; block != noIndex;
-       block = flow.blocks()[block].dominator)
-    if (comparesThreadWithArgument(kernel, kernel.at(flow.blocks()[block].end - 1)) &&
-        !flow.postDominates(home, block))
-      return true;
-  return comparesThreadWithArgument(kernel, kernel.at(id));
 }
 
 } // namespace warplint::ptx

@@ -19,8 +19,4 @@ struct Condition {
 
 Condition conditionOf(const Kernel& kernel, RegisterId predicate);
 
-/// Whether the instruction runs only if a thread's id passes a bound that comes from outside, as in
-/// `if (threadIdx.x < n)`. A host keeps such a bound within the arrays.
-bool isBoundedByArgument(const Kernel& kernel, InstructionId id);
-
 } // namespace warplint::ptx

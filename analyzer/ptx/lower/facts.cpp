@@ -99,6 +99,11 @@ std::uint8_t Facts::originOfResult(const Instruction& instruction) const {
   std::uint8_t origin = isInexact(instruction) ? FromArithmetic : 0;
   for (const Operand& operand : function_.operandsOf(instruction).subspan(1))
     origin |= originOf(operand);
+  // A choice between integers is an integer, whatever made it.
+  if (instruction.op == Op::Selp && !opcode.type.isInexact()) {
+    const std::span<const Operand> operands = function_.operandsOf(instruction);
+    origin &= originOf(operands[1]) | originOf(operands[2]) | ~FromArithmetic;
+  }
   if (instruction.op == Op::Mapa)
     origin |= FromMapa;
   if (instruction.op == Op::Cvta) {

@@ -15,7 +15,7 @@ constexpr Op synchronousEvents[] = {Op::Ld,       Op::St,       Op::Atom,     Op
 Kernel::Kernel(const Module& owner, const Function& entry,
                std::optional<std::uint64_t> dynamicBytes)
     : module(owner), inlined(inlineCalls(owner, entry)), layout(owner, function, dynamicBytes),
-      checkedInLoop_(flow.loops().size()) {
+      checkedInLoop_(flow.loops().size()), waitsInLoop_(flow.loops().size()) {
   for (const BlockId id : flow.order()) {
     const Block& block = flow.blocks()[id];
     for (InstructionId at = block.begin; at < block.end; ++at) {
@@ -24,8 +24,10 @@ Kernel::Kernel(const Module& owner, const Function& entry,
         continue;
       checked_.push_back(at);
       isSynchronous_ &= llvm::is_contained(synchronousEvents, function.instructions[at].op);
-      for (LoopId loop = block.loop; loop != noIndex; loop = flow.loops()[loop].parent)
+      for (LoopId loop = block.loop; loop != noIndex; loop = flow.loops()[loop].parent) {
         ++checkedInLoop_[loop];
+        waitsInLoop_[loop] += function.instructions[at].op == Op::MbarrierWait;
+      }
     }
   }
 }
@@ -36,6 +38,14 @@ bool Kernel::isChecked(InstructionId id) const {
       instruction.op == Op::WmmaStore)
     return facts.mayTouch(instruction, Space::Shared);
   return isSyncEvent(instruction.op) && instruction.op != Op::Fence;
+}
+
+std::uint64_t Kernel::guardKeyOf(InstructionId id) const {
+  const Instruction& instruction = at(id);
+  const bool mayChange =
+      instruction.guard != noIndex && facts.definitionsOf(instruction.guard).size() > 1;
+  const std::uint64_t place = mayChange ? std::uint64_t{id} + 1 : 0;
+  return (place << 1 | instruction.guardNegated) << 32 | instruction.guard;
 }
 
 bool Kernel::readsSpecial(std::string_view prefix) const {

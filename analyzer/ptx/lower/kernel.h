@@ -34,6 +34,13 @@ public:
   bool isPolled(InstructionId id) const;
   /// An mbarrier wait that is all that its loop does.
   bool isSpinWait(InstructionId id) const;
+  /// Whether a loop does nothing but test mbarriers, as one does that waits for any or all of
+  /// several.
+  bool onlyWaitsIn(LoopId loop) const {
+    return loop != noIndex && checkedInLoop_[loop] == waitsInLoop_[loop];
+  }
+  /// Equal for two instructions of a block if the same lanes surely run both.
+  std::uint64_t guardKeyOf(InstructionId id) const;
   /// How many checked instructions a loop holds.
   unsigned checkedIn(LoopId loop) const { return checkedInLoop_[loop]; }
 
@@ -49,6 +56,7 @@ private:
 
   std::vector<InstructionId> checked_;
   std::vector<unsigned> checkedInLoop_;
+  std::vector<unsigned> waitsInLoop_;
   std::bitset<static_cast<unsigned>(Op::Unknown) + 1> ops_;
   bool isSynchronous_ = true;
 };

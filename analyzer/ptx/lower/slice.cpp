@@ -66,18 +66,42 @@ Slice::Slice(const Kernel& kernel, Purpose purpose, Tracking tracking)
   }
   if (tracking == Tracking::Everything)
     trackStoresTo(Space::Shared);
+  close();
+  addAssertions();
+  close();
+}
 
+// What a kernel asserts of its arguments and its block is a fact about every launch. Assertions on
+// data, and those in code that the slice does not follow, are taken to hold.
+void Slice::addAssertions() {
+  for (const BlockId id : kernel_.flow.order()) {
+    const Block& block = kernel_.flow.blocks()[id];
+    if (block.begin == block.end || block.successors.size() != 1 || block.loop != noIndex)
+      continue;
+    const Instruction& last = kernel_.at(block.end - 1);
+    const auto isFollowed = [&](BlockId controller) {
+      return duties_[kernel_.flow.blocks()[controller].end - 1] & Computes;
+    };
+    if ((last.op == Op::Bra || last.op == Op::Trap) && last.guard != noIndex &&
+        !(kernel_.facts.originOf({.kind = Kind::Register, .id = last.guard}) &
+          (FromMemory | FromArithmetic)) &&
+        llvm::all_of(controllers_[id], isFollowed))
+      addDuty(block.end - 1, Asserts);
+  }
+}
+
+void Slice::close() {
   while (!work_.empty() || !blockWork_.empty()) {
     if (!blockWork_.empty()) {
       const BlockId block = blockWork_.back();
       blockWork_.pop_back();
       for (const BlockId controller : controllers_[block])
-        addDuty(kernel.flow.blocks()[controller].end - 1, Computes);
+        addDuty(kernel_.flow.blocks()[controller].end - 1, Computes);
       continue;
     }
     const RegisterId id = work_.back();
     work_.pop_back();
-    for (const InstructionId definition : kernel.facts.definitionsOf(id))
+    for (const InstructionId definition : kernel_.facts.definitionsOf(id))
       addDuty(definition, Computes);
   }
 }
@@ -100,10 +124,10 @@ void Slice::addRoot(InstructionId id) {
   const Instruction& instruction = kernel_.at(id);
   const bool mayMiss = isPlainMemory(instruction.op) && instruction.opcode->space == Space::Generic;
   const bool shapesCopies = instruction.op == Op::TensormapReplace;
-  if (purpose_ == Purpose::Explore && !isSignalling(instruction.op) && !mayMiss && !shapesCopies)
-    return addDuty(id, Counts);
-  addDuty(id, Acts);
-  if (purpose_ == Purpose::Check && instruction.op == Op::Ld && !mayMiss)
+  const bool onlyCounts =
+      purpose_ == Purpose::Explore && !isSignalling(instruction.op) && !mayMiss && !shapesCopies;
+  addDuty(id, onlyCounts ? Counts : Acts);
+  if (instruction.op == Op::Ld && !mayMiss)
     findSpeculation(id);
 }
 

@@ -30,6 +30,7 @@ enum Duty : std::uint8_t {
   Stores = 1 << 2,   ///< The value that it stores is tracked.
   Clobbers = 1 << 3, ///< It overwrites tracked memory with data.
   Counts = 1 << 4,   ///< It is only noted as reached.
+  Asserts = 1 << 5,  ///< It is a branch, and one of its ways can only trap.
 };
 
 /// A load whose value one `selp` may throw away. nvcc loads both objects behind a selected pointer.
@@ -54,6 +55,8 @@ public:
 
 private:
   void findControllers();
+  void close();
+  void addAssertions();
   void addRoot(InstructionId id);
   void addDuty(InstructionId id, Duty duty);
   void addOperandsOfEvent(InstructionId id);

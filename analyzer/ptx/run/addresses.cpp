@@ -44,9 +44,13 @@ void noteFirstOverrun(const Step& step, sync::Range range, Taint taint, unsigned
 }
 
 /// An index that comes back inside on a later trip belongs to a ring.
-void noteReturnToBounds(const Step& step) {
+void noteReturnToBounds(const Step& step, sync::Address address) {
   const auto found = step.world.result.overruns.find(step.command.site);
   if (found == step.world.result.overruns.end())
+    return;
+  // One that goes on rising has only run into the next array.
+  const auto& extent = found->second.hazard.extent;
+  if (found->second.wasInside && extent && address > extent->address)
     return;
   const sync::Party& first = found->second.hazard.at;
   const sync::Trips now = step.actor().trips;
@@ -126,6 +130,7 @@ void noteOverrun(const Step& step, sync::Extent extent, Taint taint, unsigned la
                    .extent = extent,
                    .detail = std::move(detail)},
                   taint};
+  overrun.wasInside = step.point().isReached || step.lanes != sync::laneBit(lane);
   overrun.missingCta = isShared && sync::rankOf(extent.address) >= step.world.ctas.size() &&
                        arrayAt(step, extent.address);
   step.world.result.overruns.try_emplace(step.command.site, std::move(overrun));
@@ -156,12 +161,12 @@ SharedOperand sharedOperand(const Step& step, unsigned index, Space space, std::
 
   if (together && holds(step, arrayAt(step, lowest), {lowest, highest - lowest + size})) {
     if (!step.world.result.overruns.empty())
-      noteReturnToBounds(step);
+      noteReturnToBounds(step, lowest);
   } else {
     dropLanesOutOfBounds(step, operand, size);
   }
   if (operand.lanes)
-    step.point().features |= exec::Reached;
+    step.point().isReached = true;
   return operand;
 }
 

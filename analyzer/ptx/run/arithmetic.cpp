@@ -108,31 +108,6 @@ unsigned outcomesOf(const Opcode& opcode) {
   return ifUnordered;
 }
 
-/// Leaves the search a hint on how to turn a comparison of inputs.
-void noteComparison(const Step& step, const Lanes& a, const Lanes& b, bool holds) {
-  const Taint taint = a.taint() | b.taint();
-  const Width width(step.opcode.source);
-  const unsigned lane = step.firstLane();
-  Point& point = step.point();
-  point.taint |= taint;
-  point.features |= holds ? exec::ComparedTrue : exec::ComparedFalse;
-  point.difference = static_cast<Bits>(width.signExtend(a[lane])) - width.signExtend(b[lane]);
-  const Taint grid = step.world.environment.gridTaint();
-  if ((a.taint() & grid) && !(b.taint() & grid))
-    step.world.result.gridBounds |= b.taint();
-  else if ((b.taint() & grid) && !(a.taint() & grid))
-    step.world.result.gridBounds |= a.taint();
-}
-
-bool forceOutcome(const Step& step, Taint taint) {
-  const auto forced = step.world.plan.forced.find(step.strand.pc);
-  if (forced == step.world.plan.forced.end() || llvm::is_contained(step.warp.forced, forced->first))
-    return false;
-  step.warp.forced.push_back(forced->first);
-  step.write(0, forced->second, taint);
-  return true;
-}
-
 /// What a comparison writes if it holds.
 Bits truthValueOf(const Opcode& opcode) {
   if (opcode.op == Op::Setp)
@@ -145,11 +120,6 @@ template <typename Holds> void compareWith(const Step& step, Holds holds) {
   const Opcode& opcode = step.opcode;
   const Lanes left = step.read(1);
   const Lanes right = step.read(2);
-  const Taint taint = left.taint() | right.taint();
-  if (taint && !step.world.plan.forced.empty() && forceOutcome(step, taint))
-    return;
-  if (taint)
-    noteComparison(step, left, right, holds(left[step.firstLane()], right[step.firstLane()]));
   const Type source = opcode.source;
   if (step.argumentCount() == 3 && step.partCount(0) == 1 && step.command.op == Op::Setp)
     return applyToLanes(step, 0, holds, left, right);
@@ -157,7 +127,7 @@ template <typename Holds> void compareWith(const Step& step, Holds holds) {
   const Bits truth = truthValueOf(opcode);
   const Lanes third = step.read(3);
   const Bits flip = step.argument(3).negated;
-  writeTwo(step, taint | third.taint(), [&](unsigned lane) {
+  writeTwo(step, left.taint() | right.taint() | third.taint(), [&](unsigned lane) {
     const auto combined = [&, other = (third[lane] ^ flip) & 1](Bits own) {
       return truth * (opcode.has(Qualifier::And)  ? own & other
                       : opcode.has(Qualifier::Or) ? own | other

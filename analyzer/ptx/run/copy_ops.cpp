@@ -120,7 +120,7 @@ void accessBuffer(const Step& step, const BulkCopy& copy, Address start, Action 
     const auto barrier = world.barrierOffsets.upper_bound(sync::offsetOf(start));
     const std::uint32_t end = endOfArray(step, start);
     if (copy.map)
-      world.session.copySizes.noteCopy(
+      world.session.copyEvidence.noteCopy(
           *copy.map, start, barrier == world.barrierOffsets.end() ? end : std::min(end, *barrier));
     if (action != Action::Read)
       world.shared.forget(start, copy.size.value_or(exec::smallestCopy));

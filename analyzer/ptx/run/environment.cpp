@@ -9,27 +9,6 @@ namespace {
 using exec::Input;
 using exec::Value;
 
-/// The top bits of an input's key.
-enum class Source : std::uint64_t {
-  Argument = 1,
-  Memory,
-  ClusterIndex,
-  ClustersAfter,
-  StolenTiles
-};
-
-std::uint64_t keyOf(Source source, std::uint64_t detail) {
-  return static_cast<std::uint64_t>(source) << 56 | detail;
-}
-
-constexpr unsigned bufferShift = 36;
-
-/// A buffer of its own, far from any other.
-std::int64_t pointerFor(std::uint64_t key) {
-  constexpr std::uint64_t buffers = 1 << 18;
-  return (exec::scramble(key) % buffers + 1) << bufferShift;
-}
-
 unsigned extentOf(const Dim3& shape, unsigned axis) {
   return axis == 0 ? shape.x : axis == 1 ? shape.y : shape.z;
 }
@@ -56,7 +35,8 @@ std::optional<std::uint64_t> laneMask(std::string_view name, unsigned lane) {
 } // namespace
 
 Environment::Environment(Session& session, const exec::Assignment& assignment)
-    : session_(session), assignment_(assignment), dataBase_(valueOf(exec::dataBase).bits),
+    : terms(session.terms), session_(session), assignment_(assignment),
+      dataBase_(valueOf(exec::dataBase).bits),
       dataSpread_(std::max<std::uint64_t>(valueOf(exec::dataSpread).bits, 1)) {}
 
 bool Environment::variesInWarp(std::string_view name) {
@@ -64,21 +44,9 @@ bool Environment::variesInWarp(std::string_view name) {
 }
 
 Value Environment::valueOf(exec::InputId input) const {
-  const bool pinned = session_.inputs[input].kind == Input::Kind::Pinned;
-  return {static_cast<std::uint64_t>(session_.inputs.valueOf(input, assignment_)),
+  const bool pinned = session_.inputs.all[input].kind == Input::Kind::Pinned;
+  return {static_cast<std::uint64_t>(session_.inputs.all.valueOf(input, assignment_)),
           pinned ? 0 : exec::taintOf(input)};
-}
-
-Value Environment::gridInput(std::string_view name, unsigned axis) {
-  const Source source = name == "%ctaid" ? Source::ClusterIndex : Source::ClustersAfter;
-  const Value value = valueOf(session_.inputs.find(keyOf(source, axis), [&] {
-    const std::string what = session_.shapes.cluster.count() > 1 ? "cluster" : "block";
-    const std::string title =
-        source == Source::ClusterIndex ? what + " index" : what + "s after this one";
-    return Input{title + " in " + "xyz"[axis], Input::Kind::Index, 0};
-  }));
-  gridTaint_ |= value.taint;
-  return value;
 }
 
 // The grid ends at this cluster unless the search says otherwise, so that a persistent kernel takes
@@ -94,12 +62,12 @@ Value Environment::geometry(std::string_view name, unsigned axis, unsigned cta, 
     return {coordinateOf(cta, shapes.cluster, axis)};
   if (name == "%cluster_nctaid")
     return {clusterExtent};
-  const Value index = gridInput("%ctaid", axis);
+  const Value index = valueOf(session_.inputs.clusterIndex(axis));
   if (name == "%clusterid")
     return index;
   if (name == "%ctaid")
     return {index.bits * clusterExtent + coordinateOf(cta, shapes.cluster, axis), index.taint};
-  const Value after = gridInput("%nctaid", axis);
+  const Value after = valueOf(session_.inputs.clustersAfter(axis));
   const std::uint64_t clusters = index.bits + 1 + after.bits;
   return {name == "%nctaid" ? clusters * clusterExtent : clusters, index.taint | after.taint};
 }
@@ -130,10 +98,28 @@ Value Environment::special(std::string_view name, unsigned cta, unsigned thread)
   return {name.starts_with("%reserved_smem") ? 0U : 1U};
 }
 
+explore::TermId Environment::termOfSpecial(std::string_view name, unsigned cta) {
+  using explore::Operator;
+  constexpr explore::NumberType word{explore::NumberType::Kind::Unsigned, 32};
+  explore::Terms& all = session_.terms;
+  const unsigned axis = std::min<unsigned>(name.back() - 'x', 2);
+  const auto plus = [&](explore::TermId term, unsigned constant) {
+    return constant ? all.make(Operator::Add, word, term, all.constant(constant)) : term;
+  };
+  explore::TermId term = all.input(session_.inputs.clusterIndex(axis), word);
+  if (name.starts_with("%n"))
+    term = plus(
+        all.make(Operator::Add, word, term, all.input(session_.inputs.clustersAfter(axis), word)),
+        1);
+  if (const unsigned extent = extentOf(session_.shapes.cluster, axis);
+      extent > 1 && name.find("ctaid") != std::string_view::npos)
+    term = all.make(Operator::Mul, word, term, all.constant(extent));
+  return name.starts_with("%ctaid") ? plus(term, coordinateOf(cta, session_.shapes.cluster, axis))
+                                    : term;
+}
+
 Value Environment::stolenTiles() {
-  return valueOf(session_.inputs.find(keyOf(Source::StolenTiles, 0), [] {
-    return Input{"clusters cancelled", Input::Kind::Index, 0};
-  }));
+  return valueOf(session_.inputs.stolenTiles());
 }
 
 // Raising the base makes neighbours grow apart too, as the offsets of a ragged batch do.
@@ -165,7 +151,8 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
     const Variable& variable = kernel.module.variables[placement->variable];
     const std::uint64_t offset = within - placement->begin;
     if (space == Space::Param)
-      return argument(*placement, offset, load);
+      return readInputs(address, session_.inputs.argument(placement->variable, offset, load),
+                        load.size);
     const bool isTable = space == Space::Const || variable.isArray;
     if (isTable && offset + load.size <= variable.initialBytes.size()) {
       Value value;
@@ -174,84 +161,34 @@ Value Environment::firstRead(std::uint64_t address, const ExternalLoad& load) {
       return value;
     }
   }
-  const auto [key, input, isPointer, mayVary] = memoryInputOf(load);
-
+  const bool mayVary =
+      kernel.facts.originOf(addressOf(kernel.function, kernel.at(load.site))) & FromThreadId;
   // Sizes and offsets have at least 32 bits.
   if (!load.isUniform || (mayVary && load.size < 4))
-    return isPointer ? Value{static_cast<std::uint64_t>(pointerFor(address))}
-                     : data(address, load.size, address);
-  Value value = valueOf(input);
-  if (isPointer && value.bits)
-    value.bits = pointerFor(address);
+    return session_.inputs.loadsPointer(load)
+               ? Value{static_cast<std::uint64_t>(pointerFor(address))}
+               : data(address, load.size, address);
+  Value value = readInputs(address, session_.inputs.loaded(address, load), load.size);
   // Another warp may read another element here, and would get another value.
   if (mayVary)
     value.taint |= exec::dataTaint;
   return value;
 }
 
-const Environment::MemoryInput& Environment::memoryInputOf(const ExternalLoad& load) {
-  const std::uint64_t key = keyOf(Source::Memory, std::uint64_t{load.site} << 8 | load.element);
-  if (key == lastInput_.key)
-    return lastInput_;
-  const Kernel& kernel = session_.kernel;
-  const Instruction& instruction = kernel.at(load.site);
-  const exec::InputId input = session_.inputs.find(key, [&] {
-    const unsigned line = session_.source.lineOf(instruction.range.begin);
-    return describe("the value loaded on line " + std::to_string(line), key, load);
-  });
-  const bool mayVary =
-      kernel.facts.originOf(addressOf(kernel.function, instruction)) & FromThreadId;
-  lastInput_ = {key, input, session_.inputs[input].kind == Input::Kind::Pointer, mayVary};
-  return lastInput_;
-}
-
-Value Environment::argument(const Placement& parameter, std::uint64_t offset,
-                            const ExternalLoad& load) {
-  const std::uint64_t key = keyOf(Source::Argument, parameter.begin + offset);
-  return valueOf(session_.inputs.find(key, [&] {
-    const Variable& variable = session_.kernel.module.variables[parameter.variable];
-    std::string name(variable.shortName());
-    if (variable.isArray)
-      name += "+" + std::to_string(offset);
-    const auto pin = pinOf(parameter.variable, offset);
-    // Two fields of 32 bits may be read as one of 64.
-    if (const auto upper = load.size == 8 ? pinOf(parameter.variable, offset + 4) : std::nullopt)
-      return Input{name, Input::Kind::Pinned, *upper << 32 | (pin.value_or(1) & 0xffffffff)};
-    if (pin)
-      return Input{name, Input::Kind::Pinned, *pin};
-    if (variable.isPointer)
-      return Input{name, Input::Kind::Pointer, pointerFor(key)};
-    return describe(name, key, load);
-  }));
-}
-
-Input Environment::describe(std::string name, std::uint64_t key, const ExternalLoad& load) const {
-  const Kernel& kernel = session_.kernel;
-  const Instruction& instruction = kernel.at(load.site);
-  const Operand& result = kernel.function.partsOf(kernel.operandsAt(load.site)[0])[load.element];
-  const Type type = instruction.opcode->type;
-  if (load.size == 8 && !type.isInexact() && result.kind == Operand::Kind::Register &&
-      kernel.facts.isPointer(result.id))
-    return {std::move(name), Input::Kind::Pointer, pointerFor(key)};
-  if (type.kind == Type::Kind::Float)
-    return {std::move(name), Input::Kind::Real,
-            type.bits == 64 ? std::bit_cast<std::int64_t>(1.0) : std::bit_cast<std::int32_t>(1.0F)};
-  if (instruction.op == Op::Atom)
-    return {std::move(name), Input::Kind::Index, 0};
-  return {std::move(name), Input::Kind::Size, 1};
-}
-
-std::optional<std::int64_t> Environment::pinOf(std::uint32_t variable, std::uint64_t offset) const {
-  const auto& parameters = session_.kernel.function.parameters;
-  const auto position =
-      llvm::find_if(parameters, [&](const Operand& each) { return each.id == variable; }) -
-      parameters.begin();
-  const Variable& parameter = session_.kernel.module.variables[variable];
-  for (const PinnedParam& pin : session_.launch.params)
-    if (pin.offset == offset && (pin.name == parameter.name || pin.name == parameter.shortName() ||
-                                 pin.name == std::to_string(position)))
-      return pin.value;
-  return std::nullopt;
+Value Environment::readInputs(std::uint64_t address, const InputTable::Parts& parts,
+                              unsigned size) {
+  const unsigned each = size / parts.size();
+  Value whole;
+  for (const auto [index, input] : llvm::enumerate(parts)) {
+    const Value part = valueOf(input);
+    const std::uint64_t bits = part.bits & llvm::maskTrailingOnes<std::uint64_t>(8 * each);
+    whole = {whole.bits | bits << 8 * each * index, whole.taint | part.taint};
+    const explore::NumberType type{explore::NumberType::Kind::Unsigned,
+                                   static_cast<std::uint8_t>(8 * each)};
+    if (part.taint)
+      terms.write(address + each * index, each, session_.terms.input(input, type), bits);
+  }
+  return whole;
 }
 
 } // namespace warplint::ptx

@@ -4,18 +4,9 @@
 
 #include "analyzer/exec/value_memory.h"
 #include "analyzer/ptx/run/run.h"
+#include "analyzer/ptx/run/term_memory.h"
 
 namespace warplint::ptx {
-
-/// Where a load from outside happens.
-struct ExternalLoad {
-  InstructionId site = 0;
-  /// Which part of a vector.
-  unsigned element = 0;
-  unsigned size = 0;
-  /// All lanes read the same address.
-  bool isUniform = false;
-};
 
 class Environment {
 public:
@@ -24,8 +15,8 @@ public:
   /// The value of a special register in one thread.
   exec::Value special(std::string_view name, unsigned cta, unsigned thread);
   static bool variesInWarp(std::string_view name);
-  /// Of the inputs that stand for the cluster's place in the grid.
-  exec::Taint gridTaint() const { return gridTaint_; }
+  /// For one whose value has a taint.
+  explore::TermId termOfSpecial(std::string_view name, unsigned cta);
   /// How many times `try_cancel` succeeds.
   exec::Value stolenTiles();
 
@@ -40,33 +31,20 @@ public:
   exec::Value data(std::uint64_t key, unsigned size, std::uint64_t address = 0) const;
   std::size_t bytes() const { return memory_.bytes(); }
 
-private:
-  /// What stands behind one element of one load from global memory.
-  struct MemoryInput {
-    std::uint64_t key = 0;
-    exec::InputId input = 0;
-    bool isPointer = false;
-    /// Its address depends on the thread.
-    bool mayVary = false;
-  };
+  /// How the values in memory were computed, as far as traced warps know.
+  TermMemory terms;
 
-  const MemoryInput& memoryInputOf(const ExternalLoad& load);
+private:
   exec::Value valueOf(exec::InputId input) const;
-  exec::Value gridInput(std::string_view name, unsigned axis);
   exec::Value geometry(std::string_view name, unsigned axis, unsigned cta, unsigned thread);
   exec::Value firstRead(std::uint64_t address, const ExternalLoad& load);
-  exec::Value argument(const Placement& parameter, std::uint64_t offset, const ExternalLoad& load);
-  exec::Input describe(std::string name, std::uint64_t key, const ExternalLoad& load) const;
-  std::optional<std::int64_t> pinOf(std::uint32_t variable, std::uint64_t offset) const;
+  exec::Value readInputs(std::uint64_t address, const InputTable::Parts& parts, unsigned size);
 
   Session& session_;
   const exec::Assignment& assignment_;
   exec::ValueMemory memory_;
-  exec::Taint gridTaint_ = 0;
   std::uint64_t dataBase_;
   std::uint64_t dataSpread_;
-  /// The lanes of a load ask for it one after another.
-  MemoryInput lastInput_;
 };
 
 } // namespace warplint::ptx

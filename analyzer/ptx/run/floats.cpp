@@ -98,7 +98,7 @@ void computeUnmodelled(const Step& step) {
   Taint taint = 0;
   hashOperands(step, taint);
   const InstructionId site = step.command.site;
-  if (!(taint & exec::dataTaint) && step.point().executions++ == 0 &&
+  if (!(taint & exec::dataTaint) && step.point().count++ == 0 &&
       (!step.opcode.type.isInexact() || maySteer(step.world.kernel, site)))
     step.world.noteBlindSpot(site, "unknown-value",
                              "the result of '" + std::string(step.opcode.spelling) +

@@ -2,6 +2,7 @@
 
 #include "analyzer/ptx/lower/coasting.h"
 #include "analyzer/ptx/run/effects.h"
+#include "analyzer/ptx/run/tracing.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,6 +16,9 @@ constexpr std::uint64_t mostSteps = 30'000'000;
 constexpr std::uint64_t mostPerformed = 3'000'000;
 constexpr std::size_t mostAccesses = 500'000;
 constexpr std::size_t mostValueBytes = std::size_t{256} << 20;
+
+/// A run is not cut short while it has cost next to nothing.
+constexpr std::uint64_t stepsOfShortRun = 50'000;
 
 /// Where a loop of more trips than this cannot be skipped through, it is checked only at its ends.
 /// Its synchronisation still runs in between.
@@ -30,6 +34,11 @@ Strand& split(Warp& warp, Strand& strand, LaneMask lanes) {
   part.lanes = lanes;
   strand.lanes &= ~lanes;
   return warp.strands.emplace_back(std::move(part));
+}
+
+void noteSteered(const Warp& warp, CommandVisits& point) {
+  point.firstSteered = std::min(point.firstSteered, warp.id);
+  point.isTraced |= warp.isTraced();
 }
 
 /// The nearest command ahead at which other lanes of the warp stand.
@@ -74,11 +83,14 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
       strand.trips[command.depth - 1] = 0;
       strand.coasting &= ~(1U << (command.depth - 1));
       world_.result.trips[command.loop] = std::max(world_.result.trips[command.loop], 1U);
+      if (warp.isTraced())
+        world_.result.trace->enterLoop(warp.id, command.loop);
       break;
     case Kind::Count:
       if (lanes)
         noteExecution(warp, strand, command, lanes);
       break;
+    case Kind::Assert: checkAssertion(warp, strand, command, lanes); break;
     case Kind::Yield: ++strand.pc; return true;
     case Kind::Meet:
       if (strand.lanes == warp.live)
@@ -95,55 +107,88 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
   return false;
 }
 
+void Interpreter::compute(const Step& step) {
+  if (step.warp.isTraced())
+    return computeAndTrace(step);
+  ptx::compute(step);
+  if (step.command.op != Op::Setp || world_.plan.forced.empty())
+    return;
+  if (const Taint taint = step.read(0).taint())
+    if (const auto outcome = forcedOutcome(step.warp, step.strand))
+      step.write(0, *outcome, taint);
+}
+
+std::optional<bool> Interpreter::forcedOutcome(Warp& warp, const Strand& strand) {
+  const auto forced = world_.plan.forced.find(strand.pc);
+  if (forced == world_.plan.forced.end() || llvm::is_contained(warp.forced, strand.pc))
+    return std::nullopt;
+  warp.forced.push_back(strand.pc);
+  return forced->second;
+}
+
 LaneMask Interpreter::guardedLanes(Warp& warp, const Strand& strand, const Command& command) {
+  const bool decides = command.kind == Kind::Jump || command.isGoal;
+  if (const auto outcome =
+          decides && !world_.plan.forced.empty() ? forcedOutcome(warp, strand) : std::nullopt) {
+    const Lanes old = warp.registers.read(command.guard, strand.lanes);
+    if (old.isUniform() || (old.taint() & exec::dataTaint))
+      warp.registers.write(command.guard, strand.lanes, warp.live, *outcome, old.taint());
+  }
   const Lanes guard = warp.registers.read(command.guard, strand.lanes);
   const LaneMask lanes = truthOf(guard, strand.lanes, command.guardNegated);
-  if (command.kind != Kind::Jump && !command.isGoal)
+  if (!decides)
     return lanes;
-  Point& point = world_.result.points[strand.pc];
+  CommandVisits& point = world_.result.points[strand.pc];
+  point.went[true] |= lanes != 0;
+  point.went[false] |= lanes != strand.lanes;
+  if (!guard.taint())
+    return lanes;
   point.taint |= guard.taint();
-  const bool went = lanes != 0;
-  point.features |= went ? exec::WentTrue : exec::WentFalse;
-  if (went && lanes != strand.lanes)
-    point.features |=
-        command.kind == Kind::Jump ? exec::WentFalse | exec::Diverged : exec::Diverged;
-  else if (command.kind != Kind::Jump)
-    return lanes;
-  else if (point.executions && point.lastWarp == warp.id && point.lastWent != went)
-    point.features |= went ? exec::TurnedTrue : exec::TurnedFalse;
-  point.lastWarp = warp.id;
-  point.lastWent = went;
+  noteSteered(warp, point);
+  if (warp.isTraced())
+    traceGuard(world_, warp, strand, command, lanes);
   return lanes;
+}
+
+void Interpreter::checkAssertion(Warp& warp, const Strand& strand, const Command& command,
+                                 LaneMask failing) {
+  const Taint taint = warp.registers.read(command.guard, strand.lanes).taint();
+  if (taint & exec::dataTaint)
+    return;
+  if (failing && !world_.result.failedAssertion)
+    world_.result.failedAssertion = {explore::Misfit::Kind::Assertion, command.site, taint};
+  if (taint && warp.isTraced())
+    traceAssertion(world_, warp, strand, command);
 }
 
 // An access counts as reached only once it has hit an array, and says so itself.
 void Interpreter::noteExecution(const Warp& warp, const Strand& strand, const Command& command,
                                 LaneMask lanes) {
-  Point& point = world_.result.points[strand.pc];
-  ++point.executions;
+  CommandVisits& point = world_.result.points[strand.pc];
+  ++point.count;
   point.warps |= 1U << warp.index;
   point.lanes |= lanes;
   const bool hasAddress =
       (isPlainMemory(command.op) || isOnChipAccess(command.op)) && (command.duties & Acts);
-  if (command.isGoal && !hasAddress)
-    point.features |= exec::Reached;
-}
-
-bool Interpreter::hasFoundSought() {
-  const auto& hazards = world_.machine.log.hazards();
-  const std::size_t known = std::exchange(knownHazards_, hazards.size());
-  return llvm::any_of(llvm::drop_begin(hazards, known), world_.plan.isSought);
+  point.isReached |= command.isGoal && !hasAddress;
 }
 
 bool Interpreter::perform(Warp& warp, Strand& strand, const Command& command, LaneMask lanes) {
   noteExecution(warp, strand, command, lanes);
   Step step(world_, warp, strand, command, lanes);
-  ptx::perform(step);
+  if (warp.isTraced())
+    performAndTrace(step);
+  else
+    ptx::perform(step);
+  // What it stores may steer another warp.
+  if ((command.duties & Stores) && command.op == Op::St && step.read(1).taint() &&
+      !(step.read(1).taint() & exec::dataTaint))
+    noteSteered(warp, step.point());
   strand.forced = false;
-  if (world_.result.needsTracking || (world_.plan.isSought && hasFoundSought()))
-    stop(exec::Outcome::CutShort, command.site);
+  if (world_.result.needsTracking)
+    stop(Outcome::CutShort, command.site);
   else if (++performed_ > mostPerformed || world_.machine.meter.isSpent())
-    stop(exec::Outcome::OutOfBudget, command.site);
+    stop(Outcome::OutOfBudget, command.site);
   if (step.blocked == strand.lanes) {
     strand.wait = std::move(step.wait);
   } else if (step.blocked) {
@@ -160,8 +205,8 @@ bool Interpreter::perform(Warp& warp, Strand& strand, const Command& command, La
 }
 
 bool Interpreter::branch(Warp& warp, Strand& strand, const Command& command, LaneMask lanes) {
-  Point& point = world_.result.points[strand.pc];
-  ++point.executions;
+  CommandVisits& point = world_.result.points[strand.pc];
+  ++point.count;
   if (command.join && (point.taint & exec::dataTaint))
     strand.steeredByDataUntil = std::max(strand.steeredByDataUntil, command.join);
   if (!lanes) {
@@ -190,7 +235,9 @@ void Interpreter::jump(Warp& warp, Strand& strand, Pc target) {
   const std::size_t valueBytes = world_.local.bytes() + world_.environment.bytes();
   if (world_.result.steps > mostSteps || world_.machine.memory.accessCount() > mostAccesses ||
       valueBytes > mostValueBytes)
-    stop(exec::Outcome::OutOfBudget, entry.site);
+    stop(Outcome::OutOfBudget, entry.site);
+  else if (world_.plan.stepLimit && world_.result.steps > world_.plan.stepLimit)
+    stop(Outcome::CutShort, entry.site);
   if (entry.kind == Kind::EnterLoop && !std::exchange(strand.spun, false))
     startTrip(warp, strand, entry);
 }
@@ -215,8 +262,11 @@ void Interpreter::startTrip(Warp& warp, Strand& strand, const Command& entry) {
   }
   std::uint32_t& most = world_.result.trips[entry.loop];
   most = std::max(most, trip + 1);
-  if (trip >= world_.session.tripLimits[entry.loop] && isSteered(entry.loop))
-    stop(exec::Outcome::CutShort, entry.site);
+  if (warp.isTraced())
+    world_.result.trace->startTrip(warp.id, entry.loop, trip);
+  if (trip >= world_.plan.tripLimit && isSteered(entry.loop) &&
+      world_.result.steps > stepsOfShortRun)
+    stop(Outcome::CutShort, entry.site);
 
   const bool coasts = shouldCoast(entry.loop, trip, watch);
   if (coasts && coastingPath_.empty())
@@ -248,9 +298,14 @@ LoopWatch* Interpreter::watchOf(Warp& warp, LoopId loop, std::uint32_t trip) {
 void Interpreter::dispatch(Warp& warp, Strand& strand, const Command& command) {
   const Lanes index =
       warp.registers.read(world_.code.arguments[command.firstArgument].slot, strand.lanes);
-  Point& point = world_.result.points[strand.pc];
+  CommandVisits& point = world_.result.points[strand.pc];
   point.taint |= index.taint();
-  ++point.executions;
+  ++point.count;
+  if (index.taint()) {
+    noteSteered(warp, point);
+    if (warp.isTraced())
+      traceSwitch(world_, warp, strand, command);
+  }
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the strand is erased below.
   const Strand whole = strand;
   warp.strands.erase(&strand);
@@ -258,7 +313,6 @@ void Interpreter::dispatch(Warp& warp, Strand& strand, const Command& command) {
     Strand& part = warp.strands.emplace_back(whole);
     part.lanes = lanes;
     part.pc += 1 + entry % command.argumentCount;
-    world_.result.points[part.pc].features |= exec::WentTrue;
   });
 }
 
@@ -272,7 +326,7 @@ void Interpreter::leave(Warp& warp, Strand& strand, const Command& command) {
       other.wait = {};
 }
 
-void Interpreter::stop(exec::Outcome outcome, InstructionId site) {
+void Interpreter::stop(Outcome outcome, InstructionId site) {
   stopped_ = true;
   world_.result.outcome = outcome;
   world_.result.lastSite = site;

@@ -16,8 +16,11 @@ public:
   bool hasStopped() const { return stopped_; }
 
 private:
+  void compute(const Step& step);
+  std::optional<bool> forcedOutcome(Warp& warp, const Strand& strand);
+  void checkAssertion(Warp& warp, const Strand& strand, const Command& command, LaneMask failing);
+
   /// Each returns whether the strand can simply go on.
-  bool hasFoundSought();
   bool perform(Warp& warp, Strand& strand, const Command& command, LaneMask lanes);
   bool branch(Warp& warp, Strand& strand, const Command& command, LaneMask lanes);
   void dispatch(Warp& warp, Strand& strand, const Command& command);
@@ -34,7 +37,7 @@ private:
   bool isSteered(LoopId loop) const;
   /// In the trial with the same inputs; 0 if this is one.
   std::uint32_t knownTripsOf(LoopId loop) const;
-  void stop(exec::Outcome outcome, InstructionId site);
+  void stop(Outcome outcome, InstructionId site);
 
   World& world_;
   std::span<const Command> commands_;
@@ -42,7 +45,6 @@ private:
   /// From `findCoastingPath`, once a strand coasts.
   std::vector<Pc> coastingPath_;
   std::uint64_t performed_ = 0;
-  std::size_t knownHazards_ = 0;
   bool stopped_ = false;
 };
 

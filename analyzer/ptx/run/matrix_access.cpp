@@ -101,7 +101,7 @@ void accessWmmaTile(const Step& step) {
       ranges.push_back(range);
   }
   if (!ranges.empty())
-    step.point().features |= exec::Reached;
+    step.point().isReached = true;
   accessTile(step, ranges, taint & exec::dataTaint);
 }
 

@@ -164,8 +164,10 @@ void waitOnMbarrier(Step& step) {
     const unsigned parity = subject & 1;
     noteUse(step, address, &exec::MbarrierUse::waits);
     if (step.machine().mbarriers.tryWait(step.actor(lanes), address, parity, semanticsOf(step))) {
-      step.world.result.phases[address] = step.machine().mbarriers.phaseOf(address);
-      ++step.warp.effects;
+      step.world.result.phases[address] = {step.machine().mbarriers.phaseOf(address),
+                                           step.command.site};
+      // A loop that tests several mbarriers has got nowhere until it ends.
+      step.warp.effects += spins || !step.world.kernel.onlyWaitsIn(step.command.loop);
       return;
     }
     failed |= lanes;

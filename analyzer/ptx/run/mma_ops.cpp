@@ -46,7 +46,7 @@ Issue issueTo(const Step& step, Unit unit) {
   const bool inPair = byOneThread && step.has(Qualifier::PairOfCtas);
   forEachCta(step, inPair ? 3U << (rank & ~1U) : 1U << rank,
              [&](unsigned cta) { issue.ctas |= 1U << cta; });
-  step.point().features |= exec::Reached;
+  step.point().isReached = true;
   return issue;
 }
 
@@ -311,7 +311,7 @@ void allocateTensorMemory(const Step& step) {
 void freeTensorMemory(const Step& step) {
   const TensorPlace place = tensorPlace(step, 0);
   const unsigned columns = std::min<unsigned>(step.scalar(1), sync::tensorColumns);
-  step.point().features |= exec::Reached;
+  step.point().isReached = true;
   accessColumns({step, step.actor(), {}, sync::noCompletion, 1U << step.warp.cta}, Action::Write,
                 place, columns, allBands);
   step.world.ctas[step.warp.cta].freedColumns |= ~Cta::Columns() >> (sync::tensorColumns - columns)

@@ -137,7 +137,7 @@ private:
       for (const Strand& strand : warp.strands) {
         blocked.push_back(describe(warp, strand));
         if (strand.wait.isExternal) {
-          world_.result.outcome = exec::Outcome::CutShort;
+          world_.result.outcome = Outcome::WaitsOutside;
           world_.result.lastSite = blocked.back().actor.site;
           return;
         }
@@ -145,7 +145,7 @@ private:
     }
     if (blocked.empty())
       return world_.machine.finish();
-    world_.result.outcome = exec::Outcome::Hung;
+    world_.result.outcome = Outcome::Hung;
     world_.result.lastSite = blocked.front().actor.site;
     if (world_.checks())
       world_.machine.reportDeadlock(blocked);
@@ -174,16 +174,24 @@ bool isSpoiltBySkip(const World& world) {
     return false;
   if (world.findings() > *world.findingsBeforeSkip)
     return true;
-  if (world.result.outcome == exec::Outcome::Finished)
+  if (world.result.outcome == Outcome::Finished)
     return !haveSkippedAlike(world);
-  return world.result.outcome != exec::Outcome::CutShort;
+  return world.result.outcome == Outcome::Hung || world.result.outcome == Outcome::OutOfBudget;
 }
 
 RunResult takeResult(World& world) {
   world.result.hazards = world.machine.log.hazards();
   for (const sync::PhaseLedger& ledger : world.machine.mbarriers.ledgers())
     if (!world.checks() && !world.openExpectations.contains(ledger.expecter.site))
-      world.session.copySizes.notePhase(ledger);
+      world.session.copyEvidence.notePhase(ledger);
+  if (world.checks()) {
+    const Kernel& kernel = world.kernel;
+    world.result.usage = exec::usageOf(world.machine.memory.history(), [&](sync::SiteId site) {
+      const Instruction& store = kernel.at(site);
+      return store.op == Op::St &&
+             (kernel.facts.originOf(addressOf(kernel.function, store)) & FromThreadId);
+    });
+  }
   return std::move(world.result);
 }
 

@@ -3,25 +3,28 @@
 
 #include "analyzer/exec/analysis.h"
 #include "analyzer/exec/copy_sizes.h"
-#include "analyzer/exec/search.h"
+#include "analyzer/exec/usage.h"
+#include "analyzer/explore/target.h"
 #include "analyzer/ptx/lower/code.h"
+#include "analyzer/ptx/lower/graph.h"
+#include "analyzer/ptx/run/input_table.h"
 
 namespace warplint::ptx {
 
-struct Shapes {
-  Dim3 threads;
-  Dim3 cluster;
-};
+using explore::Outcome;
+using explore::Shapes;
 
 /// What all the runs of one kernel at one shape share.
 struct Session {
   const Kernel& kernel;
-  const SourceText& source;
+  const Graph& graph;
   const Launch& launch;
+  InputTable& inputs;
+  explore::Terms& terms;
   Shapes shapes;
   bool strict = false;
-  exec::Inputs inputs;
-  /// Trials add evidence, and checks use the result.
+  /// Trials add to the first, and checks use the second, which is solved from it.
+  exec::CopySizes copyEvidence;
   exec::CopySizes copySizes;
   /// By their offset.
   std::map<std::uint32_t, exec::MbarrierUse> mbarriers;
@@ -30,27 +33,18 @@ struct Session {
   exec::LaneArena arena;
   /// The ranges of each matrix operand that has been read, by its descriptor and shape.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::vector<sync::Range>> footprints;
-  /// For each loop that inputs steer: the trip at which a run is cut short.
-  std::vector<std::uint32_t> tripLimits;
+  /// The warps whose decisions a trial records. Empty for all.
+  std::set<sync::WarpId> tracedWarps;
   std::function<bool(InstructionId load, InstructionId release)> isPinned;
 };
 
 /// What a run saw at one command.
-struct Point {
-  /// A set of `exec::Feature`s.
-  std::uint8_t features = 0;
-  /// For a branch: the warp that took it last, and whether it jumped.
-  bool lastWent = false;
-  std::uint16_t lastWarp = 0;
-  std::uint32_t executions = 0;
-  /// One bit for each warp of a CTA.
-  std::uint32_t warps = 0;
-  /// The lanes that have run it, in any warp.
-  sync::LaneMask lanes = 0;
-  /// Of its guard, or of a comparison's operands.
-  exec::Taint taint = 0;
+struct CommandVisits : explore::Visits {
   exec::Taint addressTaint = 0;
-  std::int64_t difference = 0;
+  /// The first warp of the cluster that came here with something that inputs steer, and whether any
+  /// such warp was traced.
+  sync::WarpId firstSteered = sync::noWarp;
+  bool isTraced = false;
 };
 
 /// An access outside its array. Whether the kernel or the arguments are to blame is decided later.
@@ -58,6 +52,8 @@ struct Overrun {
   sync::Hazard hazard;
   exec::Taint taint = 0;
 
+  /// The instruction had been inside its array before.
+  bool wasInside = false;
   /// A later trip of the same loop was inside again, so the index is a ring's, not a bound's.
   bool wrapped = false;
   /// It names a CTA that the cluster lacks.
@@ -72,17 +68,16 @@ struct BlindSpot {
 };
 
 struct RunResult {
-  exec::Outcome outcome = exec::Outcome::Finished;
+  Outcome outcome = Outcome::Finished;
   std::uint64_t steps = 0;
   unsigned ctas = 1;
   /// It read a value that a higher level of tracking would know, and stopped.
   bool needsTracking = false;
-  std::vector<Point> points;
+  std::vector<CommandVisits> points;
   /// The most trips that any one entry into each loop made.
   std::vector<std::uint32_t> trips;
-  /// For the address of each mbarrier that was waited on: the phases that ended.
-  llvm::DenseMap<std::uint64_t, std::uint32_t> phases;
-  exec::Taint gridBounds = 0;
+  /// For the address of each mbarrier that was waited on: the phases that ended, and the last wait.
+  llvm::DenseMap<std::uint64_t, std::pair<std::uint32_t, InstructionId>> phases;
   /// Of the operands of barriers and other signals.
   exec::Taint signalTaint = 0;
   /// Where it stopped, if it was cut short.
@@ -91,9 +86,12 @@ struct RunResult {
   std::vector<sync::Hazard> hazards;
   std::map<InstructionId, Overrun> overruns;
   std::optional<BlindSpot> blindSpot;
+  std::optional<explore::Misfit> failedAssertion;
+  std::optional<explore::Trace> trace;
+  exec::Usage usage;
 };
 
-/// Comparisons that are given an outcome the first time each warp makes them.
+/// Comparisons, and guards, that are given an outcome the first time each warp comes to them.
 using ForcedOutcomes = std::map<Pc, bool>;
 
 struct RunPlan {
@@ -104,8 +102,10 @@ struct RunPlan {
   ForcedOutcomes forced;
   /// A wait outside a spin loop fails the first time, as it always may.
   bool peeksFail = false;
-  /// If set, the run is cut short at the first hazard for which it holds.
-  std::function<bool(const sync::Hazard&)> isSought;
+  /// A loop that inputs steer is cut short at this many trips.
+  std::uint32_t tripLimit = 0;
+  /// And any loop at this many steps, if it is not 0.
+  std::uint64_t stepLimit = 0;
 };
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan);

@@ -58,7 +58,7 @@ public:
   /// Whether accesses are handed to the sync machine now.
   bool recordsAccesses() const { return world.checks() && !strand.isCoasting(command.depth); }
   unsigned firstLane() const { return sync::firstLane(lanes); }
-  Point& point() const { return world.result.points[strand.pc]; }
+  CommandVisits& point() const { return world.result.points[strand.pc]; }
   sync::Machine& machine() const { return world.machine; }
   sync::Actor actor() const { return actor(lanes); }
   sync::Actor actor(LaneMask subset) const {

@@ -76,7 +76,7 @@ void replaceMapField(const Step& step) {
   forEachDistinct(maps, step.lanes, [&](LaneMask lanes, std::uint64_t map) {
     setField(step, step.world.boxes[map], sync::firstLane(lanes));
     if (spaceOfGeneric(map) != Space::Shared) {
-      step.point().features |= exec::Reached;
+      step.point().isReached = true;
       return step.machine().tensorMaps.edit(step.actor(lanes), map);
     }
     const SharedOperand draft =

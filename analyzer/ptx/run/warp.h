@@ -1,6 +1,7 @@
 // One warp of a run: its registers, and where its lanes are.
 #pragma once
 
+#include "analyzer/explore/terms.h"
 #include "analyzer/ptx/loop_order.h"
 #include "analyzer/ptx/run/loop_watch.h"
 #include "analyzer/ptx/run/wgmma_registers.h"
@@ -62,6 +63,12 @@ struct Poll {
   std::uint64_t changes = 0;
 };
 
+/// The term that a register holds in some lanes.
+struct Derivation {
+  explore::TermId term = explore::noTerm;
+  LaneMask lanes = 0;
+};
+
 struct Warp {
   sync::WarpId id = 0;
   unsigned cta = 0;
@@ -77,7 +84,10 @@ struct Warp {
   llvm::SmallVector<Poll, 2> polls;
   /// Its last wait was made to fail.
   bool hasPeeked = false;
-  /// The comparisons whose outcome has been forced.
+  bool isTraced() const { return !derivations.empty(); }
+  /// Of a warp whose decisions are recorded: how each register was computed. Else empty.
+  std::vector<Derivation> derivations;
+  /// The commands whose outcome has been forced.
   llvm::SmallVector<Pc, 2> forced;
   /// Of the long loops that it has been in.
   std::map<LoopId, LoopWatch> watches;

@@ -16,6 +16,8 @@ void presetSpecial(World& world, Warp& warp, const Preset& preset) {
   const unsigned firstThread = warp.index * sync::warpSize;
   if (!Environment::variesInWarp(name)) {
     const exec::Value value = world.environment.special(name, warp.cta, firstThread);
+    if (value.taint && warp.isTraced())
+      warp.derivations[preset.slot] = {world.environment.termOfSpecial(name, warp.cta), warp.live};
     return warp.registers.write(preset.slot, warp.live, warp.live, value.bits, value.taint);
   }
   exec::LaneArray values{};
@@ -49,6 +51,7 @@ World::World(Session& owner, const Code& program, const RunPlan& runPlan)
       ctas(machine.config.ctas) {
   session.arena.reset();
   result.ctas = ctas.size();
+  result.trace.emplace(session.graph.program());
   result.points.resize(code.commands.size());
   result.trips.resize(code.loops.size());
   exec::Registers constants;
@@ -62,6 +65,8 @@ World::World(Session& owner, const Code& program, const RunPlan& runPlan)
     if (warp.index == 0)
       constants = constantsOf(*this, warp.cta);
     warp.registers = constants;
+    if (!checks() && (session.tracedWarps.empty() || session.tracedWarps.contains(id)))
+      warp.derivations.resize(code.slotCount);
     for (const Preset& preset : code.presets)
       if (preset.operand.kind == Operand::Kind::Special)
         presetSpecial(*this, warp, preset);

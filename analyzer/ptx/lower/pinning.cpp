@@ -1,4 +1,4 @@
-#include "analyzer/ptx/check/pinning.h"
+#include "analyzer/ptx/lower/pinning.h"
 
 #include <llvm/ADT/DenseSet.h>
 

@@ -1,0 +1,1 @@
+warplint_component(explore USES warplint_exec)

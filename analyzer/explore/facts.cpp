@@ -1,0 +1,123 @@
+#include "analyzer/explore/facts.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <numeric>
+
+namespace warplint::explore {
+namespace {
+
+using Kind = exec::Input::Kind;
+
+std::int64_t extentOf(const Dim3& shape, unsigned axis) {
+  return std::array{shape.x, shape.y, shape.z}[axis];
+}
+
+} // namespace
+
+std::string indexName(unsigned axis) {
+  return std::string("blockIdx.") + "xyz"[axis];
+}
+
+std::string followersName(unsigned axis) {
+  return std::string("blocks after this one in ") + "xyz"[axis];
+}
+
+bool Facts::Fact::holds(const Values& values) const {
+  llvm::SmallVector<std::int64_t, 4> named;
+  for (const Binding& binding : bindings) {
+    std::uint64_t sum = binding.offset;
+    for (const InputId input : binding.inputs)
+      sum += values[input];
+    named.push_back(static_cast<std::int64_t>(sum * binding.scale));
+  }
+  return expression.evaluate(named).value_or(0) != 0;
+}
+
+Facts::Facts(Target& target, const Launch& launch, const Shapes& shapes, const Roles& roles)
+    : inputs_(target.inputs), roles_(roles), shapes_(shapes) {
+  std::vector<std::string> assumptions = launch.assumptions;
+  for (unsigned axis = 0; launch.grid && axis < 3; ++axis)
+    assumptions.push_back(std::string("gridDim.") + "xyz"[axis] +
+                          " == " + std::to_string(extentOf(*launch.grid, axis)));
+  for (const std::string& text : assumptions) {
+    std::vector<CExpression> conjuncts;
+    try {
+      conjuncts = CExpression::parse(text).conjuncts();
+    } catch (const CExpressionError&) {
+      continue;
+    }
+    for (CExpression& conjunct : conjuncts) {
+      Fact fact{std::move(conjunct)};
+      for (const std::string& name : fact.expression.names())
+        if (const auto binding = bind(target, name)) {
+          fact.bindings.push_back(*binding);
+          llvm::append_range(fact.inputs, binding->inputs);
+        }
+      if (fact.bindings.size() == fact.expression.names().size())
+        facts_.push_back(std::move(fact));
+    }
+  }
+}
+
+std::optional<Facts::Fact::Binding> Facts::bind(Target& target, std::string_view name) const {
+  const auto [object, member] = llvm::StringRef(name).split('.');
+  const std::size_t axis = member.size() == 1 ? std::string_view("xyz").find(member[0]) : 3;
+  if (axis < 3 && (object == "blockDim" || object == "clusterDim"))
+    return Fact::Binding{{},
+                         extentOf(object == "blockDim" ? shapes_.threads : shapes_.cluster, axis)};
+  if (axis < 3 && (object == "gridDim" || object == "blockIdx")) {
+    const auto index = target.inputNamed(indexName(axis));
+    const auto followers = target.inputNamed(followersName(axis));
+    if (!index || !followers)
+      return std::nullopt;
+    const std::int64_t scale = extentOf(shapes_.cluster, axis);
+    return object == "gridDim" ? Fact::Binding{{*index, *followers}, 1, scale}
+                               : Fact::Binding{{*index}, 0, scale};
+  }
+  if (const auto input = target.inputNamed(name))
+    return Fact::Binding{{*input}};
+  return std::nullopt;
+}
+
+bool Facts::admit(const Values& values) const {
+  return llvm::all_of(facts_, [&](const Fact& fact) { return fact.holds(values); });
+}
+
+std::optional<std::int64_t> Facts::nearest(InputId id, std::int64_t value) const {
+  const exec::Input& input = inputs_[id];
+  if (input.kind == Kind::Pinned)
+    return std::nullopt;
+  if (input.kind == Kind::Pointer || input.kind == Kind::Real)
+    return value;
+  // All the CTAs of a cluster have work, or none has.
+  const bool countsCtas = input.kind == Kind::Size && roles_.boundsGrid(id) && value > 0;
+  const auto multiple = std::lcm<std::int64_t, std::int64_t>(
+      input.multiple, countsCtas ? shapes_.cluster.count() : 1);
+  // Sums and doubles of larger ones overflow 32 bits, so no kernel is written for them.
+  const std::int64_t largest = input.bits > 32    ? std::int64_t{1} << 40
+                               : input.bits == 32 ? std::int64_t{1} << 30
+                                                  : (std::int64_t{1} << input.bits) - 1;
+  const std::int64_t least = input.kind != Kind::Size || !input.mayBeNegative ? 0 : -largest / 2;
+  if (value < least || value > largest)
+    return std::nullopt;
+  return llvm::divideCeilSigned(value, multiple) * multiple;
+}
+
+Values Facts::valuesOf(const Assignment& assignment) const {
+  Values values(inputs_.size());
+  for (InputId input = 0; input < values.size(); ++input)
+    values[input] = inputs_.valueOf(input, assignment);
+  return values;
+}
+
+Assignment Facts::assignmentOf(const Values& values) const {
+  Assignment assignment;
+  for (InputId input = 0; input < values.size(); ++input)
+    if (values[input] != inputs_[input].initial)
+      assignment[input] = values[input];
+  return assignment;
+}
+
+} // namespace warplint::explore

@@ -1,0 +1,53 @@
+// What is known of every launch at one shape: the user's assumptions, the compiler's promises, and
+// what the hardware demands.
+#pragma once
+
+#include "analyzer/explore/roles.h"
+#include "analyzer/explore/target.h"
+#include "core/c_expression.h"
+
+namespace warplint::explore {
+
+class Facts {
+public:
+  /// One conjunct of an assumption.
+  struct Fact {
+    CExpression expression;
+    /// For each of its names: the sum of some inputs and an offset, times a scale.
+    struct Binding {
+      std::vector<InputId> inputs;
+      std::int64_t offset = 0;
+      std::int64_t scale = 1;
+    };
+    std::vector<Binding> bindings;
+    std::vector<InputId> inputs;
+
+    bool holds(const Values& values) const;
+  };
+
+  /// An assumption that does not parse, or names what the kernel never reads, restricts nothing.
+  Facts(Target& target, const Launch& launch, const Shapes& shapes, const Roles& roles);
+
+  const std::vector<Fact>& all() const { return facts_; }
+  bool admit(const Values& values) const;
+  /// The least value from `value` up that the input can have, whatever the others are.
+  std::optional<std::int64_t> nearest(InputId input, std::int64_t value) const;
+
+  Values valuesOf(const Assignment& assignment) const;
+  Assignment assignmentOf(const Values& values) const;
+
+private:
+  std::optional<Fact::Binding> bind(Target& target, std::string_view name) const;
+
+  const exec::Inputs& inputs_;
+  const Roles& roles_;
+  Shapes shapes_;
+  std::vector<Fact> facts_;
+};
+
+/// How a target names the inputs that place a cluster in its grid: its index along an axis, and how
+/// many clusters come after it.
+std::string indexName(unsigned axis);
+std::string followersName(unsigned axis);
+
+} // namespace warplint::explore

@@ -1,0 +1,397 @@
+#include "analyzer/explore/judgement.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::explore {
+namespace {
+
+using sync::Hazard;
+using sync::Pattern;
+using InputKind = exec::Input::Kind;
+
+using HazardKey = std::tuple<sync::Fault, Pattern, sync::SiteId, sync::SiteId>;
+
+/// How many sizes may be chosen in the witness of a hang where inputs are interlocked: the depth of
+/// a tile, and the number of tiles.
+constexpr std::size_t freeSizes = 2;
+/// Beyond these, the inputs of an address are tried only all together.
+constexpr std::size_t mostPitches = 3;
+/// A run above this would take seconds if a size that counts its trips were made a pitch.
+constexpr std::uint64_t stepsOfCheapRun = 20'000;
+/// Reruns show hazards of their own, and those may ask for more reruns.
+constexpr unsigned mostPasses = 3;
+
+HazardKey keyOf(const Hazard& hazard) {
+  return {hazard.fault, hazard.pattern, hazard.at.site,
+          hazard.other ? hazard.other->site : sync::noSite};
+}
+
+bool showsAlike(const Sample& sample, const Hazard& hazard) {
+  return llvm::any_of(sample.run.hazards,
+                      [&](const Hazard& other) { return areAlike(hazard, other); }) ||
+         llvm::any_of(sample.run.misfits, [&](const Misfit& misfit) {
+           return misfit.hazard && areAlike(hazard, *misfit.hazard);
+         });
+}
+
+struct Sighting {
+  const Sample* sample = nullptr;
+  const Hazard* hazard = nullptr;
+};
+
+class Judge {
+public:
+  explicit Judge(Exploration& exploration)
+      : exploration_(exploration), runs_(exploration.runs), fit_(exploration.fit),
+        inputs_(runs_.target.inputs) {}
+
+  Judgement run() {
+    std::size_t known = 0;
+    for (unsigned pass = 0; pass < mostPasses && known < runs_.checks().size(); ++pass) {
+      known = runs_.checks().size();
+      result_ = {};
+      for (auto& [key, sightings] : collect())
+        weigh(sightings);
+    }
+    for (const Exploration::Forced& forced : exploration_.forcedRuns())
+      weighForced(forced);
+    // A hang that no check was spent on was seen all the same.
+    for (const Sample* trial : runs_.trials())
+      if (const auto unfit =
+              trial->run.outcome == Outcome::Hung ? fit_.judge(*trial) : std::nullopt)
+        assume(*unfit, *trial);
+    return std::move(result_);
+  }
+
+private:
+  using Sightings =
+      llvm::MapVector<HazardKey, std::vector<Sighting>, std::map<HazardKey, unsigned>>;
+
+  Sightings collect() {
+    Sightings all;
+    for (const Sample* sample : runs_.checks()) {
+      if (const auto unfit = fit_.judge(*sample)) {
+        assume(*unfit, *sample);
+        continue;
+      }
+      for (const Hazard& hazard : sample->run.hazards)
+        all[keyOf(hazard)].push_back({sample, &hazard});
+      for (const Misfit& misfit : sample->run.misfits) {
+        if (misfit.hazard && (misfit.taint & exec::dataTaint))
+          assume("data-in-range", "an index that comes from data stays inside its array",
+                 misfit.site);
+        else if (misfit.hazard)
+          all[keyOf(*misfit.hazard)].push_back({sample, &*misfit.hazard});
+      }
+    }
+    return all;
+  }
+
+  void assume(std::string_view kind, std::string message, sync::SiteId site) {
+    addAssumption(
+        result_.assumptions,
+        {std::string(kind), std::move(message),
+         site == sync::noSite ? std::nullopt : std::optional(runs_.target.rangeOf(site))});
+  }
+
+  std::string launchOf(const Sample& sample) const {
+    const std::string arguments = runs_.describe(sample);
+    return arguments.empty() ? "the least arguments" : arguments;
+  }
+
+  void assume(const Unfit& unfit, const Sample& sample) {
+    assume(unfit.kind, "no host passes " + launchOf(sample) + ", at which " + unfit.why,
+           unfit.site);
+  }
+
+  const Visits& visitsOf(const Sample& sample, sync::SiteId site) const {
+    static constexpr Visits none;
+    const PointId event = runs_.program.eventAt(site);
+    return event == noPoint ? none : sample.run.visits[event];
+  }
+
+  Taint addressTaintOf(const Sighting& seen) const {
+    return visitsOf(*seen.sample, seen.hazard->at.site).taint |
+           (seen.hazard->other ? visitsOf(*seen.sample, seen.hazard->other->site).taint : 0);
+  }
+
+  bool runsSitesOf(const Sample& sample, const Hazard& hazard) const {
+    const auto runsSite = [&](sync::SiteId site) {
+      return runs_.program.eventAt(site) == noPoint || visitsOf(sample, site).count;
+    };
+    return runsSite(hazard.at.site) && (!hazard.other || runsSite(hazard.other->site));
+  }
+
+  /// More threads write more bytes too, and that says nothing of the layout.
+  bool hasSameThreads(const Sample& other, const Sighting& seen) const {
+    const auto gainsThreads = [&](const sync::Party& party) {
+      return visitsOf(other, party.site).threads() > visitsOf(*seen.sample, party.site).threads();
+    };
+    return !gainsThreads(seen.hazard->at) &&
+           !(seen.hazard->other && gainsThreads(*seen.hazard->other));
+  }
+
+  void weigh(std::vector<Sighting>& sightings) {
+    std::ranges::stable_sort(sightings, {}, [&](const Sighting& seen) {
+      const Sample& sample = *seen.sample;
+      return std::tuple(!exploration_.isObserved(sample), seen.hazard->guesses.size(),
+                        runs_.oddityOf(sample), sample.run.outcome == Outcome::Hung,
+                        fit_.chosenSizes(sample), sample.run.steps);
+    });
+    std::uint64_t spreadBytes = 0;
+    for (const Sighting& seen : sightings) {
+      if (seen.sample->run.writtenBytes < spreadBytes)
+        continue;
+      if (exploration_.isObserved(*seen.sample))
+        return add(seen, {*seen.hazard, runs_.argumentsOf(*seen.sample)});
+      if (needsChosenData(seen)) {
+        assume("data-distinct", "indices that come from data do not collide", seen.hazard->at.site);
+      } else if (const Sample* spread = findSpreadRun(seen)) {
+        spreadBytes = spread->run.writtenBytes;
+        assume("strides-apart",
+               "arguments keep the buffers apart, as " + launchOf(*spread) + " does and " +
+                   launchOf(*seen.sample) + " does not",
+               seen.hazard->at.site);
+      } else if (!isDoubtfulHang(seen)) {
+        exec::WitnessedHazard found{*seen.hazard, runs_.argumentsOf(*seen.sample)};
+        addConditions(seen, found);
+        return add(seen, std::move(found));
+      }
+    }
+  }
+
+  void add(const Sighting& seen, exec::WitnessedHazard found) {
+    if (!result_.witness || (found.hazard.level() == sync::Level::Error && !hasError_)) {
+      result_.witness = seen.sample;
+      hasError_ = found.hazard.level() == sync::Level::Error;
+    }
+    result_.hazards.push_back(std::move(found));
+  }
+
+  bool needsChosenData(const Sighting& seen) const {
+    const Assignment& assignment = seen.sample->request.assignment;
+    return (addressTaintOf(seen) & exec::dataTaint) &&
+           (assignment.contains(exec::dataBase) || assignment.contains(exec::dataSpread));
+  }
+
+  bool isDoubtfulHang(const Sighting& seen) {
+    const Sample& sample = *seen.sample;
+    if (sample.run.outcome != Outcome::Hung || !fit_.hasInterlockedInputs(sample) ||
+        fit_.chosenSizes(sample) <= freeSizes)
+      return false;
+    result_.doubtfulHang = sample.run.lastSite;
+    return true;
+  }
+
+  /// Where arguments lay out memory, two buffers may overlap only because those are too small. A
+  /// run shows that if it does as much, spreads its stores over more bytes, and has no such hazard.
+  const Sample* findSpreadRun(const Sighting& seen) {
+    std::vector<InputId> pitches = runs_.numbersIn(addressTaintOf(seen));
+    llvm::erase_if(pitches, [&](InputId input) { return inputs_[input].kind != InputKind::Size; });
+    const bool isCheap = seen.sample->run.steps < stepsOfCheapRun;
+    if (pitches.empty() || endsRun(*seen.hazard))
+      return nullptr;
+    const auto isSpread = [&](const Sample* other) {
+      return other && other->isWhole() && other->run.writtenBytes > seen.sample->run.writtenBytes &&
+             other->work >= seen.sample->work && hasSameThreads(*other, seen) &&
+             !showsAlike(*other, *seen.hazard) && !fit_.judge(*other);
+    };
+    std::vector<std::vector<InputId>> groups{pitches};
+    for (const InputId input : pitches)
+      if (pitches.size() > 1 && pitches.size() <= mostPitches)
+        groups.push_back({input});
+    // A pitch is a block's or a warp's worth of elements, or the bytes of those.
+    const auto threads = static_cast<std::int64_t>(runs_.shapes.threads.count());
+    for (const std::int64_t pitch : {threads, std::int64_t{32}, 4 * threads, std::int64_t{16}}) {
+      for (const std::vector<InputId>& group : groups) {
+        Assignment changes;
+        for (const InputId input : group)
+          if (runs_.valueOf(input, *seen.sample) < pitch &&
+              (isCheap || !runs_.roles.countsTrips(input)))
+            changes[input] = pitch;
+        if (const Sample* other = runs_.recheck(*seen.sample, changes); isSpread(other))
+          return other;
+      }
+    }
+    return nullptr;
+  }
+
+  void addConditions(const Sighting& seen, exec::WitnessedHazard& found) {
+    if (addOddities(seen, found) || addCap(seen, found))
+      return;
+    if (seen.sample->run.outcome == Outcome::Hung && endsRun(*seen.hazard) &&
+        seen.hazard->pattern != Pattern::NeverInitialised && hasLargerRunThatEnds(*seen.sample))
+      addCondition(
+          found,
+          "the host passes " + launchOf(*seen.sample) + ", as other arguments run to the end", "");
+  }
+
+  /// A hang that every larger problem has too is the kernel's own.
+  bool hasLargerRunThatEnds(const Sample& hung) const {
+    return llvm::any_of(runs_.trials(), [&](const Sample* other) {
+      return other->isWhole() && other->reached >= hung.reached && other->depth >= hung.depth &&
+             llvm::all_of(hung.request.assignment, [&](const auto& entry) {
+               return runs_.roles.isSize(entry.first)
+                          ? runs_.valueOf(entry.first, *other) >= entry.second
+                          : runs_.valueOf(entry.first, *other) == entry.second;
+             });
+    });
+  }
+
+  /// Whether the hazard needs arguments that are not round, and that the kernel has no code for.
+  bool addOddities(const Sighting& seen, exec::WitnessedHazard& found) {
+    const Sample& sample = *seen.sample;
+    Assignment rounding;
+    for (const InputId input : runs_.numbersIn(runs_.relevantTo(sample))) {
+      const std::int64_t value = runs_.valueOf(input, sample);
+      const std::int64_t round = runs_.roles.rounded(input, value);
+      // What the facts leave no choice in is no oddity.
+      Assignment changed = sample.request.assignment;
+      changed[input] = round;
+      if (round != value && runs_.facts.admit(runs_.facts.valuesOf(changed)))
+        rounding[input] = round;
+    }
+    const auto persists = [&](const Assignment& changes) {
+      const Sample* other = runs_.recheck(sample, changes);
+      return other && showsAlike(*other, *seen.hazard) && !fit_.judge(*other);
+    };
+    if (rounding.empty() || persists(rounding))
+      return false;
+    const Sample* round = runs_.recheck(sample, rounding);
+    Assignment needed;
+    for (const auto& entry : rounding)
+      if (rounding.size() > 1 && rounding.size() <= 2 * mostPitches && !persists({entry}))
+        needed.insert(entry);
+    if (needed.empty())
+      needed = rounding;
+    const bool isOnlyRagged = llvm::all_of(needed, [&](const auto& entry) {
+      return runs_.roles.oddityOf(entry.first, runs_.valueOf(entry.first, sample)) ==
+             Oddity::Ragged;
+    });
+    if (round && !endsRun(*seen.hazard)) {
+      const bool isInTailCode = isOnlyRagged && !runsSitesOf(*round, *seen.hazard);
+      const bool hasNoRoundLaunch = fit_.judge(*round) && isAlwaysShown(*seen.hazard);
+      // A loop that the kernel tests for being empty may be.
+      const InputId first = needed.begin()->first;
+      const bool isEmptyLoop =
+          needed.size() == 1 && runs_.valueOf(first, sample) == 0 && runs_.roles.countsTrips(first);
+      if (isInTailCode || hasNoRoundLaunch || isEmptyLoop)
+        return false;
+    }
+    for (const auto& [input, value] : needed)
+      addOddity(input, runs_.valueOf(input, sample), found);
+    return true;
+  }
+
+  /// Whether every run that fits, and brings several threads to both its sites, shows the hazard.
+  bool isAlwaysShown(const Hazard& hazard) const {
+    return llvm::all_of(runs_.checks(), [&](const Sample* other) {
+      return showsAlike(*other, hazard) || !runsSitesOf(*other, hazard) ||
+             runs_.oddityOf(*other) >= Oddity::Empty || other->request.assignment.empty() ||
+             fit_.judge(*other);
+    });
+  }
+
+  void addOddity(InputId input, std::int64_t value, exec::WitnessedHazard& found) const {
+    const std::string& name = inputs_[input].name;
+    const std::string tile = std::to_string(runs_.roles.tileOf(input));
+    const std::string spelt = inputs_[input].isLoaded ? "" : CExpression::spell(name);
+    const auto add = [&](const std::string& condition, const std::string& test) {
+      addCondition(found, name + condition, spelt.empty() ? "" : spelt + test);
+    };
+    switch (runs_.roles.oddityOf(input, value)) {
+    case Oddity::LaterBlock:
+      return addCondition(found,
+                          "the grid has a block with " + name + " = " + std::to_string(value) +
+                              " for these sizes",
+                          "");
+    case Oddity::Ragged: return add(" is no multiple of " + tile, " % " + tile + " == 0");
+    case Oddity::BelowOneTile: return add(" is below " + tile, " >= " + tile);
+    default: return add(" is 0", " > 0");
+    }
+  }
+
+  /// Whether two accesses meet only because a size takes one of them out of its own part of an
+  /// array. With a smaller size they run as deep, and stay apart.
+  bool addCap(const Sighting& seen, exec::WitnessedHazard& found) const {
+    const Hazard& hazard = *seen.hazard;
+    if (!hazard.other || hazard.other->site == hazard.at.site)
+      return false;
+    for (const Sample* other : runs_.checks()) {
+      const auto first = other->run.spans.find(hazard.at.site);
+      const auto second = other->run.spans.find(hazard.other->site);
+      if (first == other->run.spans.end() || second == other->run.spans.end() ||
+          other->depth < seen.sample->depth || !other->isWhole() || showsAlike(*other, hazard) ||
+          (first->second.first <= second->second.second &&
+           second->second.first <= first->second.second) ||
+          fit_.judge(*other))
+        continue;
+      for (const InputId input : runs_.numbersIn(seen.sample->steering)) {
+        const std::int64_t cap = runs_.valueOf(input, *other);
+        if (!runs_.roles.boundsThreads(input) || cap < 2 ||
+            cap >= runs_.valueOf(input, *seen.sample))
+          continue;
+        const std::string& name = inputs_[input].name;
+        addCondition(
+            found, name + " is above " + std::to_string(cap),
+            inputs_[input].isLoaded ? "" : CExpression::spell(name) + " <= " + std::to_string(cap));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void weighForced(const Exploration::Forced& forced) {
+    const Sample& sample = *forced.sample;
+    for (const Hazard& hazard : sample.run.hazards) {
+      const auto isKnown = [&](const exec::WitnessedHazard& found) {
+        return areAlike(found.hazard, hazard);
+      };
+      if (forced.isClean || llvm::any_of(result_.hazards, isKnown))
+        continue;
+      if (!forced.isByData || !sample.isWhole()) {
+        assume("branch-not-taken",
+               "no launch takes a way that no arguments were found for; forced, it shows a fault",
+               runs_.program[sample.request.forced.begin()->first].site);
+        continue;
+      }
+      exec::WitnessedHazard found{hazard, runs_.argumentsOf(sample)};
+      addCondition(found, "the data takes a branch that made-up data did not", "");
+      add({&sample, &hazard}, std::move(found));
+    }
+  }
+
+  Exploration& exploration_;
+  Runs& runs_;
+  const Fit& fit_;
+  const exec::Inputs& inputs_;
+  Judgement result_;
+  bool hasError_ = false;
+};
+
+} // namespace
+
+bool endsRun(const Hazard& hazard) {
+  return hazard.fault == sync::Fault::Deadlock ? hazard.pattern != Pattern::PhaseOverrun
+                                               : hazard.pattern == Pattern::NeverInitialised;
+}
+
+void addCondition(exec::WitnessedHazard& found, std::string condition, const std::string& assume) {
+  found.hazard.guesses.push_back("when " + std::move(condition));
+  if (!assume.empty())
+    found.assume += (found.assume.empty() ? "" : " && ") + assume;
+}
+
+void addAssumption(std::vector<exec::Assumption>& assumptions, exec::Assumption assumption) {
+  if (llvm::none_of(assumptions, [&](const exec::Assumption& known) {
+        return known.kind == assumption.kind && known.range == assumption.range;
+      }))
+    assumptions.push_back(std::move(assumption));
+}
+
+Judgement judge(Exploration& exploration) {
+  return Judge(exploration).run();
+}
+
+} // namespace warplint::explore

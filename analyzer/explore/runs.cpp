@@ -1,0 +1,168 @@
+#include "analyzer/explore/runs.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+
+namespace warplint::explore {
+namespace {
+
+using Kind = exec::Input::Kind;
+
+/// Of each mode. That is a fraction of a second, and as the compiler's time does, it grows with
+/// the kernel.
+constexpr std::uint64_t leastSteps = 1'500'000;
+constexpr std::uint64_t stepsPerPoint = 1'000;
+/// A check computes every address, which makes about this many steps of each of a trial's.
+constexpr std::uint64_t checkCost = 4;
+/// A run has a fixed cost too, and each is kept.
+constexpr std::size_t mostRuns = 300;
+
+/// Setting up a run costs about as much as this many steps.
+constexpr std::uint64_t stepsToStart = 1'500;
+
+bool isTracing() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing in the program sets the environment.
+  static const bool isSet = std::getenv("WARPLINT_TRACE_RUNS") != nullptr;
+  return isSet;
+}
+
+void traceRun(const Runs& runs, const Sample& sample) {
+  static constexpr std::string_view outcomes[] = {"finished", "hung", "waits outside", "cut short",
+                                                  "out of budget"};
+  const Request& request = sample.request;
+  llvm::errs() << (request.mode == Mode::Trial ? "trial " : "check ") << toText(runs.shapes.threads)
+               << "/" << toText(runs.shapes.cluster) << " {" << runs.describe(sample) << "} "
+               << outcomes[static_cast<unsigned>(sample.run.outcome)] << ": steps "
+               << sample.run.steps << ", reached " << sample.reached << "/"
+               << runs.program.events().size() << ", depth " << sample.depth << ", forced "
+               << request.forced.size() << ", hazards " << sample.run.hazards.size() << ", misfits "
+               << sample.run.misfits.size() << ", bytes " << sample.run.writtenBytes << "\n";
+}
+
+} // namespace
+
+std::uint64_t stepLimitAfter(const Sample& base) {
+  constexpr std::uint64_t least = 100'000;
+  return least + 8 * base.run.steps;
+}
+
+std::string toText(const Dim3& shape) {
+  return std::to_string(shape.x) + "x" + std::to_string(shape.y) + "x" + std::to_string(shape.z);
+}
+
+Runs::Runs(Target& owner, const Launch& known, const Shapes& at)
+    : target(owner), program(owner.program()), launch(known), shapes(at),
+      roles(program, owner.terms, owner.inputs), facts(owner, known, at, roles) {}
+
+const Sample& Runs::make(Request request) {
+  request.shapes = shapes;
+  std::erase_if(request.assignment, [&](const auto& entry) {
+    return entry.second == target.inputs[entry.first].initial;
+  });
+  const Sample*& sample = known_[{request.mode, request.assignment, request.tripLimit,
+                                  request.forced, request.peeksFail}];
+  if (sample)
+    return *sample;
+  // One run may cost what all the others of its mode may.
+  if (!request.stepLimit && !trials_.empty())
+    request.stepLimit =
+        budget() * shapes.cluster.count() * (request.mode == Mode::Check ? checkCost : 1);
+  Run run = target.run(request);
+  // Clocks grow with the cluster, and so does the cost of a step; but so does the kernel's work.
+  steps_[static_cast<unsigned>(request.mode)] += stepsToStart + run.steps / shapes.cluster.count();
+  roles.learn(run.trace, facts.valuesOf(request.assignment));
+  sample = &samples_.emplace_back(program, std::move(request), std::move(run));
+  if (sample->request.forced.empty())
+    (sample->request.mode == Mode::Trial ? trials_ : checks_).push_back(sample);
+  if (isTracing())
+    traceRun(*this, *sample);
+  return *sample;
+}
+
+const Sample& Runs::trial(const Assignment& assignment, std::uint32_t tripLimit) {
+  return make({.assignment = assignment, .mode = Mode::Trial, .tripLimit = tripLimit});
+}
+
+const Sample* Runs::vary(Request request, const Assignment& changes) {
+  for (const auto& [input, value] : changes) {
+    const auto allowed = facts.nearest(input, value);
+    if (!allowed)
+      return nullptr;
+    request.assignment[input] = *allowed;
+    if (*allowed == target.inputs[input].initial)
+      request.assignment.erase(input);
+  }
+  const bool isKnown = known_.contains(
+      {request.mode, request.assignment, request.tripLimit, request.forced, request.peeksFail});
+  if (!facts.admit(facts.valuesOf(request.assignment)) || (!isKnown && isSpent(request.mode)))
+    return nullptr;
+  return &make(std::move(request));
+}
+
+const Sample* Runs::recheck(const Sample& base, const Assignment& changes) {
+  Request request = base.request;
+  request.stepLimit = stepLimitAfter(base);
+  request.mode = Mode::Check;
+  return vary(std::move(request), changes);
+}
+
+const Sample* Runs::retry(const Sample& base, const Assignment& changes) {
+  Request request = base.request;
+  request.stepLimit = stepLimitAfter(base);
+  request.mode = Mode::Trial;
+  return vary(std::move(request), changes);
+}
+
+void Runs::trace(std::string_view what, const Goal& goal) const {
+  if (!isTracing())
+    return;
+  llvm::errs() << what << " goal " << static_cast<unsigned>(goal.kind) << " = " << goal.value;
+  if (goal.isOfLoop())
+    llvm::errs() << " of loop " << goal.subject << "\n";
+  else
+    llvm::errs() << " at byte " << target.rangeOf(program[goal.subject].site).begin << "\n";
+}
+
+std::uint64_t Runs::budget() const {
+  return leastSteps + stepsPerPoint * program.points().size();
+}
+
+bool Runs::isSpent(Mode mode) const {
+  return (mode == Mode::Trial ? trials_ : checks_).size() >= mostRuns ||
+         steps_[static_cast<unsigned>(mode)] >= budget();
+}
+
+std::vector<InputId> Runs::numbersIn(Taint taint) const {
+  std::vector<InputId> inputs = target.inputs.freeIn(taint & ~exec::dataTaint);
+  llvm::erase_if(inputs, [&](InputId input) { return target.inputs[input].kind > Kind::Block; });
+  return inputs;
+}
+
+Taint Runs::relevantTo(const Sample& sample) const {
+  Taint taint = sample.steering | sample.run.signalTaint;
+  for (const PointId event : program.events())
+    taint |= sample.run.visits[event].taint;
+  return taint;
+}
+
+Oddity Runs::oddityOf(const Sample& sample) const {
+  Oddity worst = Oddity::None;
+  for (const InputId input : numbersIn(relevantTo(sample)))
+    worst = std::max(worst, roles.oddityOf(input, valueOf(input, sample)));
+  return worst;
+}
+
+std::vector<Argument> Runs::argumentsOf(const Sample& sample) const {
+  return target.inputs.describe(relevantTo(sample), sample.request.assignment);
+}
+
+std::string Runs::describe(const Sample& sample) const {
+  std::string text;
+  for (const Argument& argument : target.inputs.describe(0, sample.request.assignment))
+    text += (text.empty() ? "" : ", ") + argument.name + " = " + std::to_string(argument.value);
+  return text;
+}
+
+} // namespace warplint::explore

@@ -1,0 +1,351 @@
+#include "analyzer/explore/search.h"
+
+#include "analyzer/explore/ranges.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::explore {
+namespace {
+
+using Kind = Goal::Kind;
+using InputKind = exec::Input::Kind;
+
+/// A second trip, then the whole depth, then the ring's; and one to spare for a wrong forecast.
+constexpr unsigned trialsPerGoal = 4;
+/// Each round opens the code behind the last one's branches.
+constexpr unsigned mostRounds = 24;
+/// The best base nearly always serves. The others have taken other paths to the same branch.
+constexpr std::size_t basesPerRound = 2;
+/// If roles still disagree after so many hangs were worked on, the kernel itself is at fault.
+constexpr std::size_t mostMendedHangs = 4;
+/// For a goal that needs a size at which some loop is long.
+constexpr std::uint32_t longTripLimit = 2048;
+/// Paths to one branch that differ after this many are its later trips.
+constexpr std::size_t mostProofs = 12;
+
+/// For what steers through steps that were not recorded. They are about a factor of eight apart,
+/// and odd, so that tails are ragged.
+constexpr std::int64_t blindValues[] = {0, 2, 5, 43, 341, 2731};
+
+Taint changesBetween(const Runs& runs, const Sample& a, const Sample& b) {
+  Taint taint = 0;
+  for (const Sample* sample : {&a, &b})
+    for (const auto& [input, value] : sample->request.assignment)
+      if (runs.valueOf(input, a) != runs.valueOf(input, b))
+        taint |= exec::taintOf(input);
+  return taint;
+}
+
+} // namespace
+
+bool goesFurther(const Sample& a, const Sample& b) {
+  const auto merit = [](const Sample& sample) {
+    return std::tuple(sample.isWhole(), sample.reached, sample.depth, sample.breadth);
+  };
+  return merit(a) > merit(b);
+}
+
+Search::Search(Runs& runs)
+    : runs_(runs), program_(runs.program), queries_(runs.program, runs.target.terms),
+      solver_(runs.target, runs.facts, runs.roles,
+              std::max(runs.shapes.threads.x, runs.shapes.threads.y)),
+      seen_(runs.program), done_(runs.program) {}
+
+bool Search::start() {
+  const auto least = solver_.solve({}, {});
+  if (!least)
+    return false;
+  // The first trial shows what the inputs are for, and the next gives them round values. That may
+  // bring more inputs to light.
+  const Sample* trial = &runs_.trial(*least);
+  for (const Sample* last = nullptr; trial != last && runs_.trials().size() < trialsPerGoal;) {
+    last = trial;
+    if (const auto round = solve({}, *trial))
+      trial = &runs_.trial(*round);
+  }
+  Assignment observed;
+  for (const PinnedParam& param : runs_.launch.observedParams)
+    if (const auto input = runs_.target.inputNamed(
+            param.offset ? param.name + "+" + std::to_string(param.offset) : param.name))
+      observed[*input] = param.value;
+  if (!observed.empty())
+    observed_ = runs_.trial(observed).request.assignment;
+  return true;
+}
+
+bool Search::isUsable(const Sample& trial) const {
+  const Values values = runs_.facts.valuesOf(trial.request.assignment);
+  const auto isAllowed = [&](InputId input) {
+    return runs_.facts.nearest(input, values[input]) == values[input];
+  };
+  const auto failsAssertion = [](const Misfit& misfit) {
+    return misfit.kind == Misfit::Kind::Assertion && misfit.taint;
+  };
+  return !setAside_.contains(trial.request.assignment) &&
+         llvm::none_of(trial.run.misfits, failsAssertion) &&
+         llvm::all_of(runs_.numbersIn(trial.steering), isAllowed);
+}
+
+void Search::takeStock() {
+  for (; counted_ < runs_.trials().size(); ++counted_) {
+    const Sample& trial = *runs_.trials()[counted_];
+    seen_.add(trial);
+    if (trial.isWhole() && isUsable(trial))
+      done_.add(trial);
+  }
+}
+
+void Search::advance() {
+  done_ = Coverage(program_);
+  counted_ = 0;
+  takeStock();
+  const auto workOn = [&](const std::vector<Goal>& goals, bool (Search::*how)(const Goal&)) {
+    bool hasTried = false;
+    for (const Goal& goal : goals) {
+      while (!done_.has(goal) && !runs_.isSpent(Mode::Trial) && (this->*how)(goal)) {
+        hasTried = true;
+        takeStock();
+      }
+    }
+    return hasTried;
+  };
+  for (unsigned round = 0; round < mostRounds; ++round) {
+    std::vector<Goal> goals = seen_.openGoals(done_);
+    // New code comes first, as the trials for the other goals should run it too.
+    const auto rest = llvm::find_if(goals, [&](const Goal& goal) {
+      return goal.kind != Kind::Way || !done_.hidesEvents(goal.subject, goal.value);
+    });
+    if ((round < mostRounds / 2 && workOn({goals.begin(), rest}, &Search::pursue)) ||
+        workOn(goals, &Search::pursue))
+      continue;
+    llvm::erase_if(goals, [&](const Goal& goal) {
+      return goal.kind == Kind::Way ? isInfeasible(goal) : goal.kind != Kind::Depth;
+    });
+    Taint stuck = 0;
+    for (const Goal& goal : seen_.openGoals(done_))
+      stuck |= goal.kind == Kind::Way ? seen_.visitsOf(goal.subject).taint : 0;
+    // Another way through the code that computes a condition gives it another form.
+    std::vector<Goal> sideWays = seen_.sideWays();
+    llvm::erase_if(sideWays,
+                   [&](const Goal& goal) { return !(seen_.visitsOf(goal.subject).taint & stuck); });
+    if (!workOn(sideWays, &Search::pursue) && !workOn(goals, &Search::vary))
+      return;
+  }
+}
+
+std::vector<const Sample*> Search::basesFor(const Goal& goal) const {
+  const auto progress = [&](const Sample& base) -> std::uint32_t {
+    if (!goal.isOfLoop())
+      return base.run.visits[goal.subject].taint != 0;
+    // Two trips show how a loop's test moves.
+    const std::uint32_t trips = base.run.trips[goal.subject];
+    const bool needsRing = goal.kind == Kind::Depth && base.isWhole() &&
+                           trips >= program_.loops()[goal.subject].wantedTrips;
+    return needsRing ? trips : std::min(trips, 2U);
+  };
+  std::vector<const Sample*> bases;
+  for (const Sample* trial : runs_.trials())
+    if (progress(*trial))
+      bases.push_back(trial);
+  const auto repeats = [&](const Sample& base) {
+    const LoopId loop = goal.kind == Kind::TripsThenTrip ? program_.loops()[goal.subject].parent
+                        : goal.isOfLoop()                ? noLoop
+                                                         : program_[goal.subject].loop;
+    return loop != noLoop && base.run.trips[loop] > 1;
+  };
+  std::ranges::stable_sort(bases, std::greater<>(), [&](const Sample* base) {
+    return std::tuple(!setAside_.contains(base->request.assignment), progress(*base),
+                      base->isWhole(), repeats(*base), base->reached, ~base->run.steps);
+  });
+  return bases;
+}
+
+std::optional<Assignment> Search::solve(Conditions required, const Sample& base, Taint fixed) {
+  const auto [wanted, isNew] = wanted_.try_emplace(&base);
+  if (isNew)
+    wanted->second = queries_.toKeepWork(base);
+  const Conditions assertions = queries_.toSatisfy(base.run.trace.requirements());
+  required.insert(required.begin(), assertions.begin(), assertions.end());
+  Query query = wanted->second;
+  query.required = std::move(required);
+  return solver_.solve(query, base.request.assignment, fixed);
+}
+
+bool Search::pursue(const Goal& goal) {
+  efforts_[goal].wasTried = true;
+  std::size_t bases = 0;
+  for (const Sample* base : basesFor(goal)) {
+    if (efforts_[goal].trials >= trialsPerGoal || ++bases > basesPerRound)
+      return false;
+    if (!consulted_.contains({goal, base}) && pursueFrom(goal, *base))
+      return true;
+    consulted_.insert({goal, base});
+  }
+  return false;
+}
+
+bool Search::pursueFrom(const Goal& goal, const Sample& base) {
+  Effort& effort = efforts_[goal];
+  for (const Conditions& conditions : queries_.toMeet(goal, base)) {
+    if (conditions.empty() || failed_.contains({conditions, effort.suspects}) ||
+        !asked_.insert({conditions, &base}).second)
+      continue;
+    const auto assignment = solve(conditions, base, effort.suspects);
+    if (!assignment) {
+      failed_.insert({conditions, effort.suspects});
+      continue;
+    }
+    runs_.trace("pursue", goal);
+    const std::size_t known = runs_.trials().size();
+    const Sample& trial = attempt(*assignment, goal);
+    effort.isFeasible |= trial.meets(goal);
+    effort.aimed.push_back(&trial);
+    if (runs_.trials().size() == known)
+      continue;
+    ++effort.trials;
+    if (trial.run.outcome == Outcome::Hung && base.isWhole())
+      effort.suspects |= changesBetween(runs_, base, trial);
+    return true;
+  }
+  return false;
+}
+
+const Sample& Search::attempt(const Assignment& assignment, const Goal& goal) {
+  const Sample& trial = runs_.trial(assignment);
+  if (trial.run.outcome == Outcome::Hung)
+    mendHang(trial);
+  if (trial.run.outcome != Outcome::CutShort)
+    return trial;
+  // Other inputs may shorten the loop and leave the goal met.
+  const std::size_t longest = llvm::max_element(trial.run.trips) - trial.run.trips.begin();
+  const Goal shorter{Kind::Depth, static_cast<LoopId>(longest)};
+  const std::vector<Conditions> keeping = queries_.toMeet(goal, trial);
+  for (Conditions conditions : queries_.toMeet(shorter, trial)) {
+    if (!keeping.empty())
+      conditions.insert(conditions.begin(), keeping.front().begin(), keeping.front().end());
+    if (const auto other = solve(conditions, trial))
+      if (const Sample& brief = runs_.trial(*other); brief.isWhole() && brief.meets(goal))
+        return brief;
+    break;
+  }
+  const bool opensCode = goal.kind == Kind::Way && !done_.has(goal) && !seen_.has(goal);
+  return opensCode && runs_.oddityOf(trial) < Oddity::Empty ? runs_.trial(assignment, longTripLimit)
+                                                            : trial;
+}
+
+// Roles hang if they count their work, or their barriers' arrivals, by inputs that disagree.
+void Search::mendHang(const Sample& hung) {
+  if (runs_.oddityOf(hung) >= Oddity::Empty || mended_.size() >= mostMendedHangs ||
+      !mended_.insert(&hung).second)
+    return;
+  const auto ends = [&](const std::vector<InputId>& inputs, std::int64_t value) {
+    Assignment changes;
+    for (const InputId input : inputs)
+      if (runs_.target.inputs[input].kind == InputKind::Size)
+        changes[input] = value;
+    const Sample* trial = changes.empty() ? nullptr : runs_.retry(hung, changes);
+    return trial && trial->isWhole();
+  };
+  const std::vector<InputId> counts = runs_.numbersIn(hung.run.signalTaint & ~hung.steering);
+  const auto threads = static_cast<std::int64_t>(runs_.shapes.threads.count());
+  for (const std::int64_t count : {threads, std::int64_t{32}, std::int64_t{128}, threads / 32})
+    if (ends(counts, count))
+      return;
+  // The roles that have left their loops make as many trips as the one that made the most.
+  const std::uint32_t most = hung.run.trips.empty() ? 0 : *llvm::max_element(hung.run.trips);
+  const Sample* trial = &hung;
+  for (unsigned step = 0; step < trialsPerGoal && trial->run.outcome == Outcome::Hung; ++step) {
+    const Sample* before = trial;
+    for (LoopId loop = 0; loop < hung.run.trips.size() && trial == before; ++loop) {
+      if (!program_.synchronisesIn(loop) || trial->run.trips[loop] >= most)
+        continue;
+      const Taint changed = changesBetween(runs_, *runs_.trials().front(), *trial);
+      for (const Conditions& conditions : queries_.toMeet({Kind::Trips, loop, most}, *trial))
+        if (const auto other = solve(conditions, *trial, changed); other && trial == before)
+          trial = &runs_.trial(*other);
+    }
+    if (trial == before)
+      return;
+  }
+}
+
+bool Search::vary(const Goal& goal) {
+  const std::vector<const Sample*> bases = basesFor(goal);
+  if (bases.empty() || !varied_.insert(goal).second)
+    return false;
+  // There will be many trials, so they start from the cheapest that comes near.
+  const Sample& base = **std::ranges::min_element(bases, {}, [&](const Sample* each) {
+    return std::tuple(!each->isWhole() || isSetAside(*each), runs_.oddityOf(*each) >= Oddity::Empty,
+                      each->run.steps);
+  });
+  const Terms& terms = runs_.target.terms;
+  const Taint steering =
+      goal.isOfLoop() ? seen_.steeringOf(goal.subject) : seen_.visitsOf(goal.subject).taint;
+  // The solver has had its try at whatever the conditions spell out.
+  Taint spelt = 0;
+  Taint hidden = 0;
+  for (const Conditions& conditions : queries_.toMeet(goal, base))
+    for (const Literal& literal : conditions)
+      (terms[literal.term].isExact ? spelt : hidden) |= terms[literal.term].taint;
+  const Taint taint = steering & (hidden | ~spelt);
+
+  std::vector<Assignment> changes;
+  if (taint & exec::dataTaint) {
+    changes = {{{exec::dataSpread, 1}}, {{exec::dataSpread, std::int64_t{1} << 30}}};
+    for (const std::int64_t value : blindValues)
+      changes.push_back({{exec::dataBase, value}});
+  }
+  const std::vector<InputId> numbers = runs_.numbersIn(taint);
+  for (const std::int64_t value : blindValues) {
+    Assignment together;
+    for (const InputId input : numbers) {
+      if (numbers.size() <= trialsPerGoal && (goal.isOfLoop() || !(taint & exec::dataTaint)))
+        changes.push_back({{input, value}});
+      if (runs_.target.inputs[input].kind == InputKind::Size && value > 0)
+        together[input] = value;
+    }
+    changes.push_back(together);
+  }
+  const std::size_t known = runs_.trials().size();
+  std::set<InputId> tooLarge;
+  for (const Assignment& change : changes) {
+    if (change.empty() || tooLarge.contains(change.begin()->first))
+      continue;
+    const Sample* trial = runs_.retry(base, change);
+    if (trial && trial->meets(goal))
+      break;
+    if (trial && trial->run.outcome >= Outcome::CutShort && change.begin()->second > 0)
+      tooLarge.insert(change.begin()->first);
+  }
+  return runs_.trials().size() > known;
+}
+
+bool Search::isInfeasible(const Goal& way) const {
+  if (seen_.visitsOf(way.subject).went[way.value])
+    return false;
+  std::set<Conditions> paths;
+  for (const Sample* base : basesFor(way)) {
+    for (Conditions& conditions : queries_.toMeet(way, *base)) {
+      const Conditions assertions = queries_.toSatisfy(base->run.trace.requirements());
+      conditions.insert(conditions.begin(), assertions.begin(), assertions.end());
+      if (paths.size() >= mostProofs)
+        return true;
+      if (paths.insert(conditions).second &&
+          !areInfeasible(conditions, runs_.target, runs_.facts, runs_.roles))
+        return false;
+    }
+  }
+  return !paths.empty();
+}
+
+std::span<const Sample* const> Search::trialsFor(const Goal& goal) const {
+  const auto effort = efforts_.find(goal);
+  return effort == efforts_.end() ? std::span<const Sample* const>() : effort->second.aimed;
+}
+
+bool Search::seemsFeasible(const Goal& goal) const {
+  const auto effort = efforts_.find(goal);
+  return effort == efforts_.end() || !effort->second.wasTried || effort->second.isFeasible;
+}
+
+} // namespace warplint::explore

@@ -1,0 +1,125 @@
+#include "analyzer/ptx/target/check.h"
+
+#include "analyzer/exec/kernel_selection.h"
+#include "analyzer/explore/verdict.h"
+#include "analyzer/ptx/target/shapes.h"
+#include "analyzer/ptx/target/target.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace warplint::ptx {
+namespace {
+
+/// Registers times warps: what a run's memory grows with.
+constexpr std::uint64_t mostRegisters = 4'000'000;
+
+exec::Site siteOf(const Module& module, const Instruction& instruction) {
+  return {.range = instruction.range,
+          .operation = std::string(instruction.opcode->spelling),
+          .frames = module.framesOf(instruction),
+          .wrapperFrames = module.wrapperFramesOf(instruction)};
+}
+
+std::vector<exec::CallCycle> cyclesOf(const Kernel& kernel) {
+  std::vector<exec::CallCycle> cycles;
+  for (const Recursion& recursion : kernel.inlined.recursions) {
+    exec::CallCycle& cycle = cycles.emplace_back();
+    for (const auto [function, call] : llvm::zip(recursion.functions, recursion.calls)) {
+      cycle.functions.emplace_back(function->name);
+      cycle.calls.push_back(siteOf(kernel.module, *call));
+    }
+  }
+  return cycles;
+}
+
+/// Why the kernel cannot be run at all.
+std::optional<exec::Gap> findObstacle(const Kernel& kernel, const explore::ShapeChoices& choices) {
+  const ByteRange name = kernel.function.nameRange;
+  if (const auto variable = kernel.layout.oversized())
+    return exec::Gap{"limit", "its shared variables need more memory than any GPU gives a CTA",
+                     kernel.module.variables[*variable].range};
+  const std::uint64_t threads = choices.blocks.front().count();
+  const std::uint64_t ctas = choices.clusters.front().count();
+  if (threads == 0 || threads > mostThreads)
+    return exec::Gap{"limit", "a block must have 1 to " + std::to_string(mostThreads) + " threads",
+                     name};
+  if (ctas == 0 || ctas > mostCtas)
+    return exec::Gap{"limit", "a cluster must have 1 to " + std::to_string(mostCtas) + " CTAs",
+                     name};
+  const std::uint64_t warps = (threads + sync::warpSize - 1) / sync::warpSize * ctas;
+  if (kernel.function.registers.size() * warps > mostRegisters)
+    return exec::Gap{"limit", "it uses too many registers to be run with this many warps", name};
+  return std::nullopt;
+}
+
+/// An instruction that is not known may be just what orders two accesses, or ends a wait.
+void doubtHazards(exec::KernelAnalysis& analysis) {
+  if (!analysis.gap ||
+      (analysis.gap->code != "unknown-instruction" && analysis.gap->code != "unknown-call"))
+    return;
+  llvm::erase_if(analysis.hazards, [](const exec::WitnessedHazard& found) {
+    return found.hazard.pattern == sync::Pattern::Hang;
+  });
+  for (exec::WitnessedHazard& found : analysis.hazards)
+    found.hazard.guesses.emplace_back("an instruction that is not known orders nothing");
+}
+
+void addSites(const Kernel& kernel, const std::map<sync::SiteId, std::uint32_t>& warpsOfSites,
+              exec::KernelAnalysis& analysis) {
+  const auto add = [&](sync::SiteId id) {
+    if (id == sync::noSite || analysis.sites.contains(id))
+      return;
+    exec::Site& site = analysis.sites[id] = siteOf(kernel.module, kernel.at(id));
+    if (const auto warps = warpsOfSites.find(id); warps != warpsOfSites.end())
+      site.warps = warps->second;
+  };
+  for (const exec::WitnessedHazard& found : analysis.hazards) {
+    const sync::Hazard& hazard = found.hazard;
+    add(hazard.at.site);
+    if (hazard.other)
+      add(hazard.other->site);
+    for (const sync::Party& party : hazard.timeline)
+      add(party.site);
+    for (const sync::StuckWait& wait : hazard.waits)
+      add(wait.waiter.site);
+  }
+  // The rewriter needs to know who runs the synchronisation around a fault.
+  if (!analysis.hazards.empty())
+    llvm::for_each(kernel.checked(), add);
+}
+
+void addBuffers(const Kernel& kernel, exec::KernelAnalysis& analysis) {
+  for (const Placement& array : kernel.layout.placements(Space::Shared))
+    analysis.buffers.push_back({exec::readableName(kernel.module.variables[array.variable].name),
+                                static_cast<std::uint32_t>(array.begin),
+                                static_cast<std::uint32_t>(array.end - array.begin)});
+}
+
+} // namespace
+
+exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
+                                 const SourceText& source, const Options& options) {
+  exec::KernelAnalysis analysis{.symbol = std::string(entry.name), .range = entry.nameRange};
+  const Launch launch = exec::launchFor(entry.name, options);
+  const Kernel kernel(module, entry, launch.sharedBytes);
+  analysis.callCycles = cyclesOf(kernel);
+  if (kernel.checked().empty()) {
+    analysis.launch = "not run, since it neither synchronises nor touches shared memory";
+    return analysis;
+  }
+  explore::ShapeChoices choices = shapeChoices(kernel, launch);
+  analysis.gap = findObstacle(kernel, choices);
+  if (analysis.gap) {
+    analysis.status = KernelStatus::Skipped;
+    return analysis;
+  }
+  Target target(kernel, launch, source, std::move(choices), options.strict);
+  const auto warpsOfSites = explore::check(target, launch, analysis);
+  doubtHazards(analysis);
+  addSites(kernel, warpsOfSites, analysis);
+  addBuffers(kernel, analysis);
+  analysis.mbarriers = target.mbarriersAt({analysis.threads, analysis.cluster});
+  return analysis;
+}
+
+} // namespace warplint::ptx

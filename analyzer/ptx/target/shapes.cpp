@@ -1,0 +1,182 @@
+#include "analyzer/ptx/target/shapes.h"
+
+#include "analyzer/ptx/lower/slice.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace warplint::ptx {
+namespace {
+
+/// Each costs a run wherever the likeliest shape does not suit a kernel perfectly.
+constexpr std::size_t mostBlocks = 24;
+
+/// What the code that synchronises says of its block.
+class Hints {
+public:
+  explicit Hints(const Kernel& kernel) : kernel_(kernel) {
+    const Slice slice(kernel, Purpose::Check, Tracking::Constants);
+    for (InstructionId id = 0; id < kernel.function.instructions.size(); ++id)
+      if (slice.dutiesOf(id))
+        addInstruction(id);
+    for (const Placement& array : kernel.layout.placements(Space::Shared))
+      for (const unsigned elementBytes : elementSizes_)
+        if (const std::uint64_t size = kernel.module.variables[array.variable].size;
+            size % elementBytes == 0)
+          addCount(static_cast<std::int64_t>(size / elementBytes));
+  }
+
+  /// Whether the special register matters to synchronisation, and not just to data or a message.
+  bool reads(std::string_view special) const { return specials_.contains(special); }
+  /// Strides, bounds, masks and sizes, any of which may be an extent of the block or its size.
+  const std::set<unsigned>& counts() const { return counts_; }
+
+private:
+  void addCount(std::int64_t count) {
+    if (count > 1 && count <= mostThreads)
+      counts_.insert(count);
+  }
+
+  void addInstruction(InstructionId id) {
+    const Instruction& instruction = kernel_.at(id);
+    const std::span<const Operand> operands = kernel_.operandsAt(id);
+    for (const Operand& operand : operands)
+      if (operand.kind == Operand::Kind::Special)
+        specials_.insert(kernel_.module.specials[operand.id]);
+    if (instruction.op == Op::St && kernel_.isChecked(id))
+      elementSizes_.insert(std::max(instruction.opcode->type.bytes(), 1U) *
+                           instruction.opcode->count);
+    if (operands.size() < 2 || operands.back().kind != Operand::Kind::Immediate)
+      return;
+    const std::int64_t constant = operands.back().value;
+    if (instruction.op == Op::BarSync || instruction.op == Op::BarArrive ||
+        instruction.op == Op::MbarrierInit)
+      return addCount(constant);
+    if (!(kernel_.facts.originOf(operands[1]) & FromThreadId))
+      return;
+    const bool isStride = instruction.op == Op::Add &&
+                          kernel_.flow.blocks()[kernel_.flow.blockOf(id)].loop != noIndex;
+    if (isStride || instruction.op == Op::Mul)
+      addCount(constant);
+    else if (instruction.op == Op::Setp || instruction.op == Op::And)
+      addCount(constant + constant % 2);
+  }
+
+  const Kernel& kernel_;
+  std::set<std::string_view> specials_;
+  std::set<unsigned> elementSizes_;
+  std::set<unsigned> counts_;
+};
+
+std::vector<Dim3> usualBlocks(const Kernel& kernel, bool usesY, bool usesZ) {
+  if (kernel.uses(Op::Wgmma) || kernel.uses(Op::Tcgen05Mma))
+    return {{128}, {256}, {384}, {192}, {512}, {160}, {288}, {640}};
+  if (usesZ)
+    return {{8, 8, 4}, {8, 8, 8}, {32, 4, 2}, {32, 2, 2}, {4, 4, 4}, {32, 8},
+            {16, 16},  {8, 4, 2}, {8, 2, 4},  {16, 4, 4}, {256},     {128}};
+  if (usesY)
+    return {{16, 16}, {32, 8}, {32, 32}, {32, 4}, {8, 8}, {32, 16}, {64, 4}, {16, 8},
+            {32, 2},  {64, 2}, {128, 2}, {8, 4},  {256},  {128},    {32}};
+  return {{256}, {128}, {64}, {512}, {1024}, {32}};
+}
+
+/// The ways to lay `threads` out along the axes that the kernel reads.
+void addLayouts(std::vector<Dim3>& blocks, unsigned threads, const Hints& hints, bool usesY,
+                bool usesZ) {
+  std::vector<unsigned> widths{32, 1U << std::bit_width(threads) / 2, 16, 64, 128, 8, 4, 256};
+  llvm::append_range(widths, llvm::reverse(hints.counts()));
+  for (const unsigned depth : usesZ ? std::vector{1U, 2U, 4U, 8U} : std::vector{1U})
+    for (const unsigned width : llvm::ArrayRef(widths).take_front(depth > 1 ? 3 : widths.size()))
+      if (const Dim3 shape{width, threads / depth / width, depth};
+          shape.count() == threads && width < threads && (usesY || shape.y == 1))
+        blocks.push_back(shape);
+  blocks.push_back({threads});
+}
+
+void addBlocks(explore::ShapeChoices& choices, const Kernel& kernel) {
+  const Hints hints(kernel);
+  const bool usesY = hints.reads("%tid.y");
+  const bool usesZ = hints.reads("%tid.z");
+  choices.adaptsToBlock = hints.reads("%ntid.x") || hints.reads("%ntid.y");
+  std::vector<Dim3> blocks;
+  // `__launch_bounds__` states only the total, and only as a bound.
+  const auto& bound = kernel.function.maxThreads;
+  const std::uint64_t most = bound ? bound->count() : mostThreads;
+  choices.isBounded = bound.has_value();
+  // Code that works out its own linear index is right for any shape.
+  const bool linearises = hints.reads("%ntid.x") && hints.reads("%ntid.y") && usesZ;
+  if (bound && (most != bound->x || most > mostThreads || linearises))
+    blocks.push_back(*bound);
+  if (bound && most == bound->x && most <= mostThreads)
+    addLayouts(blocks, bound->x, hints, usesY, usesZ);
+  llvm::append_range(blocks, usualBlocks(kernel, usesY, usesZ));
+  for (const unsigned count : llvm::reverse(hints.counts())) {
+    if (count % sync::warpSize == 0 && !usesY)
+      blocks.push_back({count});
+    for (const unsigned width : llvm::reverse(hints.counts()))
+      if (usesY && count <= sync::warpSize && width * count % sync::warpSize == 0)
+        blocks.push_back({width, count});
+  }
+  for (const unsigned count : {192, 384, 160, 96})
+    blocks.push_back({count});
+  choices.blocks.clear();
+  for (const Dim3& block : blocks)
+    if ((choices.blocks.empty() && bound) ||
+        (block.count() <= std::min<std::uint64_t>(most, mostThreads) &&
+         choices.blocks.size() < mostBlocks && !llvm::is_contained(choices.blocks, block)))
+      choices.blocks.push_back(block);
+}
+
+bool hasQualifier(const Kernel& kernel, Qualifier qualifier) {
+  return llvm::any_of(kernel.checked(), [&](InstructionId id) {
+    return kernel.at(id).op != Op::TryCancel && kernel.at(id).opcode->has(qualifier);
+  });
+}
+
+/// Whether the kernel moves data between CTAs, as against only signalling them.
+bool sharesData(const Kernel& kernel) {
+  const auto mayBeRemote = [&](InstructionId id) {
+    const Instruction& instruction = kernel.at(id);
+    const bool copiesBetween = instruction.op == Op::BulkCopy &&
+                               isShared(instruction.opcode->space) &&
+                               isShared(instruction.opcode->sourceSpace);
+    return copiesBetween || instruction.op == Op::StAsync || instruction.op == Op::RedAsync ||
+           (isPlainMemory(instruction.op) &&
+            (kernel.facts.originOf(addressOf(kernel.function, instruction)) & FromMapa));
+  };
+  return hasQualifier(kernel, Qualifier::Multicast) ||
+         hasQualifier(kernel, Qualifier::PairOfCtas) ||
+         (kernel.uses(Op::Mapa) && llvm::any_of(kernel.checked(), mayBeRemote));
+}
+
+std::vector<Dim3> likelyClusters(const Kernel& kernel) {
+  std::vector<Dim3> clusters{{2},    {1, 2}, {2, 2}, {4},  {1},     {1, 4},    {8}, {1, 8},
+                             {4, 2}, {2, 4}, {4, 4}, {16}, {1, 16}, {1, 1, 2}, {3}, {1, 3}};
+  if (sharesData(kernel))
+    return clusters;
+  if (!kernel.uses(Op::Mapa))
+    return {{1}};
+  // One that only signals is often written to serve any cluster, and launched with none.
+  std::rotate(clusters.begin(), llvm::find(clusters, Dim3{1}),
+              std::next(llvm::find(clusters, Dim3{1})));
+  return clusters;
+}
+
+} // namespace
+
+explore::ShapeChoices shapeChoices(const Kernel& kernel, const Launch& launch) {
+  const Function& function = kernel.function;
+  explore::ShapeChoices choices;
+  if (const auto stated = function.requiredThreads ? function.requiredThreads : launch.threads)
+    choices.blocks = {*stated};
+  else
+    addBlocks(choices, kernel);
+  const auto cluster = function.requiredCluster ? function.requiredCluster : launch.cluster;
+  choices.clusters = cluster ? std::vector{*cluster} : likelyClusters(kernel);
+  for (const Placement& array : kernel.layout.placements(Space::Shared))
+    choices.arrayBytes += kernel.module.variables[array.variable].size;
+  return choices;
+}
+
+} // namespace warplint::ptx
