@@ -24,6 +24,9 @@ Level levelOf(Pattern pattern) {
   case Pattern::TensorCoreOrder:
   case Pattern::PinnedLoadNotAwaited:
   case Pattern::InitNotFenced:
+  case Pattern::LaneOverwritesLoad:
+  case Pattern::FlagNotAcquired:
+  case Pattern::LoadNotReleased:
   case Pattern::InvalWithLastArrival: return Level::Strict;
   case Pattern::ReadThenAsyncWrite:
   case Pattern::StoreThenAsyncWrite:
@@ -45,6 +48,14 @@ Level levelOf(Pattern pattern) {
   case Pattern::LoadNotAwaited:
   case Pattern::PhaseOverrun:
   case Pattern::ExitedThreads:
+  case Pattern::LanesUnordered:
+  case Pattern::BlocksUnordered:
+  case Pattern::BlocksStoreOneCell:
+  case Pattern::GlobalNotFenced:
+  case Pattern::StoreBeforeGridWait:
+  case Pattern::LoadBeforeGridWait:
+  case Pattern::PathWithoutGridWait:
+  case Pattern::NoGridWait:
   case Pattern::ArriveAfterExit: return Level::Warning;
   default: return Level::Error;
   }

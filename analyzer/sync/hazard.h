@@ -25,6 +25,8 @@ enum class Fault : std::uint8_t {
   OutOfBounds,
   WarpSyncMask,
   UninitializedRead,
+  GlobalRace,
+  GridDependency,
 };
 
 /// The case within a fault. `Hazard::at` is the second party named, `Hazard::other` the first.
@@ -115,6 +117,23 @@ enum class Pattern : std::uint8_t {
 
   // UninitializedRead: the use, then the read.
   UninitializedValue,
+
+  // GlobalRace: two accesses. `Unordered` and `CtaScopeAtomics` serve it too.
+  LanesUnordered,     ///< A store, then an access by another lane of the warp.
+  LaneOverwritesLoad, ///< A load, then a store by another lane of the warp.
+  BlocksUnordered,
+  BlocksStoreOneCell,
+  FlagNotReleased,   ///< `timeline` holds the write of the flag.
+  FlagNotAcquired,   ///< `timeline` holds the read of the flag.
+  LoadNotReleased,   ///< As `FlagNotReleased`, but the first access only reads.
+  GlobalNotFenced,   ///< Under ProxyFence: a generic write, then a bulk copy.
+  BulkStoreInFlight, ///< Under AsyncWait: a bulk store, then an access to its destination.
+
+  // GridDependency: an access that no `griddepcontrol.wait` precedes.
+  StoreBeforeGridWait,
+  LoadBeforeGridWait, ///< `other` touches the same buffer after a wait.
+  PathWithoutGridWait,
+  NoGridWait,
 };
 
 /// How far a pattern can be trusted to be a bug. `Strict` is reported only under `--strict`.
