@@ -331,7 +331,7 @@ Op withCarry(Op op) {
 bool qualifiersMatter(const Opcode& opcode) {
   if (isPlainMemory(opcode.op))
     return opcode.space == Space::Generic || isShared(opcode.space);
-  return isSyncEvent(opcode.op);
+  return isSyncEvent(opcode.op) || isLaneExchange(opcode.op);
 }
 
 } // namespace

@@ -164,7 +164,7 @@ void Barriers::judgeClusterArrival(const Actor& actor, const BarrierRound& previ
   const Party first =
       log_.party({actor.warp, actor.lanes, previous.sites[actor.warp]}, Action::Arrive);
   const Party second = log_.party(actor, Action::Arrive);
-  if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::BarrierMisuse, second, first)) {
+  if (Hazard* hazard = log_.report(Fault::Deadlock, Pattern::Oversubscribed, second, first)) {
     hazard->detail = "the thread arrives at the cluster barrier again, with no wait between";
     hazard->timeline = {first, second};
   }

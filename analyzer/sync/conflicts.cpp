@@ -361,7 +361,12 @@ bool ConflictJudge::isPinned(const Conflict& conflict) const {
 void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Standing& standing) {
   const AccessRecord& earlier = conflict.earlier;
   const AccessRecord& later = conflict.later;
-  const bool guessed = earlier.traits.guessed || later.traits.guessed;
+  const bool guessesSize = earlier.traits.guessed || later.traits.guessed;
+  // Within a warpgroup the ISA gives no such order, but the hardware runs each wgmma in step.
+  const bool guessesSkew = earlier.traits.unit == Unit::Wgmma &&
+                           standing.finished.order == Order::Warpgroup &&
+                           levelOf(verdict.pattern) == Level::Error;
+  const bool guessed = guessesSize || guessesSkew;
   if (!guessed && levelOf(verdict.pattern) == Level::Error && verdict.fault != Fault::ProxyFence)
     settled_.insert(sitesInOrder(conflict));
   const bool swapped = verdict.fault == Fault::RawRace && !earlier.writes();
@@ -392,7 +397,9 @@ void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Stan
   if (verdict.fault == Fault::AsyncWait && !hazard.awaited)
     hazard.fittingCount =
         queues_.groupsAfter(earlier.actor, earlier.traits.unit, earlier.completion);
-  if (guessed)
+  if (guessesSkew)
+    hazard.guesses.emplace_back("the warps of a warpgroup can finish one wgmma at different times");
+  if (guessesSize)
     hazard.guesses.emplace_back("the size of a tensor copy, which the input does not state");
 }
 

@@ -151,6 +151,14 @@ bool isOfClass(const Opcode& opcode, const APFloat& value) {
                                          : Qualifier::Normal);
 }
 
+/// `.ftz` also flushes a product that is normal only because subnormals round more coarsely.
+bool roundsUpToNormal(const Opcode& opcode, APFloat a, const APFloat& b, const APFloat& c) {
+  const RoundingMode rounding = roundingOf(opcode);
+  a = llvm::scalbn(a, 1, rounding);
+  a.fusedMultiplyAdd(b, llvm::scalbn(c, 1, rounding), rounding);
+  return llvm::scalbn(a, -1, RoundingMode::TowardZero).isDenormal();
+}
+
 // In mixed precision, all but the last source have the narrower type.
 Bits calculate(const Opcode& opcode, unsigned sources, Bits a, Bits b, Bits c) {
   const Type type = opcode.type.part();
@@ -182,6 +190,10 @@ Bits calculate(const Opcode& opcode, unsigned sources, Bits a, Bits b, Bits c) {
   case Op::Testp: return isOfClass(opcode, value);
   default: value = APFloat(approximate(opcode.op, toDouble(value)));
   }
+  if (opcode.has(Qualifier::FlushToZero) && value.isSmallestNormalized() &&
+      (opcode.op == Op::Mul || opcode.op == Op::Mad) &&
+      roundsUpToNormal(opcode, operand(a, 1), operand(b, 2), operand(c, 3)))
+    value = APFloat::getZero(value.getSemantics(), value.isNegative());
   return encode(opcode, type, value);
 }
 
