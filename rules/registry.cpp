@@ -16,8 +16,10 @@ Rule smemWawRace();
 Rule tmemRace();
 Rule mbarrierInit();
 Rule barrierDeadlock();
+Rule warpSyncMask();
 Rule clusterExit();
 Rule outOfBounds();
+Rule uninitializedRead();
 Rule partitionCycle();
 Rule rootPartitionDependency();
 Rule invalidSchedule();
@@ -42,8 +44,10 @@ std::span<const Rule> registry() {
       // Barriers and lifetimes.
       mbarrierInit(),
       barrierDeadlock(),
+      warpSyncMask(),
       clusterExit(),
       outOfBounds(),
+      uninitializedRead(),
       // Structure.
       partitionCycle(),
       rootPartitionDependency(),

@@ -373,7 +373,10 @@ private:
 } // namespace
 
 bool endsRun(const Hazard& hazard) {
-  return hazard.fault == sync::Fault::Deadlock ? hazard.pattern != Pattern::PhaseOverrun
+  const bool isTiming = hazard.pattern == Pattern::PhaseOverrun ||
+                        hazard.pattern == Pattern::Oversubscribed ||
+                        hazard.pattern == Pattern::RepeatedArrival;
+  return hazard.fault == sync::Fault::Deadlock ? !isTiming
                                                : hazard.pattern == Pattern::NeverInitialised;
 }
 

@@ -296,6 +296,7 @@ enum class Qualifier : std::uint8_t {
   WeightStationary,
   Packed16,
   ColumnMajor,
+  Transposed,
   OperandA,
   OperandB,
   KindF16,

@@ -31,6 +31,11 @@ public:
   };
   Staged stagedBytes(Address start, std::uint32_t limit) const;
 
+  /// See `Shadow::lastWrite`. It may name the wrong access once accesses have been forgotten.
+  std::optional<AccessId> lastWrite(Space space, Address address) const {
+    return (space == Space::Shared ? shared_ : tensor_).lastWrite(address);
+  }
+
   AccessRecord& record(AccessId access) { return history_.records[access]; }
   const AccessHistory& history() const { return history_; }
   std::size_t accessCount() const { return history_.records.size(); }

@@ -120,6 +120,8 @@ Shadow::HistoryId Shadow::findSuccessor(HistoryId history, Range place, ByteMask
     const NodeId more = prepend(reads, bytes);
     successor = more == reads ? history : makeHistory({writes, more, updates});
   } else if (action_ == Action::Update) {
+    readUnwritten_ |= !histories_[history].lists.isWritten() &&
+                      accesses_.records[current_].traits.unit == Unit::Thread;
     const NodeId more = prepend(updates, bytes);
     successor = more == updates ? history : makeHistory({writes, reads, more});
   } else if (bytes != wholeCell) {
@@ -200,6 +202,16 @@ Shadow::NodeId Shadow::compact(NodeId list) {
   for (const Node& node : llvm::reverse(kept))
     result = makeNode(node.access, node.bytes, result);
   return result;
+}
+
+std::optional<AccessId> Shadow::lastWrite(Address address) const {
+  const std::vector<Page>& pages = pagesOfCta_[rankOf(address)];
+  const std::uint32_t offset = offsetOf(address);
+  if (offset >> pageShift >= pages.size())
+    return std::nullopt;
+  const NodeId writes =
+      histories_[pages[offset >> pageShift].at(offset % (1U << pageShift))].lists.writes;
+  return writes == emptyList ? std::nullopt : std::optional(nodes_[writes].access);
 }
 
 void Shadow::forUnreadWrites(Address start, std::uint32_t limit, WriteVisitor visit) const {

@@ -34,6 +34,9 @@ public:
   /// No access entered so far will be a candidate again. It is still known what they wrote.
   void forgetAccesses() { firstRemembered_ = histories_.size(); }
 
+  /// The last plain write to any part of the word at `address`; unset if there has been none.
+  std::optional<AccessId> lastWrite(Address address) const;
+
   /// Visits the last write of each 16 bytes from `start` on, with the distance to their end, until
   /// some have been read by a thread, `limit` is reached or `visit` returns false.
   using WriteVisitor = llvm::function_ref<bool(const AccessRecord&, std::uint32_t)>;

@@ -11,12 +11,13 @@ using Kind = Command::Kind;
 
 class CodeBuilder {
 public:
-  CodeBuilder(const Kernel& kernel, Purpose purpose, Tracking tracking)
-      : kernel_(kernel), flow_(kernel.flow), slice_(kernel, purpose, tracking), wgmma_(kernel),
-        slots_(kernel.function.registers.size(), zeroSlot), starts_(flow_.blocks().size(), noIndex),
-        reached_(flow_.blocks().size()) {
+  CodeBuilder(const Kernel& kernel, Purpose purpose, Tracking tracking, bool followsLoadedValues)
+      : kernel_(kernel), flow_(kernel.flow), slice_(kernel, purpose, tracking, followsLoadedValues),
+        wgmma_(kernel), slots_(kernel.function.registers.size(), zeroSlot),
+        starts_(flow_.blocks().size(), noIndex), reached_(flow_.blocks().size()) {
     code_.purpose = purpose;
     code_.tracking = tracking;
+    code_.followsLoadedValues = followsLoadedValues;
     code_.leavesIntegersUntracked = slice_.leavesIntegersUntracked();
     code_.loops.resize(flow_.loops().size());
   }
@@ -128,6 +129,9 @@ private:
     if (checks())
       duties |= emitCheckingAids(id);
     emitSpeculativeLoads(id);
+    if (duties & Follows)
+      addArguments(addGuarded(Kind::Follow, id), 0);
+    duties &= ~Follows;
     if (duties & Asserts)
       emitAssertion(id);
     if (isControl(instruction.op))
@@ -193,24 +197,29 @@ private:
     }
     Command& command =
         addGuarded(isComputation(instruction.op) ? Kind::Compute : Kind::Perform, id);
-    command.op = instruction.op;
-    command.opcode = instruction.opcode;
-    command.duties = duties;
+    addArguments(command, duties);
     command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id);
     if (command.isGoal)
       code_.events.emplace_back(id, code_.commands.size() - 1);
     command.polls = instruction.op == Op::MbarrierWait
                         ? kernel_.isSpinWait(id)
                         : isPlainMemory(instruction.op) && kernel_.isPolled(id);
+    noteByteCounts(id);
+    return command;
+  }
+
+  void addArguments(Command& command, std::uint8_t duties) {
+    const Instruction& instruction = kernel_.at(command.site);
+    command.op = instruction.op;
+    command.opcode = instruction.opcode;
+    command.duties = duties;
     command.firstArgument = code_.arguments.size();
     command.argumentCount = instruction.operandCount;
-    for (const auto [index, operand] : llvm::enumerate(kernel_.operandsAt(id)))
+    for (const auto [index, operand] : llvm::enumerate(kernel_.operandsAt(command.site)))
       code_.arguments.push_back(argumentOf(operand, index == 0 && instruction.hasResult, duties));
     command.hasResult = instruction.hasResult;
     for (const auto [index, slot] : llvm::enumerate(command.slots))
       slot = code_.slotOf(command, index, 0);
-    noteByteCounts(id);
-    return command;
   }
 
   void noteByteCounts(InstructionId id) {
@@ -218,8 +227,9 @@ private:
     const std::span<const Operand> operands = kernel_.operandsAt(id);
     // An unknown instruction may carry the qualifier too, and need not have any operand.
     const bool expects = instruction.op == Op::MbarrierExpect ||
-                         (instruction.opcode->has(Qualifier::ExpectTx) && !operands.empty());
-    const Operand* bytes = expects                          ? &operands.back()
+                         (instruction.opcode->has(Qualifier::ExpectTx) && operands.size() > 1);
+    const unsigned masks = instruction.opcode->has(Qualifier::Multicast);
+    const Operand* bytes = expects                          ? &operands[operands.size() - 1 - masks]
                            : instruction.op == Op::BulkCopy ? &operands[2]
                                                             : nullptr;
     if (bytes && (kernel_.facts.originOf(*bytes) & (FromArgument | FromMemory)))
@@ -364,8 +374,8 @@ private:
 
 } // namespace
 
-Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking) {
-  return CodeBuilder(kernel, purpose, tracking).run();
+Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking, bool followsLoadedValues) {
+  return CodeBuilder(kernel, purpose, tracking, followsLoadedValues).run();
 }
 
 } // namespace warplint::ptx

@@ -40,6 +40,7 @@ struct Command {
     Yield,     ///< Lets warps that are behind catch up.
     Meet,      ///< Stands for an instruction outside the slice at which lanes meet.
     Assert,    ///< The lanes of the guard would trap.
+    Follow,    ///< Follows uninitialized values through the instruction that comes next.
     Touch,     ///< `argumentCount` uses of wgmma registers, from `Code::touches[firstArgument]`.
   };
 
@@ -99,6 +100,7 @@ struct Code {
   Purpose purpose = Purpose::Check;
   Tracking tracking = Tracking::Constants;
   bool leavesIntegersUntracked = false;
+  bool followsLoadedValues = false;
   /// Off if an `expect_tx` or the size of a bulk copy comes from an argument, since the search does
   /// not know which arguments must agree.
   bool countsBytes = true;
@@ -130,6 +132,7 @@ struct Code {
   }
 };
 
-Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking);
+Code buildCode(const Kernel& kernel, Purpose purpose, Tracking tracking,
+               bool followsLoadedValues = false);
 
 } // namespace warplint::ptx

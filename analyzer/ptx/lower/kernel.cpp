@@ -23,7 +23,8 @@ Kernel::Kernel(const Module& owner, const Function& entry,
       if (!isChecked(at))
         continue;
       checked_.push_back(at);
-      isSynchronous_ &= llvm::is_contained(synchronousEvents, function.instructions[at].op);
+      isSynchronous_ &=
+          masks.isJudged(at) || llvm::is_contained(synchronousEvents, function.instructions[at].op);
       for (LoopId loop = block.loop; loop != noIndex; loop = flow.loops()[loop].parent) {
         ++checkedInLoop_[loop];
         waitsInLoop_[loop] += function.instructions[at].op == Op::MbarrierWait;
@@ -37,7 +38,7 @@ bool Kernel::isChecked(InstructionId id) const {
   if (isPlainMemory(instruction.op) || instruction.op == Op::WmmaLoad ||
       instruction.op == Op::WmmaStore)
     return facts.mayTouch(instruction, Space::Shared);
-  return isSyncEvent(instruction.op) && instruction.op != Op::Fence;
+  return (isSyncEvent(instruction.op) && instruction.op != Op::Fence) || masks.isJudged(id);
 }
 
 std::uint64_t Kernel::guardKeyOf(InstructionId id) const {

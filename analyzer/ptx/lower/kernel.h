@@ -5,6 +5,7 @@
 #include "analyzer/ptx/lower/facts.h"
 #include "analyzer/ptx/lower/inliner.h"
 #include "analyzer/ptx/lower/layout.h"
+#include "analyzer/ptx/lower/warp_masks.h"
 
 namespace warplint::ptx {
 
@@ -49,6 +50,7 @@ public:
   const Function& function = inlined.function;
   const FlowGraph flow{function};
   const Facts facts{module, function};
+  const WarpMasks masks{module, function, flow, facts};
   const Layout layout;
 
 private:

@@ -1,5 +1,7 @@
 #include "analyzer/ptx/lower/slice.h"
 
+#include "analyzer/ptx/lower/loaded_values.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::ptx {
@@ -36,7 +38,7 @@ bool steersEvent(const Instruction& instruction, const Operand& operand, unsigne
   case Op::BarRed: return operand.kind != Kind::Register || index + 1 < instruction.operandCount;
   case Op::MbarrierWait: return index < 3;
   case Op::Unknown: return false;
-  default: return true;
+  default: return !isLaneExchange(instruction.op) || index + 1 == instruction.operandCount;
   }
 }
 
@@ -48,7 +50,7 @@ bool mayStoreTensorMaps(const Kernel& kernel) {
 
 } // namespace
 
-Slice::Slice(const Kernel& kernel, Purpose purpose, Tracking tracking)
+Slice::Slice(const Kernel& kernel, Purpose purpose, Tracking tracking, bool followsLoadedValues)
     : kernel_(kernel), purpose_(purpose), tracking_(tracking),
       duties_(kernel.function.instructions.size()), needed_(kernel.function.registers.size()),
       blockNeeded_(kernel.flow.blocks().size()), speculative_(duties_.size()) {
@@ -66,6 +68,9 @@ Slice::Slice(const Kernel& kernel, Purpose purpose, Tracking tracking)
   }
   if (tracking == Tracking::Everything)
     trackStoresTo(Space::Shared);
+  if (followsLoadedValues)
+    for (const InstructionId id : findFlowOfLoadedValues(kernel))
+      addDuty(id, Follows);
   close();
   addAssertions();
   close();
@@ -151,6 +156,10 @@ void Slice::addDuty(InstructionId id, Duty duty) {
                    [&](const Operand& operand) { need(operand); });
   else if (duty == Clobbers)
     addOperandsOfEvent(id);
+  // What picks the source of a select or a shuffle comes last.
+  else if (duty == Follows && (instruction.op == Op::Selp || instruction.op == Op::Shfl))
+    llvm::for_each(kernel_.operandsAt(id).subspan(instruction.op == Op::Selp ? 3 : 2),
+                   [&](const Operand& operand) { need(operand); });
 }
 
 void Slice::addOperandsOfEvent(InstructionId id) {

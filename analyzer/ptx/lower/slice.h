@@ -31,6 +31,7 @@ enum Duty : std::uint8_t {
   Clobbers = 1 << 3, ///< It overwrites tracked memory with data.
   Counts = 1 << 4,   ///< It is only noted as reached.
   Asserts = 1 << 5,  ///< It is a branch, and one of its ways can only trap.
+  Follows = 1 << 6,  ///< A loaded value that was never written may pass through it.
 };
 
 /// A load whose value one `selp` may throw away. nvcc loads both objects behind a selected pointer.
@@ -42,7 +43,7 @@ struct Speculation {
 
 class Slice {
 public:
-  Slice(const Kernel& kernel, Purpose purpose, Tracking tracking);
+  Slice(const Kernel& kernel, Purpose purpose, Tracking tracking, bool followsLoadedValues = false);
 
   /// A set of `Duty`s.
   std::uint8_t dutiesOf(InstructionId id) const { return duties_[id]; }

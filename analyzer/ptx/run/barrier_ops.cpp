@@ -47,7 +47,7 @@ void writeReduction(const Step& step, const sync::BarrierRound& round) {
 bool ordersEverything(const Step& step, const sync::BarrierRound& round) {
   const sync::Config& config = step.machine().config;
   return round.released && round.voters == config.threadsPerCta && config.ctas == 1 &&
-         step.world.kernel.isSynchronous();
+         step.world.kernel.isSynchronous() && !step.world.code.followsLoadedValues;
 }
 
 bool passOrBlock(Step& step, const sync::BarrierTicket& ticket) {

@@ -26,6 +26,8 @@ void computeWithCarry(const Step& step);
 
 // lane_ops.cpp
 void exchangeLanes(Step& step);
+/// The lane that a `shfl` reads for `lane`; unset if that lies outside its segment.
+std::optional<unsigned> shuffledLane(const Step& step, unsigned lane);
 /// Waits for the live lanes of `mask` to reach this command. False if the step blocks.
 bool gatherLanes(Step& step, LaneMask mask);
 void syncWarp(Step& step);
@@ -78,6 +80,8 @@ void issueTensorCoreOp(const Step& step);
 /// ones.
 sync::CompletionId nextReadsOfA(const Step& step);
 void accessTensorMemory(const Step& step);
+/// The columns of a `tcgen05.ld`, if nothing has written any of them in the warp's lanes.
+std::optional<sync::Range> unwrittenColumns(const Step& step);
 void allocateTensorMemory(const Step& step);
 void freeTensorMemory(const Step& step);
 

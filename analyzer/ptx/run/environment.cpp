@@ -77,6 +77,9 @@ Value Environment::special(std::string_view name, unsigned cta, unsigned thread)
     return geometry(name.substr(0, dot), std::min<unsigned>(name.back() - 'x', 2), cta, thread);
   if (const auto mask = laneMask(name, thread % sync::warpSize))
     return {*mask};
+  // Each CTA has a slice of global memory, clear of the variables and of the arguments' buffers.
+  constexpr std::uint64_t perCtaMemory = std::uint64_t{1} << 35;
+  constexpr std::uint64_t perCtaBytes = std::uint64_t{1} << 24;
   const std::uint64_t dynamicBytes = session_.kernel.layout.dynamicBytes();
   const std::pair<std::string_view, std::uint64_t> values[] = {
       {"%laneid", thread % sync::warpSize},
@@ -88,6 +91,8 @@ Value Environment::special(std::string_view name, unsigned cta, unsigned thread)
       {"%is_explicit_cluster", session_.shapes.cluster.count() > 1},
       {"%smid", cta},
       {"%nsmid", 132},
+      {"%perctamemoryoffset", perCtaMemory + cta * perCtaBytes},
+      {"%perctamemorysize", perCtaBytes},
       {"%dynamic_smem_size", dynamicBytes},
       {"%total_smem_size", dynamicBytes},
       {"%aggr_smem_size", dynamicBytes}};
@@ -95,7 +100,7 @@ Value Environment::special(std::string_view name, unsigned cta, unsigned thread)
     if (spelling == name)
       return {value};
   // Clocks and counters stand still.
-  return {name.starts_with("%reserved_smem") ? 0U : 1U};
+  return {1};
 }
 
 explore::TermId Environment::termOfSpecial(std::string_view name, unsigned cta) {

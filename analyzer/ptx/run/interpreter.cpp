@@ -96,6 +96,9 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
       if (strand.lanes == warp.live)
         world_.machine.threads.meet(warp.id);
       break;
+    case Kind::Follow:
+      world_.uninitialized.follow(Step(world_, warp, strand, command, lanes));
+      break;
     case Kind::Touch:
       if (warp.wgmma && !strand.isCoasting(command.depth))
         warp.wgmma->touch(actorOf(warp, strand, command),
@@ -269,6 +272,7 @@ void Interpreter::startTrip(Warp& warp, Strand& strand, const Command& entry) {
     stop(Outcome::CutShort, entry.site);
 
   const bool coasts = shouldCoast(entry.loop, trip, watch);
+  world_.hasCoasted |= coasts;
   if (coasts && coastingPath_.empty())
     coastingPath_ = findCoastingPath(world_.kernel, world_.code);
   strand.coasting = (strand.coasting & ((1U << level) - 1)) | coasts << level;

@@ -5,6 +5,7 @@
 #include "analyzer/ptx/run/tracked_values.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace warplint::ptx {
 namespace {
@@ -48,23 +49,14 @@ struct Meeting {
 
 void shuffle(const Step& step, const Meeting& meeting) {
   const Lanes distance = step.read(2);
-  const Lanes limits = step.read(3);
   const Taint taint = meeting.taint | distance.taint();
-  const bool up = step.has(Qualifier::Up);
   LaneArray values{};
   LaneArray inRange{};
   for (const unsigned lane : sync::LanesOf(step.lanes)) {
-    const int self = lane;
-    const int offset = distance[lane] & 31;
-    const int segment = limits[lane] >> 8 & 31;
-    const int bound = (self & segment) | (limits[lane] & 31 & ~segment);
-    const int wanted = up                          ? self - offset
-                       : step.has(Qualifier::Down) ? self + offset
-                       : step.has(Qualifier::Bfly) ? self ^ offset
-                                                   : (self & segment) | (offset & ~segment);
-    inRange[lane] = up ? wanted >= bound : wanted <= bound;
-    const bool present = inRange[lane] && (meeting.lanes & sync::laneBit(wanted));
-    values[lane] = static_cast<std::uint32_t>(meeting.sources[present ? wanted : self]);
+    const auto wanted = shuffledLane(step, lane);
+    inRange[lane] = wanted.has_value();
+    const bool present = wanted && (meeting.lanes & sync::laneBit(*wanted));
+    values[lane] = static_cast<std::uint32_t>(meeting.sources[present ? *wanted : lane]);
   }
   step.write(0, values, taint);
   step.write(1, inRange, distance.taint());
@@ -147,6 +139,47 @@ bool waitsForLanes(const Strand& strand) {
   return strand.wait.kind == Wait::Kind::Lanes;
 }
 
+bool isJudged(const Step& step) {
+  return step.world.checks() && step.world.kernel.masks.isJudged(step.command.site);
+}
+
+std::string inHex(LaneMask mask) {
+  return "0x" + llvm::utohexstr(mask, true, 8);
+}
+
+void judgeOwnLanes(const Step& step, const LaneArray& members) {
+  for (const unsigned lane : sync::LanesOf(isJudged(step) ? step.lanes : 0)) {
+    if (members[lane] & sync::laneBit(lane))
+      continue;
+    sync::HazardLog& log = step.machine().log;
+    const sync::Party party = log.party(step.actor(sync::laneBit(lane)), sync::Action::Wait);
+    if (auto* hazard = log.report(sync::Fault::WarpSyncMask, sync::Pattern::MaskOmitsLane, party))
+      hazard->detail =
+          "it is lane " + std::to_string(lane) + ", and the mask is " + inHex(members[lane]);
+    return;
+  }
+}
+
+// Nothing else could run. Absent lanes that wait for their warp never come; others may only be
+// stuck behind another fault.
+void judgeAbsentLanes(const Step& step, LaneMask mask, LaneMask absent) {
+  if (!isJudged(step) || step.world.kernel.masks.mayMeetUnseen(step.command.op))
+    return;
+  for (const Strand& other : step.warp.strands) {
+    if (!(other.lanes & absent) || (!waitsForLanes(other) && !other.wait.ticket))
+      continue;
+    sync::HazardLog& log = step.machine().log;
+    const sync::Actor stuck = actorOf(step.warp, other, step.world.code.commands[other.pc]);
+    const sync::Party first = log.party(stuck.withLanes(other.lanes & absent), sync::Action::Wait);
+    const sync::Party second = log.party(step.actor(), sync::Action::Wait);
+    if (auto* hazard = log.report(sync::Fault::WarpSyncMask, sync::Pattern::MaskNamesAbsentLane,
+                                  second, first))
+      hazard->detail =
+          "the mask is " + inHex(mask) + ", and only " + inHex(mask & ~absent) + " come";
+    return;
+  }
+}
+
 /// Whether lanes at these two instructions meet: the ISA asks for the same qualifiers and mask.
 bool isAlike(const Command& a, const Command& b) {
   return a.op == b.op && a.opcode->qualifiers == b.opcode->qualifiers &&
@@ -158,12 +191,8 @@ std::vector<Step> partnersOf(const Step& step, LaneMask mask) {
   std::vector<Step> partners;
   for (Strand& other : step.warp.strands) {
     const Command& command = step.world.code.commands[other.pc];
-    if (!waitsForLanes(other) || other.wait.mask != mask || !isAlike(command, step.command))
-      continue;
-    const Lanes guard = step.warp.registers.read(command.guard, other.lanes);
-    const LaneMask lanes =
-        command.guard == zeroSlot ? other.lanes : truthOf(guard, other.lanes, command.guardNegated);
-    partners.emplace_back(step.world, step.warp, other, command, lanes);
+    if (waitsForLanes(other) && other.wait.mask == mask && isAlike(command, step.command))
+      partners.emplace_back(step.world, step.warp, other, command, other.lanes);
   }
   return partners;
 }
@@ -176,6 +205,20 @@ void exchange(const Step& step, const Meeting& meeting) {
 }
 
 } // namespace
+
+std::optional<unsigned> shuffledLane(const Step& step, unsigned lane) {
+  const int self = static_cast<int>(lane);
+  const int offset = static_cast<int>(step.read(2)[lane] & 31);
+  const Bits limits = step.read(3)[lane];
+  const int segment = static_cast<int>(limits >> 8 & 31);
+  const int bound = (self & segment) | (static_cast<int>(limits & 31) & ~segment);
+  const bool up = step.has(Qualifier::Up);
+  const int wanted = up                          ? self - offset
+                     : step.has(Qualifier::Down) ? self + offset
+                     : step.has(Qualifier::Bfly) ? self ^ offset
+                                                 : (self & segment) | (offset & ~segment);
+  return (up ? wanted >= bound : wanted <= bound) ? std::optional<unsigned>(wanted) : std::nullopt;
+}
 
 // Strands that wait at this command are merged by the scheduler before it runs again.
 bool gatherLanes(Step& step, LaneMask mask) {
@@ -190,15 +233,17 @@ void exchangeLanes(Step& step) {
     return step.write(0, step.lanes, 0);
   if (exchangeInWholeWarp(step))
     return;
-  const LaneMask mask = unionOf(membersOf(step), step.lanes);
+  const LaneArray members = membersOf(step);
+  judgeOwnLanes(step, members);
+  const LaneMask mask = unionOf(members, step.lanes);
   const std::vector<Step> partners = partnersOf(step, mask);
-  LaneMask elsewhere = 0;
+  LaneMask absent = mask & step.warp.live & ~step.lanes;
   for (const Step& partner : partners)
-    elsewhere |= partner.strand.lanes;
-  if (!gatherLanes(step, mask & ~elsewhere)) {
-    step.wait.mask = mask;
-    return;
-  }
+    absent &= ~partner.lanes;
+  if (absent && !step.strand.forced)
+    return step.block(step.lanes, {.kind = Wait::Kind::Lanes, .mask = mask});
+  if (absent)
+    judgeAbsentLanes(step, mask, absent);
   Meeting meeting;
   meeting.add(step);
   for (const Step& partner : partners)
@@ -215,7 +260,9 @@ void exchangeLanes(Step& step) {
 
 void syncWarp(Step& step) {
   const auto& commands = step.world.code.commands;
-  forEachDistinct(membersOf(step), step.lanes, [&](LaneMask lanes, Bits stated) {
+  const LaneArray members = membersOf(step);
+  judgeOwnLanes(step, members);
+  forEachDistinct(members, step.lanes, [&](LaneMask lanes, Bits stated) {
     const LaneMask mask = stated;
     const auto isPartner = [&](const Strand& other) {
       return waitsForLanes(other) && other.wait.mask == mask &&

@@ -31,7 +31,7 @@ struct Issue {
   std::uint32_t ctas = 0;
 };
 
-const Target& targetOf(const Step& step) {
+const warplint::Target& targetOf(const Step& step) {
   return findTarget(step.world.kernel.module.target);
 }
 
@@ -131,6 +131,11 @@ void accessColumns(const Issue& issue, Action action, const TensorPlace& place, 
   step.machine().lifetimes.judgeAllocated(issue.actor, traits, place.column, columns);
   step.machine().memory.access(
       issue.actor, {.traits = traits, .completion = issue.completion, .ranges = ranges});
+}
+
+/// Of a `tcgen05.ld` or `.st`.
+unsigned columnsOf(const Opcode& opcode) {
+  return opcode.shape.n / 32 * opcode.count * (opcode.has(Qualifier::Packed16) ? 2 : 1);
 }
 
 /// The fields of a `tcgen05.mma` instruction descriptor that say which bytes it touches.
@@ -262,8 +267,7 @@ void accessTensorMemory(const Step& step) {
   const unsigned index = loads ? 1 : 0;
   const Action action = loads ? Action::Read : Action::Write;
   TensorPlace place = tensorPlace(step, index);
-  const unsigned columns =
-      shape.n / 32 * step.opcode.count * (step.has(Qualifier::Packed16) ? 2 : 1);
+  const unsigned columns = columnsOf(step.opcode);
   const Bands bands = (shape.m == 32 ? 3 : 1 << place.half)
                       << 2 * (step.warp.index % sync::warpsPerWarpgroup);
   accessColumns(issue, action, place, columns, bands);
@@ -274,6 +278,22 @@ void accessTensorMemory(const Step& step) {
   }
   if (step.hasDuty(Computes))
     writeThreadData(step);
+}
+
+std::optional<sync::Range> unwrittenColumns(const Step& step) {
+  const TensorPlace place = tensorPlace(step, 1);
+  const unsigned columns = columnsOf(step.opcode);
+  if (step.opcode.shape.k == 2 || (place.taint & exec::dataTaint) ||
+      place.column + columns > sync::tensorColumns)
+    return std::nullopt;
+  const unsigned firstBand = 2 * (step.warp.index % sync::warpsPerWarpgroup);
+  for (const unsigned band : {firstBand, firstBand + 1}) {
+    const sync::Range range = sync::tensorRange(step.warp.cta, band, place.column, columns);
+    for (unsigned column = 0; column < columns; ++column)
+      if (step.machine().memory.lastWrite(sync::Space::Tensor, range.address + column))
+        return std::nullopt;
+  }
+  return sync::Range{sync::inCta(step.warp.cta, place.column), columns};
 }
 
 void allocateTensorMemory(const Step& step) {

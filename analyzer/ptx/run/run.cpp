@@ -186,6 +186,7 @@ RunResult takeResult(World& world) {
       world.session.copyEvidence.notePhase(ledger);
   if (world.checks()) {
     const Kernel& kernel = world.kernel;
+    world.result.readsUninitialized = readsUninitialized(world);
     world.result.usage = exec::usageOf(world.machine.memory.history(), [&](sync::SiteId site) {
       const Instruction& store = kernel.at(site);
       return store.op == Op::St &&

@@ -73,6 +73,8 @@ struct RunResult {
   unsigned ctas = 1;
   /// It read a value that a higher level of tracking would know, and stopped.
   bool needsTracking = false;
+  /// It read bytes that nothing had written. Another run can tell whether that matters.
+  bool readsUninitialized = false;
   std::vector<CommandVisits> points;
   /// The most trips that any one entry into each loop made.
   std::vector<std::uint32_t> trips;

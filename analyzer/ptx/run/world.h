@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/ptx/run/environment.h"
+#include "analyzer/ptx/run/uninitialized.h"
 #include "analyzer/ptx/run/warp.h"
 #include "analyzer/sync/machine.h"
 
@@ -50,6 +51,7 @@ struct World {
   /// Thread by thread.
   exec::ValueMemory local;
   std::uint64_t valueChanges = 0;
+  UninitializedValues uninitialized;
   /// By the map's generic address.
   std::map<std::uint64_t, TensorBox> boxes;
   /// The sites whose expected bytes come from an input, and so say nothing of sizes.
@@ -59,7 +61,9 @@ struct World {
   /// Something has happened that a blocked warp may be waiting for.
   bool mayWake = false;
   /// Whether repeating trips may be skipped.
-  bool maySkip = true;
+  bool maySkip = !code.followsLoadedValues;
+  /// Some accesses were left out, in the middle of a long loop.
+  bool hasCoasted = false;
   /// Trips of long loops that were checked in full. A run that is made again without skips inherits
   /// them, so that it looks where the first one did.
   llvm::DenseSet<std::pair<LoopId, std::uint32_t>> checkedTrips;

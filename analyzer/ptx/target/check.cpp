@@ -1,6 +1,7 @@
 #include "analyzer/ptx/target/check.h"
 
 #include "analyzer/exec/kernel_selection.h"
+#include "analyzer/explore/judgement.h"
 #include "analyzer/explore/verdict.h"
 #include "analyzer/ptx/target/shapes.h"
 #include "analyzer/ptx/target/target.h"
@@ -54,6 +55,9 @@ std::optional<exec::Gap> findObstacle(const Kernel& kernel, const explore::Shape
 
 /// An instruction that is not known may be just what orders two accesses, or ends a wait.
 void doubtHazards(exec::KernelAnalysis& analysis) {
+  if (analysis.gap && analysis.gap->code == "unknown-value")
+    for (exec::WitnessedHazard& found : analysis.hazards)
+      found.hazard.guesses.emplace_back("a value that is not modelled makes no difference");
   if (!analysis.gap ||
       (analysis.gap->code != "unknown-instruction" && analysis.gap->code != "unknown-call"))
     return;
@@ -62,6 +66,16 @@ void doubtHazards(exec::KernelAnalysis& analysis) {
   });
   for (exec::WitnessedHazard& found : analysis.hazards)
     found.hazard.guesses.emplace_back("an instruction that is not known orders nothing");
+}
+
+/// A function of another module may hold the very barrier that a race lacks.
+void addTrustedCalls(const Kernel& kernel, exec::KernelAnalysis& analysis) {
+  const std::string trust = "a function of another module does not synchronise";
+  for (const InstructionId call : kernel.inlined.trustedCalls)
+    explore::addAssumption(analysis.assumptions, {"external-call", trust, kernel.at(call).range});
+  for (exec::WitnessedHazard& found : analysis.hazards)
+    if (!kernel.inlined.trustedCalls.empty() && found.hazard.other)
+      found.hazard.guesses.push_back(trust);
 }
 
 void addSites(const Kernel& kernel, const std::map<sync::SiteId, std::uint32_t>& warpsOfSites,
@@ -116,6 +130,7 @@ exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
   Target target(kernel, launch, source, std::move(choices), options.strict);
   const auto warpsOfSites = explore::check(target, launch, analysis);
   doubtHazards(analysis);
+  addTrustedCalls(kernel, analysis);
   addSites(kernel, warpsOfSites, analysis);
   addBuffers(kernel, analysis);
   analysis.mbarriers = target.mbarriersAt({analysis.threads, analysis.cluster});

@@ -109,6 +109,20 @@ RunResult Target::runTracked(Lessons& lessons, Purpose purpose, const explore::R
   }
 }
 
+std::vector<sync::Hazard> Target::followUninitialized(Session& session,
+                                                      const explore::Request& request) {
+  if (!followingCode_)
+    followingCode_ = buildCode(kernel_, Purpose::Check, Tracking::Integers, true);
+  const RunPlan plan{.assignment = request.assignment,
+                     .peeksFail = request.peeksFail,
+                     .tripLimit = request.tripLimit};
+  std::vector<sync::Hazard> hazards = ptx::run(session, *followingCode_, plan).hazards;
+  llvm::erase_if(hazards, [](const sync::Hazard& hazard) {
+    return hazard.fault != sync::Fault::UninitializedRead;
+  });
+  return hazards;
+}
+
 explore::Run Target::trial(Lessons& lessons, const explore::Request& request) {
   RunResult result = runTracked(lessons, Purpose::Explore, request, {});
   if (traceMoreWarps(lessons.session, result))
@@ -135,6 +149,8 @@ explore::Run Target::check(Lessons& lessons, const explore::Request& request) {
       runTracked(lessons, Purpose::Check, request,
                  {.knownTrips = known == lessons.trips.end() ? lessons.fixedTrips : known->second});
   llvm::append_range(result.hazards, lessons.wrongByteCounts);
+  if (result.readsUninitialized && result.outcome == Outcome::Finished && request.forced.empty())
+    llvm::append_range(result.hazards, followUninitialized(session, request));
   return summarise(session, codeFor(Purpose::Check), std::move(result));
 }
 

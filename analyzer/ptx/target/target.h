@@ -41,6 +41,8 @@ private:
   /// With the least tracking that is enough to steer it.
   RunResult runTracked(Lessons& lessons, Purpose purpose, const explore::Request& request,
                        RunPlan plan);
+  /// Runs a launch again, to see where the values go that it read before anything wrote them.
+  std::vector<sync::Hazard> followUninitialized(Session& session, const explore::Request& request);
   explore::Run trial(Lessons& lessons, const explore::Request& request);
   explore::Run check(Lessons& lessons, const explore::Request& request);
 
@@ -54,6 +56,7 @@ private:
   /// By purpose.
   std::array<Tracking, 2> tracking_{};
   std::map<std::pair<Purpose, Tracking>, Code> codes_;
+  std::optional<Code> followingCode_;
   std::map<std::pair<InstructionId, InstructionId>, bool> pinned_;
 };
 

@@ -123,11 +123,14 @@ TEST(Barriers, DoNotWaitForThreadsThatHaveExited) {
   EXPECT_EQ(run.patterns(), Patterns{});
 }
 
-TEST(Barriers, ASecondArrivalInOneRoundIsMisuse) {
+TEST(Barriers, ASecondArrivalInOneRoundCountsToo) {
   Scene run;
-  for (unsigned arrival = 0; arrival < 2; ++arrival)
-    run.machine.barriers.arrive(run.warp(0), {BarrierArrival::Kind::Arrive, 1, 64});
-  EXPECT_EQ(run.patterns(), Patterns{Pattern::BarrierMisuse});
+  const BarrierArrival arrival{BarrierArrival::Kind::Arrive, 1, 64};
+  const BarrierTicket ticket = run.machine.barriers.arrive(run.warp(0), arrival);
+  EXPECT_FALSE(ticket->released);
+  run.machine.barriers.arrive(run.warp(0), arrival);
+  EXPECT_TRUE(ticket->released);
+  EXPECT_EQ(run.patterns(), Patterns{});
 }
 
 TEST(Mbarriers, ParityOneOfAFreshBarrierPassesAndAcquiresNothing) {
