@@ -65,6 +65,7 @@ std::vector<Remedy> remediesFor(const Conflict& conflict) {
   case Pattern::ExitWithStoreReading: return {Remedy::BulkWait};
   case Pattern::Unordered:
   case Pattern::VolatileExchange:
+  case Pattern::OverwriteAfterMeeting:
   case Pattern::DataDependentIndices:
   case Pattern::InitNotVisible:
   case Pattern::UsedBeforeAlloc:

@@ -49,6 +49,11 @@ constexpr HazardCase sharedRaceCases[] = {
      "{at} {at-verb} {bytes}, which {other} {other-verb} with another size, so the two are not "
      "atomic towards each other",
      "use one size for all atomic and volatile accesses to these bytes"},
+    {Pattern::OverwriteAfterMeeting, "overwrite-after-meeting",
+     "A lane overwrites what another of its warp read, with only a shuffle or vote between.",
+     "{at} {at-verb} {bytes}, which {other} {other-verb}, and the two lanes meet only at an "
+     "instruction that orders no memory",
+     "put __syncwarp() (bar.warp.sync) before the write"},
     {Pattern::VolatileExchange, "volatile-exchange",
      "Lanes of one warp pass data through `volatile` accesses, with no warp barrier.",
      "{at} {at-verb} {bytes}, which {other} {other-verb}, and volatile does not keep the lanes of "

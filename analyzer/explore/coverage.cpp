@@ -167,10 +167,12 @@ bool Coverage::hidesEvents(PointId branch, bool way) const {
 
 void Coverage::addLoopGoals(LoopId loop, std::vector<Goal>& first, std::vector<Goal>& rest) const {
   const Loop& info = program_->loops()[loop];
-  if (!info.wantedTrips || !trips_[loop] || !steeringOf(loop))
+  if (!info.wantedTrips || !steeringOf(loop))
     return;
   first.push_back({Kind::Depth, loop});
-  for (std::uint32_t trips = 1; trips <= 2 && program_->synchronisesIn(loop); ++trips) {
+  // In any other loop, a branch before it decides whether there is a trip.
+  for (std::uint32_t trips = info.testsFirst ? 0 : 1; trips <= 2 && program_->synchronisesIn(loop);
+       ++trips) {
     if (info.parent != noLoop)
       rest.push_back({Kind::TripsThenTrip, loop, trips});
     rest.push_back({Kind::Trips, loop, trips});

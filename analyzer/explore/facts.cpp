@@ -10,6 +10,8 @@ namespace {
 
 using Kind = exec::Input::Kind;
 
+constexpr std::int64_t mostBlocksInYOrZ = 65535;
+
 std::int64_t extentOf(const Dim3& shape, unsigned axis) {
   return std::array{shape.x, shape.y, shape.z}[axis];
 }
@@ -100,7 +102,8 @@ std::optional<std::int64_t> Facts::nearest(InputId id, std::int64_t value) const
                                : input.bits == 32 ? std::int64_t{1} << 30
                                                   : (std::int64_t{1} << input.bits) - 1;
   const std::int64_t least = input.kind != Kind::Size || !input.mayBeNegative ? 0 : -largest / 2;
-  if (value < least || value > largest)
+  if (value < least || value > largest ||
+      (value >= mostBlocksInYOrZ && input.kind == Kind::Block && input.name != indexName(0)))
     return std::nullopt;
   return llvm::divideCeilSigned(value, multiple) * multiple;
 }

@@ -8,9 +8,6 @@ namespace {
 using Kind = Misfit::Kind;
 using InputKind = exec::Input::Kind;
 
-/// A problem has three extents and a batch, and those are free. Any more inputs are quotients and
-/// shares of them, which the host works out.
-constexpr std::size_t independentSizes = 4;
 /// Halving takes a size from the largest block down to one thread in this many steps.
 constexpr unsigned mostHalvings = 10;
 
@@ -89,13 +86,6 @@ bool Fit::isHangAvoidable(const Sample& hung) const {
   return llvm::any_of(runs_.trials(), goesAsFar) || llvm::any_of(runs_.checks(), goesAsFar);
 }
 
-bool Fit::hasInterlockedInputs(const Sample& sample) const {
-  return static_cast<std::size_t>(
-             llvm::count_if(runs_.numbersIn(sample.steering), [&](InputId input) {
-               return runs_.target.inputs[input].kind == InputKind::Size;
-             })) > independentSizes;
-}
-
 std::size_t Fit::chosenSizes(const Sample& sample) const {
   return llvm::count_if(sample.request.assignment, [&](const auto& entry) {
     const auto [input, value] = entry;
@@ -110,7 +100,7 @@ std::optional<Unfit> Fit::judgeHang(const Sample& hung) const {
     return Unfit{"empty-problem", "a size is 0, and it hangs", site};
   if (!isHangAvoidable(hung))
     return std::nullopt;
-  if (hasInterlockedInputs(hung))
+  if (runs_.hasInterlockedInputs(hung))
     return Unfit{"arguments-agree", "its roles disagree on the work, and it hangs", site};
   const Taint counts = hung.run.signalTaint & ~hung.steering;
   if (!runs_.numbersIn(counts).empty())
@@ -127,6 +117,9 @@ std::optional<Unfit> Fit::judge(const Sample& check) const {
     if (runs_.facts.nearest(input, value) != value)
       return Unfit{"whole-clusters", name + " leaves part of a cluster with no work"};
   }
+  if (const auto tie = runs_.brokenTie(check))
+    return Unfit{"arguments-agree", runs_.target.inputs[tie->first].name + " and " +
+                                        runs_.target.inputs[tie->second].name + " differ"};
   for (const Misfit& misfit : check.run.misfits)
     if (const Taint blame = blameFor(misfit, check))
       return Unfit{misfit.kind == Kind::Assertion ? "assertion" : "arguments-fit",

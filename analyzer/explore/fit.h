@@ -32,8 +32,6 @@ public:
 
   /// Whether a run that ends does all that this one did before it hung.
   bool isHangAvoidable(const Sample& hung) const;
-  /// Whether so many inputs steer the run that some must agree in ways that only the host knows.
-  bool hasInterlockedInputs(const Sample& sample) const;
   /// How many sizes the search has moved beyond a round start.
   std::size_t chosenSizes(const Sample& sample) const;
 

@@ -177,7 +177,7 @@ private:
 
   bool isDoubtfulHang(const Sighting& seen) {
     const Sample& sample = *seen.sample;
-    if (sample.run.outcome != Outcome::Hung || !fit_.hasInterlockedInputs(sample) ||
+    if (sample.run.outcome != Outcome::Hung || !runs_.hasInterlockedInputs(sample) ||
         fit_.chosenSizes(sample) <= freeSizes)
       return false;
     result_.doubtfulHang = sample.run.lastSite;
@@ -190,7 +190,7 @@ private:
     std::vector<InputId> pitches = runs_.numbersIn(addressTaintOf(seen));
     llvm::erase_if(pitches, [&](InputId input) { return inputs_[input].kind != InputKind::Size; });
     const bool isCheap = seen.sample->run.steps < stepsOfCheapRun;
-    if (pitches.empty() || endsRun(*seen.hazard))
+    if (pitches.empty() || !seen.sample->run.writtenBytes || endsRun(*seen.hazard))
       return nullptr;
     const auto isSpread = [&](const Sample* other) {
       return other && other->isWhole() && other->run.writtenBytes > seen.sample->run.writtenBytes &&
@@ -220,11 +220,25 @@ private:
   void addConditions(const Sighting& seen, exec::WitnessedHazard& found) {
     if (addOddities(seen, found) || addCap(seen, found))
       return;
+    if (needsScatteredData(seen))
+      return addCondition(found, "indices that come from data are out of order", "");
     if (seen.sample->run.outcome == Outcome::Hung && endsRun(*seen.hazard) &&
         seen.hazard->pattern != Pattern::NeverInitialised && hasLargerRunThatEnds(*seen.sample))
       addCondition(
           found,
           "the host passes " + launchOf(*seen.sample) + ", as other arguments run to the end", "");
+  }
+
+  /// An index may be the difference of two sorted keys. Made-up ones then give a negative one,
+  /// which leads into another warp's part of the array.
+  bool needsScatteredData(const Sighting& seen) {
+    if (!(addressTaintOf(seen) & exec::dataTaint) || !seen.hazard->other ||
+        seen.hazard->level() < sync::Level::Error)
+      return false;
+    return llvm::none_of(std::array{ascendingData(), equalData()}, [&](const Assignment& data) {
+      const Sample* other = runs_.recheck(*seen.sample, data);
+      return !other || showsAlike(*other, *seen.hazard);
+    });
   }
 
   /// A hang that every larger problem has too is the kernel's own.
@@ -272,10 +286,11 @@ private:
     if (round && !endsRun(*seen.hazard)) {
       const bool isInTailCode = isOnlyRagged && !runsSitesOf(*round, *seen.hazard);
       const bool hasNoRoundLaunch = fit_.judge(*round) && isAlwaysShown(*seen.hazard);
-      // A loop that the kernel tests for being empty may be.
+      // A count, or the length of a segment, may be 0. A size that is cut into tiles seldom is.
       const InputId first = needed.begin()->first;
-      const bool isEmptyLoop =
-          needed.size() == 1 && runs_.valueOf(first, sample) == 0 && runs_.roles.countsTrips(first);
+      const bool isEmptyLoop = needed.size() == 1 && runs_.valueOf(first, sample) == 0 &&
+                               runs_.roles.countsTrips(first) &&
+                               (runs_.roles.tileOf(first) == 1 || inputs_[first].isLoaded);
       if (isInTailCode || hasNoRoundLaunch || isEmptyLoop)
         return false;
     }

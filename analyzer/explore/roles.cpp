@@ -173,7 +173,7 @@ Oddity Roles::oddityOf(InputId input, std::int64_t value) const {
     return value && boundsGrid(input) ? Oddity::LaterBlock : Oddity::None;
   if (!isSize(input))
     return Oddity::None;
-  if (value == 0 && roleOf(input).isStart)
+  if (value >= 0 && roleOf(input).isStart)
     return Oddity::None;
   if (value <= 0)
     return value ? Oddity::Negative : Oddity::Empty;

@@ -1,9 +1,8 @@
 #include "analyzer/explore/runs.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/raw_ostream.h>
+#include "analyzer/explore/debug_trace.h"
 
-#include <cstdlib>
+#include <llvm/ADT/STLExtras.h>
 
 namespace warplint::explore {
 namespace {
@@ -21,25 +20,6 @@ constexpr std::size_t mostRuns = 300;
 
 /// Setting up a run costs about as much as this many steps.
 constexpr std::uint64_t stepsToStart = 1'500;
-
-bool isTracing() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing in the program sets the environment.
-  static const bool isSet = std::getenv("WARPLINT_TRACE_RUNS") != nullptr;
-  return isSet;
-}
-
-void traceRun(const Runs& runs, const Sample& sample) {
-  static constexpr std::string_view outcomes[] = {"finished", "hung", "waits outside", "cut short",
-                                                  "out of budget"};
-  const Request& request = sample.request;
-  llvm::errs() << (request.mode == Mode::Trial ? "trial " : "check ") << toText(runs.shapes.threads)
-               << "/" << toText(runs.shapes.cluster) << " {" << runs.describe(sample) << "} "
-               << outcomes[static_cast<unsigned>(sample.run.outcome)] << ": steps "
-               << sample.run.steps << ", reached " << sample.reached << "/"
-               << runs.program.events().size() << ", depth " << sample.depth << ", forced "
-               << request.forced.size() << ", hazards " << sample.run.hazards.size() << ", misfits "
-               << sample.run.misfits.size() << ", bytes " << sample.run.writtenBytes << "\n";
-}
 
 } // namespace
 
@@ -81,11 +61,33 @@ const Sample& Runs::make(Request request) {
   return *sample;
 }
 
-const Sample& Runs::trial(const Assignment& assignment, std::uint32_t tripLimit) {
-  return make({.assignment = assignment, .mode = Mode::Trial, .tripLimit = tripLimit});
+const Sample& Runs::trial(const Assignment& assignment, std::optional<std::uint32_t> limit) {
+  return make(
+      {.assignment = assignment, .mode = Mode::Trial, .tripLimit = limit.value_or(tripLimit)});
 }
 
-const Sample* Runs::vary(Request request, const Assignment& changes) {
+void Runs::followTies(Assignment& assignment, const Sample& base) const {
+  for (auto [from, to] : ties_) {
+    if (target.inputs.valueOf(from, assignment) == valueOf(from, base))
+      std::swap(from, to);
+    const std::int64_t value = target.inputs.valueOf(from, assignment);
+    assignment[to] = value;
+    if (value == target.inputs[to].initial)
+      assignment.erase(to);
+  }
+}
+
+std::optional<std::pair<InputId, InputId>> Runs::brokenTie(const Sample& sample) const {
+  for (const auto& [a, b] : ties_)
+    if (valueOf(a, sample) != valueOf(b, sample))
+      return {{a, b}};
+  return std::nullopt;
+}
+
+const Sample* Runs::vary(const Sample& base, Mode mode, const Assignment& changes) {
+  Request request = base.request;
+  request.stepLimit = stepLimitAfter(base);
+  request.mode = mode;
   for (const auto& [input, value] : changes) {
     const auto allowed = facts.nearest(input, value);
     if (!allowed)
@@ -94,6 +96,7 @@ const Sample* Runs::vary(Request request, const Assignment& changes) {
     if (*allowed == target.inputs[input].initial)
       request.assignment.erase(input);
   }
+  followTies(request.assignment, base);
   const bool isKnown = known_.contains(
       {request.mode, request.assignment, request.tripLimit, request.forced, request.peeksFail});
   if (!facts.admit(facts.valuesOf(request.assignment)) || (!isKnown && isSpent(request.mode)))
@@ -102,27 +105,17 @@ const Sample* Runs::vary(Request request, const Assignment& changes) {
 }
 
 const Sample* Runs::recheck(const Sample& base, const Assignment& changes) {
-  Request request = base.request;
-  request.stepLimit = stepLimitAfter(base);
-  request.mode = Mode::Check;
-  return vary(std::move(request), changes);
+  return vary(base, Mode::Check, changes);
 }
 
 const Sample* Runs::retry(const Sample& base, const Assignment& changes) {
-  Request request = base.request;
-  request.stepLimit = stepLimitAfter(base);
-  request.mode = Mode::Trial;
-  return vary(std::move(request), changes);
+  return vary(base, Mode::Trial, changes);
 }
 
-void Runs::trace(std::string_view what, const Goal& goal) const {
-  if (!isTracing())
-    return;
-  llvm::errs() << what << " goal " << static_cast<unsigned>(goal.kind) << " = " << goal.value;
-  if (goal.isOfLoop())
-    llvm::errs() << " of loop " << goal.subject << "\n";
-  else
-    llvm::errs() << " at byte " << target.rangeOf(program[goal.subject].site).begin << "\n";
+void Runs::trace(std::string_view what, const Goal& goal,
+                 std::span<const Literal> conditions) const {
+  if (isTracing())
+    traceGoal(target, what, goal, conditions);
 }
 
 std::uint64_t Runs::budget() const {
@@ -145,6 +138,11 @@ Taint Runs::relevantTo(const Sample& sample) const {
   for (const PointId event : program.events())
     taint |= sample.run.visits[event].taint;
   return taint;
+}
+
+bool Runs::hasInterlockedInputs(const Sample& sample) const {
+  const auto isSize = [&](InputId input) { return target.inputs[input].kind == Kind::Size; };
+  return std::cmp_greater(llvm::count_if(numbersIn(sample.steering), isSize), independentSizes);
 }
 
 Oddity Runs::oddityOf(const Sample& sample) const {

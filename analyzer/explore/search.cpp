@@ -58,8 +58,15 @@ bool Search::start() {
   // The first trial shows what the inputs are for, and the next gives them round values. That may
   // bring more inputs to light.
   const Sample* trial = &runs_.trial(*least);
-  for (const Sample* last = nullptr; trial != last && runs_.trials().size() < trialsPerGoal;) {
-    last = trial;
+  // A loop that is long for the least inputs is long for all.
+  if (trial->run.outcome == Outcome::CutShort) {
+    if (const Sample& whole = runs_.trial(*least, longTripLimit); whole.isWhole()) {
+      runs_.tripLimit += *llvm::max_element(whole.run.trips);
+      trial = &whole;
+    }
+  }
+  for (std::size_t known = 0; known < runs_.trials().size() && known + 1 < trialsPerGoal;) {
+    known = runs_.trials().size();
     if (const auto round = solve({}, *trial))
       trial = &runs_.trial(*round);
   }
@@ -81,7 +88,7 @@ bool Search::isUsable(const Sample& trial) const {
   const auto failsAssertion = [](const Misfit& misfit) {
     return misfit.kind == Misfit::Kind::Assertion && misfit.taint;
   };
-  return !setAside_.contains(trial.request.assignment) &&
+  return !setAside_.contains(trial.request.assignment) && !runs_.brokenTie(trial) &&
          llvm::none_of(trial.run.misfits, failsAssertion) &&
          llvm::all_of(runs_.numbersIn(trial.steering), isAllowed);
 }
@@ -124,10 +131,15 @@ void Search::advance() {
     Taint stuck = 0;
     for (const Goal& goal : seen_.openGoals(done_))
       stuck |= goal.kind == Kind::Way ? seen_.visitsOf(goal.subject).taint : 0;
-    // Another way through the code that computes a condition gives it another form.
+    // Another way through the code that computes a condition gives it another form. One that comes
+    // from memory may be waiting for a load that any of those branches guards.
+    const bool isLoaded = llvm::any_of(runs_.target.inputs.freeIn(stuck), [&](InputId input) {
+      return input <= exec::dataSpread || runs_.target.inputs[input].isLoaded;
+    });
     std::vector<Goal> sideWays = seen_.sideWays();
-    llvm::erase_if(sideWays,
-                   [&](const Goal& goal) { return !(seen_.visitsOf(goal.subject).taint & stuck); });
+    llvm::erase_if(sideWays, [&](const Goal& goal) {
+      return !isLoaded && !(seen_.visitsOf(goal.subject).taint & stuck);
+    });
     if (!workOn(sideWays, &Search::pursue) && !workOn(goals, &Search::vary))
       return;
   }
@@ -141,7 +153,7 @@ std::vector<const Sample*> Search::basesFor(const Goal& goal) const {
     const std::uint32_t trips = base.run.trips[goal.subject];
     const bool needsRing = goal.kind == Kind::Depth && base.isWhole() &&
                            trips >= program_.loops()[goal.subject].wantedTrips;
-    return needsRing ? trips : std::min(trips, 2U);
+    return needsRing ? trips : std::min(trips + program_.loops()[goal.subject].testsFirst, 2U);
   };
   std::vector<const Sample*> bases;
   for (const Sample* trial : runs_.trials())
@@ -168,7 +180,10 @@ std::optional<Assignment> Search::solve(Conditions required, const Sample& base,
   required.insert(required.begin(), assertions.begin(), assertions.end());
   Query query = wanted->second;
   query.required = std::move(required);
-  return solver_.solve(query, base.request.assignment, fixed);
+  auto assignment = solver_.solve(query, base.request.assignment, fixed);
+  if (assignment)
+    runs_.followTies(*assignment, base);
+  return assignment;
 }
 
 bool Search::pursue(const Goal& goal) {
@@ -192,12 +207,13 @@ bool Search::pursueFrom(const Goal& goal, const Sample& base) {
       continue;
     const auto assignment = solve(conditions, base, effort.suspects);
     if (!assignment) {
+      runs_.trace("unsolved", goal, conditions);
       failed_.insert({conditions, effort.suspects});
       continue;
     }
     runs_.trace("pursue", goal);
     const std::size_t known = runs_.trials().size();
-    const Sample& trial = attempt(*assignment, goal);
+    const Sample& trial = attempt(*assignment, goal, base);
     effort.isFeasible |= trial.meets(goal);
     effort.aimed.push_back(&trial);
     if (runs_.trials().size() == known)
@@ -210,10 +226,13 @@ bool Search::pursueFrom(const Goal& goal, const Sample& base) {
   return false;
 }
 
-const Sample& Search::attempt(const Assignment& assignment, const Goal& goal) {
+const Sample& Search::attempt(const Assignment& assignment, const Goal& goal, const Sample& base) {
   const Sample& trial = runs_.trial(assignment);
-  if (trial.run.outcome == Outcome::Hung)
+  if (trial.run.outcome == Outcome::Hung) {
+    if (const Sample* agreed = tieSizes(trial, base))
+      return *agreed;
     mendHang(trial);
+  }
   if (trial.run.outcome != Outcome::CutShort)
     return trial;
   // Other inputs may shorten the loop and leave the goal met.
@@ -231,6 +250,29 @@ const Sample& Search::attempt(const Assignment& assignment, const Goal& goal) {
   const bool opensCode = goal.kind == Kind::Way && !done_.has(goal) && !seen_.has(goal);
   return opensCode && runs_.oddityOf(trial) < Oddity::Empty ? runs_.trial(assignment, longTripLimit)
                                                             : trial;
+}
+
+// Where a kernel takes the shapes of several tensors, its roles may read one size from different
+// ones.
+const Sample* Search::tieSizes(const Sample& hung, const Sample& base) {
+  const std::vector<InputId> changed = runs_.numbersIn(changesBetween(runs_, base, hung));
+  if (!base.isWhole() || changed.size() != 1 || !runs_.hasInterlockedInputs(hung) ||
+      runs_.oddityOf(hung) >= Oddity::Empty || !untied_.insert(changed[0]).second)
+    return nullptr;
+  const InputId input = changed[0];
+  for (const InputId other : runs_.numbersIn(hung.steering | hung.run.signalTaint)) {
+    const bool countsAlike = runs_.roles.countsTrips(other)
+                                 ? runs_.roles.tileOf(other) == runs_.roles.tileOf(input)
+                                 : !(hung.steering & exec::taintOf(other));
+    if (other == input || runs_.target.inputs[other].kind != InputKind::Size || !countsAlike)
+      continue;
+    const Sample* trial = runs_.retry(hung, {{other, runs_.valueOf(input, hung)}});
+    if (trial && trial->isWhole() && trial->reached >= hung.reached) {
+      runs_.tie(input, other);
+      return trial;
+    }
+  }
+  return nullptr;
 }
 
 // Roles hang if they count their work, or their barriers' arrivals, by inputs that disagree.
@@ -291,7 +333,7 @@ bool Search::vary(const Goal& goal) {
 
   std::vector<Assignment> changes;
   if (taint & exec::dataTaint) {
-    changes = {{{exec::dataSpread, 1}}, {{exec::dataSpread, std::int64_t{1} << 30}}};
+    changes = {equalData(), ascendingData(), {{exec::dataSpread, std::int64_t{1} << 30}}};
     for (const std::int64_t value : blindValues)
       changes.push_back({{exec::dataBase, value}});
   }
@@ -331,8 +373,10 @@ bool Search::isInfeasible(const Goal& way) const {
       if (paths.size() >= mostProofs)
         return true;
       if (paths.insert(conditions).second &&
-          !areInfeasible(conditions, runs_.target, runs_.facts, runs_.roles))
+          !areInfeasible(conditions, runs_.target, runs_.facts, runs_.roles)) {
+        runs_.trace("unproved", way, conditions);
         return false;
+      }
     }
   }
   return !paths.empty();

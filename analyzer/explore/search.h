@@ -49,7 +49,8 @@ private:
   bool pursue(const Goal& goal);
   bool pursueFrom(const Goal& goal, const Sample& base);
   bool vary(const Goal& goal);
-  const Sample& attempt(const Assignment& assignment, const Goal& goal);
+  const Sample& attempt(const Assignment& assignment, const Goal& goal, const Sample& base);
+  const Sample* tieSizes(const Sample& hung, const Sample& base);
   void mendHang(const Sample& hung);
   std::optional<Assignment> solve(Conditions required, const Sample& base, Taint fixed = 0);
 
@@ -71,6 +72,8 @@ private:
   std::set<Goal> varied_;
   std::map<const Sample*, Query> wanted_;
   std::set<const Sample*> mended_;
+  /// The inputs for which a twin has been looked for.
+  std::set<InputId> untied_;
 };
 
 /// Whether `a` ended better, reached more, or went deeper or wider.

@@ -217,7 +217,7 @@ private:
     if (isOnlyShapeAtBound(b.shapes) && b.has(Kind::OutOfBounds) && a.filledBytes < b.filledBytes)
       return false;
     if (a.isBroken() || b.isBroken())
-      return !a.isBroken() && !hidesCode(a, b) &&
+      return !a.isBroken() && (a.filledBytes > b.filledBytes || !hidesCode(a, b)) &&
              (!a.has(Kind::Unwritten) || b.has(Kind::Unwritten) || a.filledBytes >= b.filledBytes);
     if (isFlatter(a.shapes, b.shapes))
       return false;
@@ -229,10 +229,12 @@ private:
     if (a.dead.count() != b.dead.count() && !choices_.adaptsToBlock)
       return a.dead.count() < b.dead.count();
     // Threads that only repeat the stores of others are threads too many.
-    for (const Kind kind : {Kind::SharedAddress, Kind::Unwritten})
-      if (a.has(kind) != b.has(kind))
-        return b.has(kind) && a.writtenBytes >= b.writtenBytes;
-    return false;
+    if (a.has(Kind::SharedAddress) != b.has(Kind::SharedAddress))
+      return b.has(Kind::SharedAddress) &&
+             (a.writtenBytes >= b.writtenBytes ||
+              (a.shapes.threads.count() > sync::warpSize && 2 * a.writtenBytes > b.writtenBytes &&
+               2 * a.shapes.threads.count() <= b.shapes.threads.count()));
+    return b.has(Kind::Unwritten) && !a.has(Kind::Unwritten) && a.writtenBytes >= b.writtenBytes;
   }
 
   /// No block of twice the size could write twice as much.

@@ -22,6 +22,9 @@ constexpr unsigned drawsPerWalk = 40;
 /// Operators applied in search of one answer: about a millisecond.
 constexpr std::uint64_t mostWork = 250'000;
 
+/// The product of two smaller values fits in 32 bits, so what overflows with those is meant to.
+constexpr std::int64_t leastThatOverflows = 1 << 15;
+
 /// How odd the values of sizes may be in one pass of the search. Plain ones are tried first.
 enum class Reach : std::uint8_t { Positive, Zero, Negative };
 
@@ -44,6 +47,8 @@ public:
     // What a size is for may have come to light since the base was chosen.
     for (InputId input = 0; input < base_.size(); ++input)
       values_[input] = base_[input] = facts_.nearest(input, base_[input]).value_or(base_[input]);
+    required_.evaluate(values_);
+    baseOverflows_ = required_.overflows();
     for (const Reach reach : {Reach::Positive, Reach::Zero, Reach::Negative}) {
       reach_ = reach;
       if (distance() > 0 && (isInVain() || (!changeOneInput() && !walk())))
@@ -82,6 +87,16 @@ private:
 
   bool isFree(InputId input) const {
     return inputs_[input].kind != Kind::Pinned && !(fixed_ & exec::taintOf(input));
+  }
+
+  /// After an evaluation: whether the conditions turn only because a large input wraps a value
+  /// round. No kernel is written for such a launch.
+  bool needsOverflow() const {
+    for (InputId input = 0; input < values_.size(); ++input)
+      if (values_[input] != base_[input] && inputs_[input].kind <= Kind::Block &&
+          std::abs(values_[input]) >= leastThatOverflows)
+        return required_.overflows() > baseOverflows_;
+    return false;
   }
 
   /// 0 if all that is required holds. Each failure adds 1, and less than 1 for how far off it is.
@@ -220,7 +235,7 @@ private:
         continue;
       values_[input] = *value;
       required_.evaluate(values_);
-      if (required_.failures() || !facts_.admit(values_))
+      if (required_.failures() || !facts_.admit(values_) || needsOverflow())
         continue;
       if (const std::pair found{score(), *value}; !best || found.first < best->first)
         best = found;
@@ -297,9 +312,9 @@ private:
         const Values before = values_;
         takeStep(failing[random_() % failing.size()]);
         const double now = distance();
-        if (now == 0)
+        if (now == 0 && !needsOverflow())
           return true;
-        if (now > least) {
+        if (now > least || now == 0) {
           values_ = before;
           continue;
         }
@@ -356,6 +371,7 @@ private:
   Values values_;
   Taint fixed_;
   Reach reach_ = Reach::Positive;
+  std::size_t baseOverflows_ = 0;
   std::vector<std::optional<Parts>> parts_;
   /// Of the last `distance`.
   std::vector<std::size_t> failing_;

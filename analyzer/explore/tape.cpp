@@ -69,6 +69,20 @@ std::size_t Tape::failures() const {
   return count;
 }
 
+std::size_t Tape::overflows() const {
+  constexpr NumberType word{.bits = 32};
+  return llvm::count_if(varying_, [&](std::uint32_t place) {
+    Term step = steps_[place];
+    if (step.type.isReal() || step.type.bits != word.bits ||
+        (step.op != Operator::Add && step.op != Operator::Mul && step.op != Operator::Shl))
+      return false;
+    step.type = {};
+    const std::int64_t wide =
+        step.apply(word.wrap(results_[step.operands[0]]), word.wrap(results_[step.operands[1]]), 0);
+    return wide != word.wrap(wide);
+  });
+}
+
 std::optional<double> Tape::differenceOf(std::size_t literal) const {
   const Term& step = steps_[literals_[literal].term];
   if (!step.compares())

@@ -30,6 +30,8 @@ public:
     return (results_[literals_[literal].term] & 1) == literals_[literal].holds;
   }
   std::size_t failures() const;
+  /// How many sums and products left the range of 32 signed bits.
+  std::size_t overflows() const;
   /// For a comparison: its left side less its right.
   std::optional<double> differenceOf(std::size_t literal) const;
 

@@ -34,6 +34,9 @@ enum class Mode : std::uint8_t {
 /// The way that each of some steered branches is made to go when a warp first comes to it.
 using ForcedWays = std::map<PointId, bool>;
 
+/// A run is not cut short at its limit on trips while it has cost next to nothing.
+constexpr std::uint64_t stepsOfShortRun = 50'000;
+
 struct Request {
   Shapes shapes;
   Assignment assignment;
@@ -52,6 +55,8 @@ enum class Outcome : std::uint8_t {
   Hung,
   /// It waits for something outside the cluster.
   WaitsOutside,
+  /// It could not go on after a misfit.
+  Abandoned,
   /// A loop met the limit on trips.
   CutShort,
   OutOfBudget,

@@ -66,14 +66,14 @@ private:
       return gapAt(
           findMissingCta() ? findMissingCta()->site : main_->run.lastSite, "unknown-cluster",
           "none of the usual cluster shapes lets it run to its end; state it with --cluster");
-    if (main_->run.outcome >= Outcome::CutShort)
-      return gapAt(main_->run.lastSite, "budget",
-                   "the run spent its budget of steps here; if an argument bounds the loop, pin it "
-                   "with --param");
     if (const auto unfit = exploration_.fit.judge(*main_))
       return gapAt(unfit->site, "no-fit",
                    "with all the arguments that were tried, " + unfit->why +
                        "; state them with --param or --assume");
+    if (main_->run.outcome >= Outcome::CutShort)
+      return gapAt(main_->run.lastSite, "budget",
+                   "the run spent its budget of steps here; if an argument bounds the loop, pin it "
+                   "with --param");
     if (!unreached_.empty())
       return describeUnreached();
     if (const auto site = launched_.best.judgement.doubtfulHang)

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
 warplint_component(mlir HEADERS mlir USES
-  warplint_exec warplint_ptx
+  warplint_explore warplint_ptx
   MLIRAffineDialect MLIRArithDialect MLIRAsmParser MLIRControlFlowDialect MLIRFuncDialect
   MLIRGPUDialect MLIRIndexDialect MLIRIR MLIRLLVMDialect MLIRMathDialect MLIRMemRefDialect
   MLIRNVGPUDialect MLIRNVVMDialect MLIRSCFDialect MLIRUBDialect MLIRVectorDialect)

@@ -70,7 +70,7 @@ exec::KernelAnalysis analyzeKernel(const Module& module, mlir::Operation* kernel
     checkLowered(module, kernel, options, analysis);
   } else if (stage != IrStage::Scheduled) {
     TritonSemantics semantics(module, kernel, stage, options);
-    checkKernel(semantics, options.strict, analysis);
+    checkKernel(semantics, exec::launchFor(analysis.symbol, options), options.strict, analysis);
   }
   return analysis;
 }

@@ -233,8 +233,16 @@ void Barriers::release(BarrierTicket& current) {
   const BarrierTicket round = current;
   current = std::move(round->next);
   round->released = true;
+  if (const auto exited = exited_.find(config_.ctaOf(round->opener.warp));
+      exited != exited_.end() && round->barrier && !round->opening.threads)
+    round->clock.join(exited->second);
   if (round->barrier)
     ended_[config_.ctaOf(round->opener.warp) * barriersPerCta + *round->barrier] = round;
+}
+
+void Barriers::prepareExit(const Actor& actor) {
+  if (config_.checkOrder && !(threads_.live(actor.warp) & ~actor.lanes))
+    threads_.release(actor, Semantics::Ordered, exited_[config_.ctaOf(actor.warp)]);
 }
 
 void Barriers::noteExit(WarpId warp) {

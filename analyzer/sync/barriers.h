@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <map>
 #include <memory>
 
 namespace warplint::sync {
@@ -67,6 +68,9 @@ public:
   /// If the round is over: acquires it and returns true.
   bool pass(const Actor& actor, const BarrierTicket& ticket);
 
+  /// A barrier of the whole CTA ends only once each warp has arrived or exited, so a warp's exit
+  /// stands for its arrival at all the later ones. Call this while its lanes are live.
+  void prepareExit(const Actor& actor);
   /// Releases the barriers that waited only for threads that have now exited.
   void noteExit(WarpId warp);
   /// For when nothing else can run: releases one barrier whose count only exited threads could
@@ -105,6 +109,8 @@ private:
   /// The round before it.
   std::vector<BarrierTicket> ended_;
   BarrierTicket openCluster_;
+  /// By CTA: all that the warps which have exited did and knew.
+  std::map<unsigned, Clock> exited_;
   struct ClusterArrival {
     BarrierTicket ticket;
     /// The lanes that have yet to wait for it.

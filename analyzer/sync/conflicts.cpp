@@ -218,7 +218,12 @@ ConflictJudge::unorderedVerdict(const Conflict& conflict, const Standing& standi
       return Verdict{race, *pattern};
   if (isInFlight(conflict, standing))
     return Verdict{race == Fault::TmemRace ? race : Fault::AsyncWait, Pattern::BufferInFlight};
-  if (const auto pattern = racePattern(conflict))
+  const auto pattern = racePattern(conflict);
+  if (pattern == Pattern::Unordered && race == Fault::WarRace && isSameWarp(conflict) &&
+      conflict.earlier.traits.unit == Unit::Thread &&
+      conflict.earlier.time <= threads_.metAt(conflict.earlier.actor.warp))
+    return Verdict{race, Pattern::OverwriteAfterMeeting};
+  if (pattern)
     return Verdict{race, *pattern};
   return std::nullopt;
 }

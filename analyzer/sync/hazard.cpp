@@ -42,6 +42,7 @@ Level levelOf(Pattern pattern) {
   case Pattern::UninitializedValue:
   case Pattern::MaybeSameValueStores:
   case Pattern::VolatileExchange:
+  case Pattern::OverwriteAfterMeeting:
   case Pattern::DataDependentIndices:
   case Pattern::LiveBarrierReused:
   case Pattern::NoTcgen05FenceRelaxed:

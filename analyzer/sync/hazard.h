@@ -68,9 +68,10 @@ enum class Pattern : std::uint8_t {
   SameValueStores,
   MaybeSameValueStores, ///< One instruction, and values that are not known.
   VolatileExchange,
-  DataDependentIndices, ///< Both addresses come from data, and may never meet.
-  LiveBarrierReused,    ///< An mbarrier's `init`, then a data write with no `inval` between.
-  IdleBarrierReused,    ///< The same, but no phase ever ended on it.
+  OverwriteAfterMeeting, ///< A lane's read, a shuffle or vote, then another lane's write.
+  DataDependentIndices,  ///< Both addresses come from data, and may never meet.
+  LiveBarrierReused,     ///< An mbarrier's `init`, then a data write with no `inval` between.
+  IdleBarrierReused,     ///< The same, but no phase ever ended on it.
 
   // TmemRace only.
   NoTcgen05Fence,

@@ -8,6 +8,7 @@ Machine::Machine(Config settings) : config(std::move(settings)) {}
 
 void Machine::exit(const Actor& actor) {
   lifetimes.noteExit(actor);
+  barriers.prepareExit(actor);
   threads.retire(actor.warp, actor.lanes);
   barriers.noteExit(actor.warp);
 }

@@ -85,27 +85,80 @@ Operator comparisonOf(mlir::Operation* op) {
   return number < std::size(comparisons) ? comparisons[number] : nullptr;
 }
 
-enum class Sort : std::uint8_t { Plain, Division, Comparison };
+/// Builds the term of a result from those of its operands.
+using Formula = std::function<explore::TermId(explore::Terms&, explore::TermId, explore::TermId)>;
+
+Formula comparisonFormula(explore::NumberType type, Unsigned predicate) {
+  // Past the two equalities, they come in fours: less, at most, greater, at least.
+  const Unsigned order = (predicate - 2) % 4;
+  const bool isEquality = predicate < 2;
+  if (predicate >= 6)
+    type.kind = explore::NumberType::Kind::Unsigned;
+  return [=](explore::Terms& terms, explore::TermId a, explore::TermId b) {
+    if (!isEquality && (order == 1 || order == 2))
+      std::swap(a, b);
+    const explore::TermId plain =
+        terms.make(isEquality ? explore::Operator::Equal : explore::Operator::Less, type, a, b);
+    return predicate % 2 ? terms.negation(plain) : plain;
+  };
+}
+
+/// Null if there is none. A quotient is rounded as for operands that are not negative.
+Formula formulaOf(mlir::Operation* op) {
+  using Op = explore::Operator;
+  const llvm::StringRef name = op->getName().stripDialect();
+  explore::NumberType type = numberTypeOf(op->getOperand(0).getType());
+  const explore::NumberType result = numberTypeOf(op->getResult(0).getType());
+  if (name == "cmpi")
+    return comparisonFormula(type, integerAttribute(op, "predicate").value_or(0));
+  if (name.ends_with("ui"))
+    type.kind = explore::NumberType::Kind::Unsigned;
+  if (op->getNumOperands() == 1)
+    return name == "absi" ? Formula()
+                          : [=](explore::Terms& terms, explore::TermId a, explore::TermId) {
+                              return terms.convert(a, type, result);
+                            };
+  constexpr std::pair<llvm::StringLiteral, Op> table[] = {
+      {"add", Op::Add},      {"sub", Op::Sub},    {"mul", Op::Mul}, {"and", Op::And},
+      {"or", Op::Or},        {"xor", Op::Xor},    {"shl", Op::Shl}, {"shr", Op::Shr},
+      {"min", Op::Min},      {"max", Op::Max},    {"rem", Op::Rem}, {"div", Op::Div},
+      {"floordiv", Op::Div}, {"ceildiv", Op::Div}};
+  for (const auto& [prefix, equivalent] : table)
+    if (name.starts_with(prefix))
+      return [=, roundsUp = prefix == "ceildiv"](explore::Terms& terms, explore::TermId a,
+                                                 explore::TermId b) {
+        if (roundsUp)
+          a = terms.make(Op::Add, type, a, terms.make(Op::Sub, type, b, terms.constant(1)));
+        return terms.make(equivalent, type, a, b);
+      };
+  return nullptr;
+}
+
+enum class Sort : std::uint8_t { Plain, Division };
 
 Behaviour apply(mlir::Operation* op, Operator function, Sort sort) {
   const mlir::Value left = op->getOperands().front();
   const mlir::Value right = op->getOperands().back();
   const unsigned width = widthOf(left.getType());
   const unsigned resultWidth = widthOf(op->getResult(0).getType());
-  return computation({left, right}, [=](Context& context) {
+  return computation({left, right}, [=, formula = formulaOf(op)](Context& context) {
     const Scalar a = context[left];
     const Scalar b = context[right];
     const Pair pair = pairOf(width, a.bits, b.bits);
     const Origins origins = a.origins | b.origins;
-    if (sort == Sort::Division && pair.ub == 0) {
-      if (!b.origins.fromInput)
-        return context.set(0, {0, origins});
-      context.steer(b);
-      return context.rejectArguments();
+    Run& run = context.run;
+    if (sort == Sort::Division && b.origins.fromInput) {
+      const explore::TermId isZero =
+          run.terms.make(explore::Operator::Equal, {}, run.termOf(b), run.terms.constant(0));
+      if (context.require(pair.ub != 0, run.terms.negation(isZero), b.origins) == Flow::EndRun)
+        return Flow::EndRun;
     }
-    if (sort == Sort::Comparison && origins.taint)
-      context.noteComparison(origins, wrap(width, pair.ua - pair.ub), function(pair) != 0);
-    return context.set(0, {wrap(resultWidth, function(pair)), origins});
+    if (sort == Sort::Division && pair.ub == 0)
+      return context.set(0, {0, origins});
+    const bool isTraced = formula && (a.term || b.term) && run.request.mode == explore::Mode::Trial;
+    return context.set(
+        0, {wrap(resultWidth, function(pair)), origins, 0,
+            isTraced ? formula(run.terms, run.termOf(a), run.termOf(b)) : explore::noTerm});
   });
 }
 
@@ -113,8 +166,13 @@ Behaviour choose(mlir::Operation* op) {
   const llvm::SmallVector<mlir::Value> operands(op->getOperands());
   return computation(operands, [operands](Context& context) {
     const Scalar condition = context[operands[0]];
-    context.steer({0, condition.origins.chosen()});
+
     Scalar chosen = context[operands[condition.bits ? 1 : 2]];
+    Run& run = context.run;
+    if (condition.term && !chosen.view && run.request.mode == explore::Mode::Trial)
+      chosen.term =
+          run.terms.make(explore::Operator::Select, {}, condition.term,
+                         run.termOf(context[operands[1]]), run.termOf(context[operands[2]]));
     chosen.origins |= condition.origins.chosen();
     chosen.origins.fromData |= condition.origins.fromData;
     return context.set(0, chosen);
@@ -122,6 +180,19 @@ Behaviour choose(mlir::Operation* op) {
 }
 
 } // namespace
+
+explore::NumberType numberTypeOf(mlir::Type type) {
+  return type.isInteger(1) ? explore::truthType
+                           : explore::NumberType{.bits = static_cast<std::uint8_t>(widthOf(type))};
+}
+
+Scalar sumOf(Context& context, const Scalar& a, const Scalar& b) {
+  Run& run = context.run;
+  return {static_cast<Signed>(static_cast<Unsigned>(a.bits) + b.bits), a.origins | b.origins, 0,
+          a.term || b.term
+              ? run.terms.make(explore::Operator::Add, {}, run.termOf(a), run.termOf(b))
+              : explore::noTerm};
+}
 
 bool isScalarInteger(mlir::Type type) {
   return type.isIntOrIndex();
@@ -150,7 +221,7 @@ std::optional<Behaviour> arithmeticBehaviour(mlir::Operation* op) {
   if (const Operator function = divisionNamed(suffix))
     return apply(op, function, Sort::Division);
   if (const Operator function = suffix == "cmpi" ? comparisonOf(op) : nullptr)
-    return apply(op, function, Sort::Comparison);
+    return apply(op, function, Sort::Plain);
   return std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 namespace warplint::ir {
 
 /// Adds the kernel's verdict, hazards and exploration to `analysis`.
-void checkKernel(Semantics& semantics, bool strict, exec::KernelAnalysis& analysis);
+void checkKernel(Semantics& semantics, const Launch& launch, bool strict,
+                 exec::KernelAnalysis& analysis);
 
 } // namespace warplint::ir

@@ -20,13 +20,6 @@ Flow Context::set(unsigned result, const Scalar& value) {
   return Flow::Next;
 }
 
-void Context::noteComparison(const Origins& origins, std::int64_t difference, bool holds) {
-  Visits& visits = run.trace.visits[agent.pc];
-  visits.taint |= origins.taint;
-  visits.difference = difference;
-  visits.jumps = std::min(visits.jumps + (holds ? 1 : 0), visits.count);
-}
-
 Flow Context::pass(const sync::BarrierTicket& ticket) {
   if (machine.barriers.pass(actor(), ticket))
     return Flow::Next;
@@ -50,13 +43,21 @@ Flow Context::passOver(std::string code, std::string message) {
 
 Flow Context::giveUp(std::string code, std::string message) {
   run.noteGap(site(), std::move(code), std::move(message));
-  run.trace.ending = Ending::Stopped;
+
   return Flow::EndRun;
 }
 
-Flow Context::rejectArguments() {
-  run.trace.ending = Ending::Rejected;
+Flow Context::rejectArguments(explore::Misfit::Kind why, const Origins& origins) {
+  run.result.misfits.push_back({why, site(), origins.taint});
+  run.result.outcome = explore::Outcome::Abandoned;
+  run.result.lastSite = site();
   return Flow::EndRun;
+}
+
+Flow Context::require(bool holds, explore::TermId condition, const Origins& origins) {
+  if (condition)
+    run.result.trace.require({{condition}, sync::laneBit(0)});
+  return holds ? Flow::Next : rejectArguments(explore::Misfit::Kind::Assertion, origins);
 }
 
 bool Context::isInBounds(const Scalar& place, std::int64_t size) const {
@@ -69,7 +70,7 @@ bool Context::isInBounds(const Scalar& place, std::int64_t size) const {
 Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Traits& traits) {
   steer(place);
   if (place.origins.fromInput)
-    return rejectArguments();
+    return rejectArguments(explore::Misfit::Kind::OutOfBounds, place.origins);
   if (place.origins.fromData)
     return passOver("unknown-address", "an address that comes from data is outside its buffer");
   const Allocation& allocation = views.allocationOf(place.view);
@@ -99,7 +100,7 @@ llvm::SmallVector<sync::Range> Context::touch(const Scalar& place) {
   llvm::SmallVector<sync::Range> ranges;
   for (const sync::Range& range : views.footprint(place.view)) {
     ranges.push_back({static_cast<sync::Address>(place.bits + range.address), range.size});
-    run.trace.steps += machine.config.checkOrder ? llvm::divideCeil(range.size, bytesPerStep) : 0;
+    run.result.steps += machine.config.checkOrder ? llvm::divideCeil(range.size, bytesPerStep) : 0;
   }
   return ranges;
 }

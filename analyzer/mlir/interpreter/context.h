@@ -31,12 +31,9 @@ public:
   const Scalar& operator[](mlir::Value value) const;
   /// Its bits, as something that steers the run; `fallback` if it is null.
   std::int64_t control(mlir::Value value, std::int64_t fallback = 0);
-  void steer(const Scalar& value) { run.trace.steering |= value.origins; }
+  void steer(const Scalar& value) { run.isSteeredByData |= value.origins.fromData; }
 
   Flow set(unsigned result, const Scalar& value);
-  /// For the search: this comparison, which inputs steer, had this outcome.
-  void noteComparison(const Origins& origins, std::int64_t difference, bool holds);
-
   // Waiting. An operation that returns `Blocked` is run again later.
 
   /// The barrier that an earlier try of this operation waited at; null on the first.
@@ -50,7 +47,10 @@ public:
   /// guesses.
   Flow passOver(std::string code, std::string message);
   Flow giveUp(std::string code, std::string message);
-  Flow rejectArguments();
+  /// Ends the run, as no host passes the arguments that led here.
+  Flow rejectArguments(explore::Misfit::Kind why, const Origins& origins);
+  /// Every launch makes `condition` true. This one does if `holds`.
+  Flow require(bool holds, explore::TermId condition, const Origins& origins);
 
   // Memory.
 

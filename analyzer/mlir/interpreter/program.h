@@ -42,9 +42,6 @@ struct Instruction {
   /// The innermost loop round it.
   unsigned loop = noLoop;
   llvm::SmallVector<Pc, 0> workers;
-  /// A `LoopTest` lets this many trips pass, whatever the bounds are.
-  std::uint32_t forcedTrips = 0;
-
   bool isEvent() const { return behaviour && behaviour->role == Behaviour::Role::Event; }
   /// Whether it has a behaviour that does more than make values.
   bool acts() const { return behaviour && behaviour->role != Behaviour::Role::Value; }

@@ -7,6 +7,9 @@ namespace {
 
 using Kind = Instruction::Kind;
 
+/// Operations of one run, which keeps its time near a second.
+constexpr std::uint64_t mostSteps = 2'000'000;
+
 constexpr sync::LaneMask ownLane = sync::laneBit(0);
 
 /// The loops round an instruction, outermost first.
@@ -19,19 +22,18 @@ llvm::SmallVector<unsigned, 4> loopsAt(const Program& program, Pc pc) {
   return loops;
 }
 
-/// Its bit in `Visits::agents`.
+/// Its bit in `Visits::warps`.
 std::uint32_t bitOf(const Agent& agent, const Agents& layout) {
   return 1U << agent.index % layout.perCta % sync::warpSize;
 }
 
 } // namespace
 
-Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
-         const exec::Assignment& assignment, sync::Config config)
-    : program(program), semantics(semantics), inputs(inputs), assignment(assignment),
-      layout(semantics.agents()), machine(std::move(config)), agents_(layout.count()) {
-  trace.visits.resize(program.instructions.size());
-  trace.trips.resize(program.loops.size());
+Run::Run(const Program& program, Semantics& semantics, explore::Target& target,
+         const explore::Request& request, sync::Config config)
+    : program(program), semantics(semantics), inputs(target.inputs), terms(target.terms),
+      request(request), layout(semantics.agents()), machine(std::move(config)),
+      result(target.program()), agents_(layout.count()) {
   for (sync::WarpId warp = 0; warp < machine.config.warps(); ++warp)
     machine.threads.retire(warp, ~ownLane);
   for (auto [index, agent] : llvm::enumerate(agents_)) {
@@ -42,8 +44,7 @@ Run::Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
   }
 }
 
-void Run::execute(const RunLimits& limits) {
-  limits_ = &limits;
+void Run::execute() {
   semantics.startRun(*this);
   for (bool goesOn = true; goesOn;) {
     Agent* agent = nextAgent();
@@ -60,7 +61,8 @@ void Run::end() {
       blocked.push_back(*agent.blocked);
   if (blocked.empty())
     return machine.finish();
-  trace.ending = Ending::Hung;
+  result.outcome = explore::Outcome::Hung;
+  result.lastSite = blocked.front().actor.site;
   machine.reportDeadlock(blocked);
 }
 
@@ -86,10 +88,19 @@ void Run::meet(const sync::Actor& first, unsigned count) {
     machine.barriers.pass(actorAt(offset), ticket);
 }
 
+explore::TermId Run::termOf(const Scalar& value) const {
+  if (value.term)
+    return value.term;
+  const explore::TermId seen = terms.constant(value.bits);
+  return value.origins.fromInput || value.origins.fromData
+             ? terms.unknown(seen, value.origins.taint)
+             : seen;
+}
+
 void Run::noteGap(sync::SiteId site, std::string code, std::string message) {
-  if (!trace.gap)
-    trace.gap = {std::move(code), std::move(message),
-                 semantics.module.siteOf(semantics.flow.operations()[site]).range};
+  if (!result.gap)
+    result.gap = {std::move(code), std::move(message),
+                  semantics.module.siteOf(semantics.flow.operations()[site]).range};
 }
 
 llvm::ArrayRef<Agent> Run::workersOf(const Agent& agent) const {
@@ -119,7 +130,7 @@ bool Run::comesBefore(const Agent& a, const Agent& b) const {
   if (workersLead && isInLoop != (program.instructions[b.pc].loop != noLoop))
     return !isInLoop;
   const auto hasBeenIn = [&](const Agent& agent, unsigned loop) {
-    return (trace.visits[program.loops[loop].head].agents & bitOf(agent, layout)) != 0;
+    return (result.visits[program.loops[loop].head].warps & bitOf(agent, layout)) != 0;
   };
   for (const auto [own, other] : llvm::zip(loopsAt(program, a.pc), loopsAt(program, b.pc))) {
     // Two roles share no program order. They keep pace, or one would run out of the other's phase
@@ -152,9 +163,10 @@ bool Run::runAgent(Agent& agent) {
     const Instruction& instruction = program.instructions[agent.pc];
     if (!std::exchange(isFirst, false) && agents_.size() > 1 && instruction.isEvent())
       break;
-    if (++trace.steps > limits_->steps || machine.meter.isSpent()) {
-      trace.ending = Ending::TooLong;
-      noteGap(instruction.site, "budget", "the run was cut off here, at the limit of steps");
+    const bool isSpent = ++result.steps > mostSteps || machine.meter.isSpent();
+    if (isSpent || (request.stepLimit && result.steps > request.stepLimit)) {
+      result.outcome = isSpent ? explore::Outcome::OutOfBudget : explore::Outcome::CutShort;
+      result.lastSite = instruction.site;
       return false;
     }
     const Flow flow = step(agent);
@@ -168,9 +180,14 @@ bool Run::runAgent(Agent& agent) {
 
 Flow Run::step(Agent& agent) {
   const Instruction& instruction = program.instructions[agent.pc];
-  Visits& visits = trace.visits[agent.pc];
+  explore::Visits& visits = result.visits[agent.pc];
   visits.count += agent.blocked || agent.awaitsWorkers ? 0 : 1;
-  visits.agents |= bitOf(agent, layout);
+  visits.warps |= bitOf(agent, layout);
+  visits.lanes = ownLane;
+  visits.isReached = true;
+  if (instruction.isEvent())
+    for (const Slot operand : instruction.operands)
+      visits.taint |= operand == noSlot ? 0 : agent.registers[operand].origins.taint;
   Flow flow = Flow::Next;
   switch (instruction.kind) {
   case Kind::Execute: {
@@ -197,10 +214,19 @@ Flow Run::stepLoop(Agent& agent, const Instruction& instruction) {
   Context context(*this, agent);
   const Scalar counter = agent.registers[instruction.operands[0]];
   const Scalar stride = agent.registers[instruction.operands[1]];
-  if (stride.bits <= 0 && stride.origins.fromInput)
-    return context.rejectArguments();
+  constexpr explore::NumberType type;
+  explore::TermId term = explore::noTerm;
+  if (stride.origins.fromInput) {
+    const explore::TermId advances =
+        terms.make(explore::Operator::Less, type, terms.constant(0), termOf(stride));
+    if (context.require(stride.bits > 0, advances, stride.origins) == Flow::EndRun)
+      return Flow::EndRun;
+  }
+  if (counter.term || stride.term)
+    term = terms.make(explore::Operator::Add, type, termOf(counter), termOf(stride));
   const std::uint64_t sum = static_cast<std::uint64_t>(counter.bits) + stride.bits;
-  return context.set(0, {static_cast<std::int64_t>(sum), counter.origins | stride.origins});
+  return context.set(0,
+                     {static_cast<std::int64_t>(sum), counter.origins | stride.origins, 0, term});
 }
 
 void Run::move(Agent& agent, const Instruction& instruction) {
@@ -218,20 +244,35 @@ void Run::move(Agent& agent, const Instruction& instruction) {
 }
 
 Flow Run::branch(Agent& agent, const Instruction& instruction) {
-  const Scalar& left = agent.registers[instruction.operands.front()];
+  Scalar& left = agent.registers[instruction.operands.front()];
   const Scalar& right = agent.registers[instruction.operands.back()];
-  const bool isForced =
-      instruction.forcedTrips > 0 && agent.trips[instruction.loop] < instruction.forcedTrips;
-  const bool stays = instruction.kind == Kind::Branch ? left.bits != 0 : left.bits < right.bits;
-  const bool jumps = !stays && !isForced;
+  const bool testsTruth = instruction.kind == Kind::Branch;
+  bool stays = testsTruth ? left.bits != 0 : left.bits < right.bits;
   const Origins origins = left.origins | right.origins;
-  trace.steering |= origins;
-  Visits& visits = trace.visits[agent.pc];
+  if (const auto forced = request.forced.find(agent.pc);
+      forced != request.forced.end() && origins.taint &&
+      !llvm::is_contained(agent.forced, agent.pc)) {
+    agent.forced.push_back(agent.pc);
+    stays = forced->second;
+    // Whatever else the condition decides goes the same way.
+    if (testsTruth)
+      left.bits = stays ? 1 : 0;
+  }
+  isSteeredByData |= origins.fromData;
+  explore::Visits& visits = result.visits[agent.pc];
   visits.taint |= origins.taint;
-  visits.difference = static_cast<std::int64_t>(static_cast<std::uint64_t>(left.bits) - right.bits);
-  visits.jumps += jumps ? 1 : 0;
-  visits.turns += std::exchange(visits.jumpedLast, jumps) != jumps && visits.count > 1 ? 1 : 0;
-  return jump(agent, jumps ? instruction.target : agent.pc + 1);
+  visits.went[stays] = true;
+  if (origins.taint && request.mode == explore::Mode::Trial) {
+    explore::TermId condition =
+        testsTruth ? termOf(left)
+                   : terms.make(explore::Operator::Less, {}, termOf(left), termOf(right));
+    // It is steered through control alone, so other inputs may give another constant.
+    if (terms.constantOf(condition))
+      condition = terms.unknown(condition, origins.taint);
+    if (condition)
+      result.trace.decide(agent.index, agent.pc, condition, ownLane, stays ? ownLane : 0);
+  }
+  return jump(agent, stays ? agent.pc + 1 : instruction.target);
 }
 
 Flow Run::jump(Agent& agent, Pc target) {
@@ -241,12 +282,17 @@ Flow Run::jump(Agent& agent, Pc target) {
     return Flow::Next;
   std::uint32_t& trips = agent.trips[loop];
   trips = target <= from ? trips + 1 : 0;
-  trace.trips[loop] = std::max(trace.trips[loop], trips);
+  result.trips[loop] = std::max(result.trips[loop], trips);
+  if (trips == 0)
+    result.trace.enterLoop(agent.index, loop);
+  else
+    result.trace.startTrip(agent.index, loop, trips);
   const bool hasFixedBounds =
-      program.instructions[target].kind == Kind::LoopTest && !trace.visits[target].taint;
-  if (hasFixedBounds || limits_->trips.empty() || trips <= limits_->trips[loop])
+      program.instructions[target].kind == Kind::LoopTest && !result.visits[target].taint;
+  if (hasFixedBounds || trips <= request.tripLimit || result.steps < explore::stepsOfShortRun)
     return Flow::Next;
-  trace.ending = Ending::TooLong;
+  result.outcome = explore::Outcome::CutShort;
+  result.lastSite = program.instructions[target].site;
   return Flow::EndRun;
 }
 

@@ -1,6 +1,7 @@
 // One execution of a program: schedules its agents, runs control flow, and feeds the sync machine.
 #pragma once
 
+#include "analyzer/explore/target.h"
 #include "analyzer/mlir/interpreter/program.h"
 #include "analyzer/sync/machine.h"
 
@@ -29,67 +30,28 @@ struct Agent {
   /// The current trip of each loop.
   std::vector<std::uint32_t> trips;
   WgmmaQueue wgmma;
-};
-
-enum class Ending : std::uint8_t {
-  Finished,
-  Hung,
-  /// It met something that it cannot go past.
-  Stopped,
-  /// No host would pass these arguments.
-  Rejected,
-  TooLong,
-};
-
-/// What a run did at one instruction.
-struct Visits {
-  std::uint32_t count = 0;
-  /// For a branch or comparison: how often it jumped or held, and how often it changed direction.
-  std::uint32_t jumps = 0;
-  std::uint32_t turns = 0;
-  bool jumpedLast = false;
-  /// For a branch or comparison: the inputs that might turn it, and left less right the last time.
-  exec::Taint taint = 0;
-  std::int64_t difference = 0;
-  /// One bit for each agent of a CTA that came here.
-  std::uint32_t agents = 0;
-};
-
-/// What the search learns from a run.
-struct Trace {
-  Ending ending = Ending::Finished;
-  /// The inputs that steered a branch, a choice or an address.
-  Origins steering;
-  std::uint64_t steps = 0;
-  std::vector<Visits> visits;
-  /// The most trips of each loop.
-  std::vector<std::uint32_t> trips;
-  /// The first reason why the run may have missed something.
-  std::optional<exec::Gap> gap;
-};
-
-struct RunLimits {
-  std::uint64_t steps = 0;
-  /// For each loop; empty for no limit. One with fixed bounds has none.
-  std::vector<std::uint32_t> trips;
+  /// The branches that it has been made to take.
+  llvm::SmallVector<Pc, 2> forced;
 };
 
 class Run {
 public:
-  Run(const Program& program, Semantics& semantics, exec::Inputs& inputs,
-      const exec::Assignment& assignment, sync::Config config);
+  /// The target's points are the program's instructions.
+  Run(const Program& program, Semantics& semantics, explore::Target& target,
+      const explore::Request& request, sync::Config config);
 
-  void execute(const RunLimits& limits);
+  void execute();
 
   const Program& program;
   Semantics& semantics;
   exec::Inputs& inputs;
-  const exec::Assignment& assignment;
-  /// As the kernel saw them: rounded to what it is promised of each.
-  exec::Assignment valuesRead;
+  explore::Terms& terms;
+  const explore::Request& request;
   const Agents layout;
   sync::Machine machine;
-  Trace trace;
+  explore::Run result;
+  /// A value from an operation that was passed over has steered the run.
+  bool isSteeredByData = false;
   /// Hazards from this one on may be due to an operation that was passed over.
   std::size_t firstDoubtfulHazard = ~std::size_t{0};
   std::map<std::uint32_t, exec::MbarrierUse> mbarrierUses;
@@ -98,6 +60,8 @@ public:
   /// A barrier among `count` neighbouring warps of the machine, from the actor's on, that have all
   /// come to it.
   void meet(const sync::Actor& first, unsigned count);
+  /// A constant if no arithmetic leads from an input to the value.
+  explore::TermId termOf(const Scalar& value) const;
   void noteGap(sync::SiteId site, std::string code, std::string message);
 
 private:
@@ -118,7 +82,7 @@ private:
   void end();
 
   std::vector<Agent> agents_;
-  const RunLimits* limits_ = nullptr;
+
   llvm::SmallVector<Scalar, 0> copies_;
 };
 

@@ -87,10 +87,8 @@ void Slice::addAssumptions() {
       continue;
     behaviours_[op] = &store_.emplace_back(computation(condition, [condition](Context& context) {
       const Scalar holds = context[condition];
-      if (holds.bits || !holds.origins.fromInput)
-        return Flow::Next;
-      context.steer(holds);
-      return context.rejectArguments();
+      return holds.origins.fromInput ? context.require(holds.bits != 0, holds.term, holds.origins)
+                                     : Flow::Next;
     }));
     add(op);
   }

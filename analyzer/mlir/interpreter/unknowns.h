@@ -14,6 +14,8 @@ constexpr std::int64_t globalAddress(std::int64_t number) {
   return (number + 1) << 40;
 }
 
+/// By `explore::indexName` or `explore::followersName`.
+std::optional<exec::InputId> gridInputNamed(exec::Inputs& inputs, std::string_view name);
 /// The index of the cluster, or lone block, along an axis from 0 to 2.
 Scalar clusterIndex(Context& context, unsigned axis);
 /// How many there are along the axis; always more than the index.

@@ -1,7 +1,7 @@
 // Run-time values. Each is concrete, and remembers what it was computed from.
 #pragma once
 
-#include "analyzer/exec/inputs.h"
+#include "analyzer/explore/terms.h"
 #include "analyzer/sync/types.h"
 
 namespace warplint::ir {
@@ -37,6 +37,8 @@ struct Scalar {
   Origins origins;
   /// Set where `bits` is an address in shared or tensor memory.
   ViewId view = 0;
+  /// How inputs make `bits`, if they do and that is known.
+  explore::TermId term = explore::noTerm;
 };
 
 } // namespace warplint::ir

@@ -59,14 +59,13 @@ std::optional<Behaviour> TritonSemantics::cancellationQuery(mlir::Operation* op)
   const mlir::Value answer = op->getOperand(0);
   return computation(answer, [=, axis = axisOf(module, op)](Context& context) {
     const std::int64_t request = context[answer].bits;
-    Scalar value = asksIfCancelled ? cancelledClusters(context) : clusterIndex(context, axis);
-    if (asksIfCancelled) {
-      context.noteComparison(value.origins, request - value.bits, request <= value.bits);
-      value.bits = request <= value.bits ? 1 : 0;
-    } else if (axis == 0) {
-      value.bits += request;
-    }
-    return context.set(0, value);
+    if (!asksIfCancelled)
+      return context.set(0, sumOf(context, clusterIndex(context, axis), {axis == 0 ? request : 0}));
+    const Scalar available = cancelledClusters(context);
+    explore::Terms& terms = context.run.terms;
+    return context.set(
+        0, {request <= available.bits ? 1 : 0, available.origins, 0,
+            terms.make(explore::Operator::Less, {}, terms.constant(request - 1), available.term)});
   });
 }
 
@@ -128,9 +127,9 @@ std::optional<Behaviour> TritonSemantics::pointerBehaviour(mlir::Operation* op,
       std::int64_t& counter = counters_[{context.cta(), context[pointer].bits}];
       const std::int64_t sum =
           wrapTo(result.getType(), static_cast<std::uint64_t>(counter) + context[operand].bits);
-      Scalar before = globalInteger(context, result, context[pointer]);
-      before.bits = wrapTo(result.getType(),
-                           static_cast<std::uint64_t>(before.bits) + std::exchange(counter, sum));
+      Scalar before = sumOf(context, globalInteger(context, result, context[pointer]),
+                            {std::exchange(counter, sum)});
+      before.bits = wrapTo(result.getType(), before.bits);
       return context.set(0, before);
     });
   return std::nullopt;

@@ -17,9 +17,6 @@ constexpr std::uint64_t mostPerformed = 3'000'000;
 constexpr std::size_t mostAccesses = 500'000;
 constexpr std::size_t mostValueBytes = std::size_t{256} << 20;
 
-/// A run is not cut short while it has cost next to nothing.
-constexpr std::uint64_t stepsOfShortRun = 50'000;
-
 /// Where a loop of more trips than this cannot be skipped through, it is checked only at its ends.
 /// Its synchronisation still runs in between.
 constexpr std::uint32_t longLoop = 192;
@@ -268,7 +265,7 @@ void Interpreter::startTrip(Warp& warp, Strand& strand, const Command& entry) {
   if (warp.isTraced())
     world_.result.trace->startTrip(warp.id, entry.loop, trip);
   if (trip >= world_.plan.tripLimit && isSteered(entry.loop) &&
-      world_.result.steps > stepsOfShortRun)
+      world_.result.steps > explore::stepsOfShortRun)
     stop(Outcome::CutShort, entry.site);
 
   const bool coasts = shouldCoast(entry.loop, trip, watch);

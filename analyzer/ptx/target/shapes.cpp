@@ -3,6 +3,7 @@
 #include "analyzer/ptx/lower/slice.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <set>
 
@@ -10,16 +11,18 @@ namespace warplint::ptx {
 namespace {
 
 /// Each costs a run wherever the likeliest shape does not suit a kernel perfectly.
-constexpr std::size_t mostBlocks = 24;
+constexpr std::size_t mostBlocks = 28;
 
 /// What the code that synchronises says of its block.
 class Hints {
 public:
   explicit Hints(const Kernel& kernel) : kernel_(kernel) {
     const Slice slice(kernel, Purpose::Check, Tracking::Constants);
-    for (InstructionId id = 0; id < kernel.function.instructions.size(); ++id)
+    for (InstructionId id = 0; id < kernel.function.instructions.size(); ++id) {
+      addExtent(id);
       if (slice.dutiesOf(id))
         addInstruction(id);
+    }
     for (const Placement& array : kernel.layout.placements(Space::Shared))
       for (const unsigned elementBytes : elementSizes_)
         if (const std::uint64_t size = kernel.module.variables[array.variable].size;
@@ -31,8 +34,49 @@ public:
   bool reads(std::string_view special) const { return specials_.contains(special); }
   /// Strides, bounds, masks and sizes, any of which may be an extent of the block or its size.
   const std::set<unsigned>& counts() const { return counts_; }
+  /// Each `n` in `outer * n + threadIdx.x`, and in `for (i = threadIdx.x; ...; i += n)`; or the
+  /// same of `threadIdx.y`.
+  llvm::ArrayRef<unsigned> extentsOf(unsigned axis) const { return extents_[axis].getArrayRef(); }
 
 private:
+  /// The operands of the instruction that alone sets a register, if it is an `op`.
+  std::span<const Operand> definitionOf(const Operand& operand, Op op) const {
+    if (operand.kind != Operand::Kind::Register)
+      return {};
+    const auto definitions = kernel_.facts.definitionsOf(operand.id);
+    return definitions.size() == 1 && kernel_.at(definitions[0]).op == op
+               ? kernel_.operandsAt(definitions[0])
+               : std::span<const Operand>();
+  }
+
+  void addExtentOf(const Operand& index, const Operand& extent, bool isShift = false) {
+    const auto moved = definitionOf(index, Op::Mov);
+    const Operand& source = moved.size() == 2 ? moved[1] : index;
+    if (source.kind != Operand::Kind::Special || extent.kind != Operand::Kind::Immediate)
+      return;
+    const std::int64_t count = isShift ? std::int64_t{1} << (extent.value & 31) : extent.value;
+    for (const auto [axis, name] : llvm::enumerate(std::array{"%tid.x", "%tid.y"}))
+      if (kernel_.module.specials[source.id] == name && count > 1 && count <= mostThreads)
+        extents_[axis].insert(count);
+  }
+
+  void addExtent(InstructionId id) {
+    const Op op = kernel_.at(id).op;
+    const std::span<const Operand> operands = kernel_.operandsAt(id);
+    if (op == Op::Mad && operands.size() == 4)
+      addExtentOf(operands[3], operands[2]);
+    if ((op != Op::Add && op != Op::Or) || operands.size() != 3)
+      return;
+    for (const Op scales : {Op::Shl, Op::Mul})
+      for (const unsigned side : {1, 2})
+        if (const auto scaled = definitionOf(operands[side], scales); scaled.size() == 3)
+          addExtentOf(operands[3 - side], scaled[2], scales == Op::Shl);
+    if (operands[1].kind != Operand::Kind::Register || operands[1].id != operands[0].id)
+      return;
+    for (const InstructionId start : kernel_.facts.definitionsOf(operands[1].id))
+      if (kernel_.at(start).op == Op::Mov && kernel_.operandsAt(start).size() == 2)
+        addExtentOf(kernel_.operandsAt(start)[1], operands[2]);
+  }
   void addCount(std::int64_t count) {
     if (count > 1 && count <= mostThreads)
       counts_.insert(count);
@@ -67,6 +111,7 @@ private:
   std::set<std::string_view> specials_;
   std::set<unsigned> elementSizes_;
   std::set<unsigned> counts_;
+  std::array<llvm::SmallSetVector<unsigned, 4>, 2> extents_;
 };
 
 std::vector<Dim3> usualBlocks(const Kernel& kernel, bool usesY, bool usesZ) {
@@ -75,6 +120,9 @@ std::vector<Dim3> usualBlocks(const Kernel& kernel, bool usesY, bool usesZ) {
   if (usesZ)
     return {{8, 8, 4}, {8, 8, 8}, {32, 4, 2}, {32, 2, 2}, {4, 4, 4}, {32, 8},
             {16, 16},  {8, 4, 2}, {8, 2, 4},  {16, 4, 4}, {256},     {128}};
+  // `threadIdx.x` is then the lane.
+  if (usesY && kernel.uses(Op::Ldmatrix))
+    return {{32, 4}, {32, 8}, {32, 2}, {32, 16}, {32}, {16, 16}, {64, 4}, {64, 2}, {128, 2}, {128}};
   if (usesY)
     return {{16, 16}, {32, 8}, {32, 32}, {32, 4}, {8, 8}, {32, 16}, {64, 4}, {16, 8},
             {32, 2},  {64, 2}, {128, 2}, {8, 4},  {256},  {128},    {32}};
@@ -94,6 +142,26 @@ void addLayouts(std::vector<Dim3>& blocks, unsigned threads, const Hints& hints,
   blocks.push_back({threads});
 }
 
+/// The blocks of two dimensions that the kernel's index arithmetic points to.
+std::vector<Dim3> hintedBlocks(const Hints& hints) {
+  constexpr std::size_t mostExtents = 3;
+  const auto widths = hints.extentsOf(0).take_front(mostExtents);
+  const auto heights = hints.extentsOf(1).take_front(mostExtents);
+  std::vector<Dim3> blocks;
+  for (const unsigned width : widths)
+    for (const unsigned height : heights)
+      blocks.push_back({width, height});
+  for (const unsigned threads : {256, 128, 64}) {
+    for (const unsigned width : widths.take_front())
+      blocks.push_back({width, threads / width});
+    for (const unsigned height : heights.take_front())
+      blocks.push_back({threads / height, height});
+  }
+  llvm::erase_if(
+      blocks, [](const Dim3& block) { return !block.count() || block.count() % sync::warpSize; });
+  return blocks;
+}
+
 void addBlocks(explore::ShapeChoices& choices, const Kernel& kernel) {
   const Hints hints(kernel);
   const bool usesY = hints.reads("%tid.y");
@@ -110,7 +178,12 @@ void addBlocks(explore::ShapeChoices& choices, const Kernel& kernel) {
     blocks.push_back(*bound);
   if (bound && most == bound->x && most <= mostThreads)
     addLayouts(blocks, bound->x, hints, usesY, usesZ);
-  llvm::append_range(blocks, usualBlocks(kernel, usesY, usesZ));
+  const std::vector<Dim3> usual = usualBlocks(kernel, usesY, usesZ);
+  // An extent of a tile looks just like one of the block, so the hints come second.
+  blocks.push_back(usual.front());
+  if (usesY && !usesZ)
+    llvm::append_range(blocks, hintedBlocks(hints));
+  llvm::append_range(blocks, usual);
   for (const unsigned count : llvm::reverse(hints.counts())) {
     if (count % sync::warpSize == 0 && !usesY)
       blocks.push_back({count});
