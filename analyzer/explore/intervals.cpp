@@ -63,6 +63,8 @@ Range applyToRanges(const Term& term, Range a, Range b) {
   default:
     if (term.op == Operator::Xor && b.isPoint() && b.low == -1)
       return {-1 - a.high, -1 - a.low};
+    if (term.op == Operator::Or && a.low < 0 && b.low >= 0)
+      return {a.low, a.high + b.high};
     if (term.op == Operator::And && b.isPoint())
       return maskedBy(a, b.low, type);
     return a.low >= 0 && b.low >= 0 ? combineBits(term.op, a, b) : whole;
@@ -94,7 +96,7 @@ Range rangeOf(const Term& term, Range a, Range b, Range c) {
   // if it is read as signed.
   const bool ignoresSign = (term.op >= Operator::Add && term.op <= Operator::Mul) ||
                            term.op == Operator::Shl || term.op == Operator::Equal ||
-                           term.op == Operator::And || term.op == Operator::Xor;
+                           (term.op >= Operator::And && term.op <= Operator::Xor);
   Term read = term;
   if (ignoresSign && term.type.bits > 1)
     read.type.kind = NumberType::Kind::Signed;

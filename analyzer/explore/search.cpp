@@ -58,9 +58,11 @@ bool Search::start() {
   // The first trial shows what the inputs are for, and the next gives them round values. That may
   // bring more inputs to light.
   const Sample* trial = &runs_.trial(*least);
-  // A loop that is long for the least inputs is long for all.
   if (trial->run.outcome == Outcome::CutShort) {
-    if (const Sample& whole = runs_.trial(*least, longTripLimit); whole.isWhole()) {
+    if (const Sample* brief = shorten(*trial, {})) {
+      trial = brief;
+    } else if (const Sample& whole = runs_.trial(*least, longTripLimit); whole.isWhole()) {
+      // A loop that is long for the least inputs, and that none shorten, is long for all.
       runs_.tripLimit += *llvm::max_element(whole.run.trips);
       trial = &whole;
     }
@@ -235,21 +237,25 @@ const Sample& Search::attempt(const Assignment& assignment, const Goal& goal, co
   }
   if (trial.run.outcome != Outcome::CutShort)
     return trial;
-  // Other inputs may shorten the loop and leave the goal met.
-  const std::size_t longest = llvm::max_element(trial.run.trips) - trial.run.trips.begin();
-  const Goal shorter{Kind::Depth, static_cast<LoopId>(longest)};
   const std::vector<Conditions> keeping = queries_.toMeet(goal, trial);
-  for (Conditions conditions : queries_.toMeet(shorter, trial)) {
-    if (!keeping.empty())
-      conditions.insert(conditions.begin(), keeping.front().begin(), keeping.front().end());
-    if (const auto other = solve(conditions, trial))
-      if (const Sample& brief = runs_.trial(*other); brief.isWhole() && brief.meets(goal))
-        return brief;
-    break;
-  }
+  if (const Sample* brief = shorten(trial, keeping.empty() ? Conditions() : keeping.front());
+      brief && brief->meets(goal))
+    return *brief;
   const bool opensCode = goal.kind == Kind::Way && !done_.has(goal) && !seen_.has(goal);
   return opensCode && runs_.oddityOf(trial) < Oddity::Empty ? runs_.trial(assignment, longTripLimit)
                                                             : trial;
+}
+
+const Sample* Search::shorten(const Sample& trial, Conditions kept) {
+  const std::size_t longest = llvm::max_element(trial.run.trips) - trial.run.trips.begin();
+  const std::vector<Conditions> ways =
+      queries_.toMeet({Kind::Depth, static_cast<LoopId>(longest)}, trial);
+  if (ways.empty())
+    return nullptr;
+  llvm::append_range(kept, ways.front());
+  const auto other = solve(std::move(kept), trial);
+  const Sample* brief = other ? &runs_.trial(*other) : nullptr;
+  return brief && brief->isWhole() ? brief : nullptr;
 }
 
 // Where a kernel takes the shapes of several tensors, its roles may read one size from different

@@ -50,6 +50,8 @@ private:
   bool pursueFrom(const Goal& goal, const Sample& base);
   bool vary(const Goal& goal);
   const Sample& attempt(const Assignment& assignment, const Goal& goal, const Sample& base);
+  /// A trial that ends, in place of one that was cut short. Null if none was found.
+  const Sample* shorten(const Sample& trial, Conditions kept);
   const Sample* tieSizes(const Sample& hung, const Sample& base);
   void mendHang(const Sample& hung);
   std::optional<Assignment> solve(Conditions required, const Sample& base, Taint fixed = 0);

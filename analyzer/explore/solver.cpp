@@ -157,7 +157,8 @@ private:
     for (const std::int64_t constant : parts.constants)
       if (constant > -(std::int64_t{1} << 40) && constant < std::int64_t{1} << 40) {
         const std::int64_t size = std::abs(constant);
-        values.insert(values.end(), {constant, size - 1, size, size + 1, 2 * size, 3 * size});
+        values.insert(values.end(),
+                      {constant, constant - 1, size - 1, size, size + 1, 2 * size, 3 * size});
       }
     for (const InputId other : parts.inputs)
       if (inputs_[other].kind <= Kind::Block)
@@ -294,7 +295,7 @@ private:
       set(second, pick(points));
   }
 
-  /// A random walk that never goes uphill, and starts again now and then.
+  /// A random walk that never adds to the failures, and starts again now and then.
   bool walk() {
     std::vector<InputId> inputs;
     for (std::size_t condition = 0; condition < parts_.size(); ++condition)
@@ -314,7 +315,9 @@ private:
         const double now = distance();
         if (now == 0 && !needsOverflow())
           return true;
-        if (now > least || now == 0) {
+        // To meet one condition may break another, which a later step can mend.
+        const bool trades = failing_.size() == failing.size() && failing_ != failing;
+        if ((now > least && !trades) || now == 0) {
           values_ = before;
           continue;
         }

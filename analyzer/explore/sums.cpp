@@ -80,8 +80,7 @@ private:
         !isSmall(ranges_[place], step))
       return false;
     const bool ignoresSign = (step.op >= Operator::Add && step.op <= Operator::Mul) ||
-                             step.op == Operator::Shl || step.op == Operator::And ||
-                             step.op == Operator::Xor;
+                             (step.op >= Operator::And && step.op <= Operator::Shl);
     const bool isSigned =
         step.type.isSigned() && (step.op != Operator::Convert || step.source.isSigned());
     return llvm::all_of(std::array{0U, 1U}, [&](unsigned side) {

@@ -249,9 +249,11 @@ Flow Run::branch(Agent& agent, const Instruction& instruction) {
   const bool testsTruth = instruction.kind == Kind::Branch;
   bool stays = testsTruth ? left.bits != 0 : left.bits < right.bits;
   const Origins origins = left.origins | right.origins;
+  // A loop that is forced to run must repeat too, or a fault between its trips would pass.
+  constexpr std::ptrdiff_t forcedTrips = 3;
   if (const auto forced = request.forced.find(agent.pc);
       forced != request.forced.end() && origins.taint &&
-      !llvm::is_contained(agent.forced, agent.pc)) {
+      llvm::count(agent.forced, agent.pc) < (!testsTruth && forced->second ? forcedTrips : 1)) {
     agent.forced.push_back(agent.pc);
     stays = forced->second;
     // Whatever else the condition decides goes the same way.
