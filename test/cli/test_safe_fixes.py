@@ -117,6 +117,12 @@ def test_the_host_pass_still_builds(work, spelling, status):
     work.execute("nvcc", "-c", "k.cu")
 
 
+def test_code_for_sm_90a_alone_is_repaired_under_the_short_flag(work):
+    work.write("k.cu", kernel(f'  asm volatile("wgmma.fence.sync.aligned;");\n  {STORE}\n  {LOAD}'))
+    work.run("--fix", "k.cu", "--", "-arch=sm_90a")
+    assert "__syncthreads();" in work.read("k.cu")
+
+
 def test_a_file_that_does_not_build_gets_no_fix(work):
     work.write("k.cu", RACE + "#ifndef __CUDA_ARCH__\n#error host\n#endif\n")
     assert "does not build as it is" in work.run("--fix", "k.cu", status=1).stderr

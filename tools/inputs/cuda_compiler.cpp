@@ -88,10 +88,6 @@ std::string CudaCompiler::compile(const EditedFiles& edited) {
 }
 
 std::string CudaCompiler::buildError(const EditedFiles& edited) const {
-  std::vector<std::string> goal = command_.targetFlags;
-  if (goal.empty())
-    goal.push_back("-gencode=arch=compute_" + architecture_ + ",code=sm_" + architecture_);
-  goal.emplace_back("-c");
   // Flags for the packer can name files to write, and have no say in whether the code builds.
   CudaCompiler builder = *this;
   std::vector<std::string>& flags = builder.command_.flags;
@@ -101,12 +97,26 @@ std::string CudaCompiler::buildError(const EditedFiles& edited) const {
   for (auto flag = flags.begin(); (flag = llvm::find_if(flags, isForPacker)) != flags.end();)
     flags.erase(flag,
                 flag + (flag->find('=') == std::string::npos && flag + 1 != flags.end() ? 2 : 1));
-  try {
-    builder.make(goal, edited);
-  } catch (const CompileFailure& failure) {
-    return failure.what();
-  }
-  return "";
+  const auto errorOf = [&](std::vector<std::string> goal, const EditedFiles& files) -> std::string {
+    goal.emplace_back("-c");
+    try {
+      builder.make(goal, files);
+    } catch (const CompileFailure& failure) {
+      return failure.what();
+    }
+    return "";
+  };
+  // `-arch=sm_90a` also asks for plain compute_90, for which a file with wgmma cannot be built. Its
+  // author then names just the architectures in the real build.
+  if (!command_.targetFlags.empty())
+    if (std::string error = errorOf(command_.targetFlags, edited);
+        error.empty() || (!edited.empty() && errorOf(command_.targetFlags, {}).empty()))
+      return error;
+  std::vector<std::string> targets;
+  for (const std::string& each :
+       command_.architectures.empty() ? std::vector{architecture_} : command_.architectures)
+    llvm::append_values(targets, "-gencode", "arch=compute_" + each + ",code=sm_" + each);
+  return errorOf(targets, edited);
 }
 
 std::vector<std::string> CudaCompiler::includedFiles() const {
