@@ -29,11 +29,12 @@ MOST_LINES_ADDED = 8
 
 
 def warplint(arguments: argparse.Namespace, file: Path, *flags: str) -> int:
-    target = "sm_100a" if "sm_100a" in file.read_text() else "sm_90a"
+    target = "100a" if "sm_100a" in file.read_text() else "90a"
     command = [arguments.warplint, "--no-cache", "--fail-on=error,warning,incomplete", *flags]
     if not re.search(r"__launch_bounds__|KERNEL\(", file.read_text()):
         command.append(f"--threads={arguments.threads}")
-    command += [str(file), "--", f"-arch={target}", "-std=c++17", *arguments.nvcc_flag]
+    command += [str(file), "--", f"-gencode=arch=compute_{target},code=sm_{target}", "-std=c++17"]
+    command += arguments.nvcc_flag
     return subprocess.run(command, capture_output=True, check=False).returncode
 
 
