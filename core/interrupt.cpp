@@ -48,6 +48,7 @@ void cleanUp() {
     while (isRunning(child) && std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(2ms);
     ::kill(-child, SIGKILL);
+    ::waitpid(child, nullptr, 0);
   }
   for (const std::string& folder : state().folders)
     std::ignore = llvm::sys::fs::remove_directories(folder);

@@ -122,12 +122,21 @@ def test_code_that_no_ptx_stands_for_is_skipped(work):
     assert "reads the file" in work.refusal("thin.a", "-o", "k.o")
 
 
-@pytest.mark.parametrize("text", ['{"hash": "ab', "", '{"num_warps": "four"}', '{"num_warps": 4,}'])
+@pytest.mark.parametrize(
+    "text", ['{"hash": "ab', "{", '{"num_warps": "four"}', '{"num_warps": 4,}']
+)
 def test_broken_metadata_of_triton_is_reported(work, text):
     work.write("k.ptx", CLEAN)
     work.write("k.json", text)
     (kernel,) = work.report("k.ptx")["kernels"]
     assert (kernel["status"], kernel["reason"]["location"]["file"]) == ("partial", "k.json")
+
+
+def test_a_report_may_have_the_name_of_metadata(work):
+    work.write("k.ptx", CLEAN)
+    work.write("k.json", "")
+    for _ in ("as a shell leaves it", "again"):
+        work.run("k.ptx", "--fail-on", "incomplete", "--format", "json", "-o", "k.json")
 
 
 def test_json_that_is_not_tritons_is_passed_over(work):

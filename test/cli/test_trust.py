@@ -61,7 +61,8 @@ def test_the_flags_of_real_builds_are_taken(repo):
     flags = """
         -ccbin g++ -O3 -std=c++17 --std c++17 --use_fast_math --expt-relaxed-constexpr -rdc=true
         -forward-unknown-to-host-compiler -Wall -Xcompiler=-fPIC,-Wno-psabi -Xcompiler
-        -fvisibility=hidden -Xptxas -v -Xptxas=--warn-on-spills -Xcudafe --diag_suppress=177
+        -fvisibility=hidden --compiler-options '-fPIC'
+        -Xptxas -v -Xptxas=--warn-on-spills -Xcudafe --diag_suppress=177
         -diag-suppress 177 -t4 -lcuda -Werror cross-execution-space-call -I../include -isystem
         /usr/include/none -DF(x)=(x<<1) -DNAME="a" -U NDEBUG --maxrregcount=128 -Xfatbin
         -compress-all -gencode arch=compute_90a,code=[sm_90a,compute_90a]

@@ -294,6 +294,30 @@ async def test_a_header_is_checked_through_a_file_that_includes_it(editor):
     )
 
 
+CONDITIONAL = """\
+__global__ void __launch_bounds__(128) sum(const int* in, int* out, int n) {
+  __shared__ int tile[128];
+  tile[threadIdx.x] = in[threadIdx.x];
+  for (int i = 0; i < n / 128; ++i) {
+    out[128 * (i + 1) + threadIdx.x] = in[i];
+    __syncthreads();
+  }
+  out[threadIdx.x] = tile[127 - threadIdx.x];
+}
+"""
+
+
+@in_loop
+@needs_nvcc
+async def test_a_conditional_warning_can_be_assumed_away(editor):
+    (warning,) = await editor.open("k.cu", CONDITIONAL)
+    assert warning.severity == types.DiagnosticSeverity.Warning
+    left = await editor.apply("k.cu", warning.range, "Assume")
+    comment, kernel = editor.texts["k.cu"].split("\n", 1)
+    assert comment.startswith("// warplint: assume(") and kernel == CONDITIONAL
+    assert left == []
+
+
 def database(editor, command):
     entry = {"directory": str(editor.root), "file": "k.cu", "command": command}
     editor.write("build/compile_commands.json", json.dumps([entry]))

@@ -121,6 +121,7 @@ def test_actionlint_passes_the_action_and_the_workflows(project, checkout, actio
 def test_gitlab_job_fails_and_leaves_a_report(project, checkout, wheel):
     job = yaml.safe_load((checkout / "ci/gitlab/warplint.yml").read_text())["warplint"]
     (project.kernels / "reverse.cu").rename(project.root / "reverse.cu")
+    (project.root / "warplint.toml").write_text('exclude = ["*.cu"]')
     variables = job["variables"] | {
         "WARPLINT_WHEEL": str(wheel),
         "CI_PROJECT_DIR": str(project.root),

@@ -9,6 +9,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace warplint::tools {
@@ -92,11 +93,14 @@ StringRef forwardedBy(StringRef name) {
 
 bool areAllAllowed(StringRef allowed, StringRef flags) {
   llvm::SmallVector<StringRef> parts;
-  llvm::SplitString(flags, parts, ", \"");
-  // An odd quote would join the words that follow, and -mllvm passes its value further on.
-  return flags.count('"') % 2 == 0 && !flags.contains('\'') && !flags.contains("-mllvm") &&
-         llvm::all_of(parts,
-                      [&](StringRef part) { return isPlain(part) && matches(allowed, part); });
+  llvm::SplitString(flags, parts, ", \"'");
+  // An open quote would join the words that follow, and -mllvm passes its value further on.
+  const std::size_t singles = flags.count('\'');
+  const std::size_t doubles = flags.count('"');
+  return std::min(singles, doubles) == 0 && (singles + doubles) % 2 == 0 &&
+         !flags.contains("-mllvm") && llvm::all_of(parts, [&](StringRef part) {
+           return isPlain(part) && matches(allowed, part);
+         });
 }
 
 } // namespace
@@ -159,7 +163,7 @@ void Checkout::vet(NvccCommand& command) const {
       isAllowed = isInertInQuotes(takeValue(), name == "D" || name == "define-macro");
     } else if (matches(valueFlags, name)) {
       isAllowed = isPlain(takeValue());
-    } else if (matches("-[DUIL].+|-l[a-z].*", word)) {
+    } else if (matches("-[DUIL].+|-l[a-z][^=]*", word)) {
       isAllowed = isInertInQuotes(StringRef(word).drop_front(2), word[1] == 'D');
     } else {
       isAllowed = isPlain(word) && ((!isJoined && matches(switches, name)) ||

@@ -2,12 +2,12 @@
 
 #include "core/hardware.h"
 #include "core/paths.h"
-#include "reports/format.h"
 #include "tools/common/failure.h"
 #include "tools/common/json_text.h"
 #include "tools/common/text_file.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
 #include <tuple>
@@ -94,19 +94,26 @@ std::string metadataFileOf(const std::string& input) {
   return input.substr(0, input.size() - extensionOf(input).size()) + ".json";
 }
 
+/// Such a name is also a likely one for a report, so looking at the file does not count as reading.
+bool isTritonsMetadata(const std::string& file) {
+  if (!llvm::sys::fs::is_regular_file(file))
+    return false;
+  const auto buffer = llvm::MemoryBuffer::getFile(file);
+  const llvm::StringRef text = buffer ? (*buffer)->getBuffer().trim() : "";
+  // Triton writes one line, which may have been cut off before any key that tells whose it is.
+  return text.contains("\"num_warps\":") ||
+         (text.starts_with("{") && !text.contains('\n') && !text.ends_with("}"));
+}
+
 /// Null if there is no such file, or if it is not Triton's. Throws `Failure` if it is broken.
 json::Value readMetadata(const std::string& input) {
   const std::string extension = extensionOf(input);
   const std::string file = metadataFileOf(input);
   if ((extension != ".ptx" && extension != ".ttgir") || !llvm::sys::fs::is_regular_file(file))
     return nullptr;
-  const std::string text = readText(file);
-  // A file that was cut off may end before any key that tells whose it is.
-  const llvm::StringRef start = R"({"hash": )";
-  if (text.find("\"num_warps\"") == std::string::npos &&
-      !start.starts_with(llvm::StringRef(text).take_front(start.size())) && !hasGroupFile(input))
+  if (!isTritonsMetadata(file) && !hasGroupFile(input))
     return nullptr;
-  json::Value document = parseJson(file, text);
+  json::Value document = parseJson(file, readText(file));
   const json::Object* metadata = document.getAsObject();
   if (!metadata)
     throw Failure(file, "the JSON is no object");
@@ -138,9 +145,8 @@ std::optional<Reason> faultInTritonMetadata(const std::string& input) {
 bool isTritonCacheEntry(const std::string& file) {
   if (!llvm::sys::fs::is_regular_file(file))
     return false;
-  const std::optional<std::string> metadata = reports::readFileFromDisk(sibling(file, "", ".json"));
-  return hasGroupFile(file) || (metadata && metadata->find("\"num_warps\"") != std::string::npos &&
-                                llvm::sys::fs::exists(sibling(file, "", ".cubin")));
+  return hasGroupFile(file) || (llvm::sys::fs::exists(sibling(file, "", ".cubin")) &&
+                                isTritonsMetadata(sibling(file, "", ".json")));
 }
 
 void addTritonMetadata(const std::string& input, Options& options) {
