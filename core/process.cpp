@@ -1,6 +1,7 @@
 #include "core/process.h"
 
 #include "core/interrupt.h"
+#include "core/memory_file.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -30,15 +31,12 @@ std::string absolute(llvm::StringRef path) {
 
 /// LLVM's `ExecuteAndWait` cannot start a program in another folder.
 pid_t spawn(std::string program, std::vector<std::string> arguments, const std::string& folder,
-            const ScratchFolder& scratch) {
-  // Files, unlike pipes, cannot fill up and block the program.
-  const std::string outputFile = scratch.write("output", "");
-  const std::string errorFile = scratch.write("errors", "");
+            const ScratchFolder& scratch, const MemoryFile& output, const MemoryFile& errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, outputFile.c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errorFile.c_str(), O_WRONLY, 0);
   if (!folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
     program = absolute(program);
@@ -133,7 +131,10 @@ std::string ScratchFolder::read(std::string_view name) const {
 ProgramResult runProgram(const std::string& program, const std::vector<std::string>& arguments,
                          const std::string& workingFolder, const std::stop_token& stop) {
   const ScratchFolder folder;
-  const pid_t child = spawn(program, arguments, workingFolder, folder);
+  // Files, unlike pipes, cannot fill up and block the program.
+  const MemoryFile output;
+  const MemoryFile errors;
+  const pid_t child = spawn(program, arguments, workingFolder, folder, output, errors);
   awaitExit(child, stop);
   CleanUpList().children.erase(child);
   int status = 0;
@@ -141,9 +142,9 @@ ProgramResult runProgram(const std::string& program, const std::vector<std::stri
     if (errno != EINTR)
       throw ProcessError("cannot wait for " + program + ": " + describe(errno));
   if (WIFEXITED(status))
-    return {WEXITSTATUS(status), folder.read("output"), folder.read("errors")};
-  return {-WTERMSIG(status), folder.read("output"),
-          folder.read("errors") + "ended by signal " + std::to_string(WTERMSIG(status)) + "\n"};
+    return {WEXITSTATUS(status), output.read(), errors.read()};
+  return {-WTERMSIG(status), output.read(),
+          errors.read() + "ended by signal " + std::to_string(WTERMSIG(status)) + "\n"};
 }
 
 std::optional<std::string> findProgram(std::string_view name) {

@@ -1,5 +1,6 @@
 #include "tools/lsp/job.h"
 
+#include "core/memory_file.h"
 #include "core/paths.h"
 #include "core/process.h"
 #include "reports/baseline.h"
@@ -154,18 +155,18 @@ json::Value check(const Job& job, const JobSettings& settings) {
 json::Value runJob(const Job& job, const std::vector<std::string>& flags,
                    const std::stop_token& stop) {
   try {
-    const ScratchFolder scratch;
+    const MemoryFile text(job.text);
     json::Array openUnits;
     for (const std::string& unit : job.openUnits)
       openUnits.push_back(toText(unit));
-    std::vector<std::string> words{
-        "--lsp-job", print(json::Object{{"kind", static_cast<int>(job.kind)},
-                                        {"uri", job.uri},
-                                        {"path", toText(job.path)},
-                                        {"textFile", toText(scratch.write("text", job.text))},
-                                        {"workspace", toText(job.workspace)},
-                                        {"openUnits", std::move(openUnits)},
-                                        {"withFixes", job.withFixes}})};
+    std::vector<std::string> words{"--lsp-job",
+                                   print(json::Object{{"kind", static_cast<int>(job.kind)},
+                                                      {"uri", job.uri},
+                                                      {"path", toText(job.path)},
+                                                      {"textFile", text.path()},
+                                                      {"workspace", toText(job.workspace)},
+                                                      {"openUnits", std::move(openUnits)},
+                                                      {"withFixes", job.withFixes}})};
     llvm::append_range(words, flags);
     // This name holds even after an upgrade has replaced the program.
     const ProgramResult result = runProgram("/proc/self/exe", words, {}, stop);
