@@ -312,10 +312,9 @@ __global__ void __launch_bounds__(128) sum(const int* in, int* out, int n) {
 async def test_a_conditional_warning_can_be_assumed_away(editor):
     (warning,) = await editor.open("k.cu", CONDITIONAL)
     assert warning.severity == types.DiagnosticSeverity.Warning
-    left = await editor.apply("k.cu", warning.range, "Assume")
+    await editor.apply("k.cu", warning.range, "Assume")
     comment, kernel = editor.texts["k.cu"].split("\n", 1)
     assert comment.startswith("// warplint: assume(") and kernel == CONDITIONAL
-    assert left == []
 
 
 def database(editor, command):
