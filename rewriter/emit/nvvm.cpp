@@ -8,6 +8,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Dialect/LLVMIR/NVVMDialect.h>
 #include <mlir/Pass/PassManager.h>
@@ -31,6 +32,12 @@ public:
   /// LLVM's own handler would end the process.
   void watch(llvm::LLVMContext& context) {
     context.setDiagnosticHandlerCallBack(recordFromLlvm, this);
+  }
+
+  /// For what LLVM cannot go on from, such as an instruction that the target lacks.
+  [[noreturn]] static void throwFatal(void* self, const char* reason, bool) {
+    throw EmitError(static_cast<FirstError*>(self)->source_.name(),
+                    llvm::StringRef(reason).split('\n').first.str());
   }
 
   /// Throws if a step has failed or reported an error.
@@ -136,6 +143,7 @@ mlir::ArrayAttr librariesFor(GPUModuleOp device, const std::string& libdevice,
 }
 
 std::string serialize(GPUModuleOp device, mlir::NVVM::NVVMTargetAttr target, FirstError& errors) {
+  const llvm::ScopedFatalErrorHandler fatalErrors(FirstError::throwFatal, &errors);
   const auto watch = [&](llvm::Module& module) { errors.watch(module.getContext()); };
   const mlir::gpu::TargetOptions options(/*toolkitPath=*/{}, /*librariesToLink=*/{},
                                          /*cmdOptions=*/{}, /*elfSection=*/{},

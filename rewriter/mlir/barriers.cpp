@@ -24,7 +24,7 @@ std::vector<std::string> clusterBarrier(const OpConflict& conflict) {
   const ir::Module& module = conflict.module;
   if (!conflict.isTriton())
     return {"nvvm.cluster.arrive", "nvvm.cluster.wait"};
-  if (mentions(module, "ttng.cluster_barrier") ||
+  if (mentions(module, "ttng.cluster_barrier") || mentions(module, "ttng.two-ctas") ||
       ir::releaseOf(module, conflict.options) >= llvm::VersionTuple(3, 8))
     return {"ttng.cluster_barrier"};
   return {tritonName(module, "ttng.cluster_arrive") + " {relaxed = false}",

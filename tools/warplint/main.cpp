@@ -84,7 +84,12 @@ void explainWhatWasMissing(const Outcome& outcome, const CheckSettings& settings
   if (hasCheckedAKernel(outcome.report))
     return noteUnusedPins(settings.options.launch, outcome.pinnable);
   const std::string why = whyNothingWasChecked(outcome.report, settings.options);
-  if (!settings.allowsEmpty)
+  // A compiler's dump in its own dialect is a by-product, and its note names the file to check.
+  const auto isForeign = [](const Kernel& kernel) {
+    return kernel.reason && kernel.reason->code == "foreign-dialect";
+  };
+  const std::vector<Kernel>& kernels = outcome.report.kernels;
+  if (!settings.allowsEmpty && (kernels.empty() || !std::ranges::all_of(kernels, isForeign)))
     throw Failure(why + " (--allow-empty accepts that)");
   printNote(why);
 }

@@ -10,6 +10,7 @@
 #include "core/process.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace warplint::ir {
 namespace {
@@ -46,7 +47,10 @@ public:
   std::string nameOfVariable(const std::string& name) const {
     const auto origin = isolated_.variables.lookup(name);
     if (!origin)
-      return StringRef(name).starts_with("__dynamic_shmem") ? "dynamic shared memory" : name;
+      return llvm::StringSwitch<std::string>(name)
+          .StartsWith("__dynamic_shmem", "dynamic shared memory")
+          .StartsWith("__wg_", "scratch of gpu.all_reduce")
+          .Default(name);
     if (const auto value = llvm::dyn_cast<mlir::Value>(origin))
       return module_.nameOf(value);
     return "@" + symbolOf(llvm::cast<mlir::Operation*>(origin)).str();
@@ -138,8 +142,17 @@ void traceGap(const Module& module, const Origins& origins, exec::Gap& gap) {
   if (!op->isRegistered())
     gap.message = "'" + op->getName().getStringRef().str() +
                   "' is not known, and may touch shared memory or synchronise";
-  else if (op->getNumRegions() > 0)
-    gap.message = "it takes shared memory from a caller that is not in the input";
+}
+
+/// The lanes of a warp that reduces pass their values through shuffles, which order their accesses
+/// to the scratch memory by data alone. That is the lowering's own affair.
+bool isWithinReduction(const exec::KernelAnalysis& analysis, const sync::Hazard& hazard) {
+  if (!hazard.other || hazard.fault == sync::Fault::Deadlock ||
+      hazard.at.warp != hazard.other->warp)
+    return false;
+  const exec::Site& site = analysis.sites.at(hazard.at.site);
+  return site.operation == "gpu.all_reduce" &&
+         site.range == analysis.sites.at(hazard.other->site).range;
 }
 
 void traceBack(const Module& module, const Origins& origins, exec::KernelAnalysis& analysis) {
@@ -153,6 +166,9 @@ void traceBack(const Module& module, const Origins& origins, exec::KernelAnalysi
   for (exec::Assumption& assumption : analysis.assumptions)
     if (assumption.range)
       assumption.range = origins.siteAt(*assumption.range).range;
+  llvm::erase_if(analysis.hazards, [&](const exec::WitnessedHazard& found) {
+    return isWithinReduction(analysis, found.hazard);
+  });
   for (ByteRange& range : analysis.unreached)
     range = origins.siteAt(range).range;
   analysis.unreached.erase(

@@ -27,7 +27,6 @@ namespace {
 namespace LLVM = mlir::LLVM;
 
 constexpr unsigned globalSpace = 1;
-constexpr unsigned sharedSpace = 3;
 
 /// The first error of MLIR or LLVM.
 struct Refusal {
@@ -107,19 +106,12 @@ void lowerOwnOperations(mlir::Operation* device) {
 
 /// A tensor map must be used where it is, and not copied to the thread's stack.
 void passInPlace(LLVM::LLVMFuncOp function) {
-  for (unsigned index = 0; index < function.getNumArguments(); ++index)
-    if (function->hasAttr("nvvm.kernel") && function.getArgAttr(index, "llvm.byval"))
+  const auto types = function->getAttrOfType<mlir::DictionaryAttr>(byValueAttribute);
+  for (unsigned index = 0; types && index < function.getNumArguments(); ++index)
+    if (const mlir::Attribute type = types.get(std::to_string(index))) {
+      function.setArgAttr(index, "llvm.byval", type);
       function.setArgAttr(index, "nvvm.grid_constant", mlir::UnitAttr::get(function.getContext()));
-}
-
-/// MLIR defines dynamic shared memory as an array of no bytes, which LLVM would make one byte long.
-void declareIfDynamic(LLVM::GlobalOp global) {
-  const auto array = llvm::dyn_cast<LLVM::LLVMArrayType>(global.getType());
-  if (global.getAddrSpace() != sharedSpace || !array || array.getNumElements() != 0)
-    return;
-  global.setLinkage(LLVM::Linkage::External);
-  global.removeValueAttr();
-  global.getInitializerRegion().getBlocks().clear();
+    }
 }
 
 /// The translation would stop at a cast, and not at the operation that it serves.
@@ -235,7 +227,6 @@ Compiled compileToPtx(std::string_view text) {
     mlir::Operation* device = &module->getBody()->front();
     lowerOwnOperations(device);
     device->walk([](LLVM::LLVMFuncOp function) { passInPlace(function); });
-    device->walk([](LLVM::GlobalOp global) { declareIfDynamic(global); });
     requireLowered(device);
     return {emit(device, text.find("tcgen05") != std::string_view::npos, refusal)};
   } catch (const Refusal& first) {

@@ -10,6 +10,9 @@ namespace warplint::ir {
 constexpr std::string_view keepOperation = "warplint.keep";
 /// An operation whose one result is data, which may differ between threads.
 constexpr std::string_view dataOperation = "warplint.data";
+/// An attribute of the entry: for each parameter that is passed by value, its position and its
+/// type. The lowering of a `gpu.func` would drop that from the parameter itself.
+constexpr std::string_view byValueAttribute = "warplint.by_value";
 
 struct Compiled {
   /// Empty if the kernel could not be lowered.

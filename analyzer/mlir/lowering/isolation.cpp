@@ -1,5 +1,6 @@
 #include "analyzer/mlir/lowering/isolation.h"
 
+#include "analyzer/mlir/lowering/compile.h"
 #include "analyzer/mlir/lowering/stand_ins.h"
 
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
@@ -134,10 +135,12 @@ private:
 
   mlir::Value newArgument(mlir::Value original, mlir::Type type, mlir::DictionaryAttr attributes) {
     result_.parameters.push_back({original, positions_});
-    positions_ += parameterCount(type);
     // Only a kernel of the LLVM dialect may have this one, so it is set once the entry is that.
     mlir::NamedAttrList kept(attributes);
     kept.erase("nvvm.grid_constant");
+    if (const mlir::Attribute pointee = kept.erase("llvm.byval"))
+      byValue_.set(std::to_string(positions_), pointee);
+    positions_ += parameterCount(type);
     argumentAttributes_.push_back(kept.getDictionary(builder_.getContext()));
     return entry_.front().addArgument(type, location_);
   }
@@ -162,11 +165,10 @@ private:
       return newBuffer(builder_, location_, original);
     if (const auto map = tensorMapOf(original))
       return newTensorMap(original, map);
-    if (!mayBeShared(type) || llvm::isa<mlir::OpaqueType>(type))
-      return newArgument(original, type, attributes);
-    // Its caller is not in the input, and may have set up anything in it.
-    addBlindSpot(builder_, location_);
-    return dataOf(builder_, location_, type);
+    if (mayBeShared(type) && !llvm::isa<mlir::OpaqueType>(type))
+      refuse(kernel_,
+             "it takes shared memory of unknown size from a caller that is not in the input");
+    return newArgument(original, type, attributes);
   }
 
   void addAttributions(mlir::ValueRange shared, mlir::ValueRange ofThread) {
@@ -245,6 +247,7 @@ private:
       }
     entry_.setFunctionType(builder_.getFunctionType(entry_.front().getArgumentTypes(), {}));
     entry_.setAllArgAttrs(argumentAttributes_);
+    entry_->setAttr(byValueAttribute, byValue_.getDictionary(builder_.getContext()));
   }
 
   void addDirectives(std::optional<Dim3> threads, std::optional<Dim3> cluster) {
@@ -287,12 +290,16 @@ private:
     if (llvm::any_of(original->getResultTypes(), isTooLong))
       return refuse(original,
                     "this vector has more than " + std::to_string(longestVector) + " elements");
-    if (!original->isRegistered())
+    mlir::OpBuilder builder(copy);
+    if (!original->isRegistered()) {
+      for (auto [result, copied] : llvm::zip(original->getResults(), copy->getResults()))
+        if (isBuffer(result.getType()))
+          copied.replaceAllUsesWith(newBuffer(builder, location, result));
       return replaceUnknown(copy);
+    }
     if (copy->getName().getStringRef().starts_with("llvm.intr.dbg.") ||
         (llvm::isa<memref::DeallocOp>(copy) && mayBeShared(copy->getOperand(0).getType())))
       return copy->erase();
-    mlir::OpBuilder builder(copy);
     if (llvm::isa<memref::AllocOp, memref::AllocaOp>(copy) &&
         isBuffer(copy->getResult(0).getType())) {
       copy->getResult(0).replaceAllUsesWith(newBuffer(builder, location, original->getResult(0)));
@@ -342,6 +349,7 @@ private:
   /// Each outermost operation that has been copied, and its copy.
   std::vector<std::pair<mlir::Operation*, mlir::Operation*>> copies_;
   llvm::SmallVector<mlir::DictionaryAttr> argumentAttributes_;
+  mlir::NamedAttrList byValue_;
   unsigned positions_ = 0;
 };
 

@@ -17,8 +17,10 @@
 #include <mlir/Conversion/UBToLLVM/UBToLLVM.h>
 #include <mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h>
 #include <mlir/Conversion/VectorToSCF/VectorToSCF.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Arith/Transforms/Passes.h>
 #include <mlir/Dialect/GPU/Transforms/Passes.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/LLVMIR/Transforms/Passes.h>
 #include <mlir/Dialect/MemRef/Transforms/Passes.h>
 #include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
@@ -35,6 +37,25 @@
 namespace warplint::ir {
 namespace {
 
+constexpr unsigned lanes = 32;
+
+mlir::LogicalResult expandWarpSize(mlir::gpu::SubgroupSizeOp op, mlir::PatternRewriter& rewriter) {
+  rewriter.replaceOpWithNewOp<mlir::arith::ConstantIndexOp>(op, lanes);
+  return mlir::success();
+}
+
+mlir::LogicalResult expandWarpCount(mlir::gpu::NumSubgroupsOp op, mlir::PatternRewriter& rewriter) {
+  using mlir::gpu::Dimension;
+  const mlir::Location location = op.getLoc();
+  mlir::Value threads = mlir::gpu::BlockDimOp::create(rewriter, location, Dimension::x);
+  for (const Dimension axis : {Dimension::y, Dimension::z})
+    threads = mlir::arith::MulIOp::create(rewriter, location, threads,
+                                          mlir::gpu::BlockDimOp::create(rewriter, location, axis));
+  rewriter.replaceOpWithNewOp<mlir::arith::CeilDivUIOp>(
+      op, threads, mlir::arith::ConstantIndexOp::create(rewriter, location, lanes));
+  return mlir::success();
+}
+
 /// Spells out the operations that the conversions to LLVM leave alone.
 struct Expansion : mlir::PassWrapper<Expansion, mlir::OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Expansion)
@@ -45,9 +66,9 @@ struct Expansion : mlir::PassWrapper<Expansion, mlir::OperationPass<>> {
 
   void runOnOperation() override {
     namespace vector = mlir::vector;
-    constexpr unsigned lanes = 32;
     mlir::RewritePatternSet patterns(&getContext());
     mlir::arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    patterns.add(expandWarpSize).add(expandWarpCount);
     mlir::populateGpuSubgroupIdPatterns(patterns);
     mlir::populateGpuBreakDownSubgroupReducePatterns(patterns);
     mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, lanes);
@@ -75,6 +96,23 @@ struct Expansion : mlir::PassWrapper<Expansion, mlir::OperationPass<>> {
     vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
     // What is left unexpanded is refused later, by name.
     std::ignore = mlir::applyPatternsGreedily(getOperation(), std::move(patterns));
+  }
+};
+
+/// MLIR defines dynamic shared memory as an array of no bytes, which LLVM would make one byte long.
+struct DynamicSharedMemory : mlir::PassWrapper<DynamicSharedMemory, mlir::OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DynamicSharedMemory)
+
+  void runOnOperation() override {
+    constexpr unsigned sharedSpace = 3;
+    getOperation()->walk([](mlir::LLVM::GlobalOp global) {
+      const auto array = llvm::dyn_cast<mlir::LLVM::LLVMArrayType>(global.getType());
+      if (global.getAddrSpace() != sharedSpace || !array || array.getNumElements() != 0)
+        return;
+      global.setLinkage(mlir::LLVM::Linkage::External);
+      global.removeValueAttr();
+      global.getInitializerRegion().getBlocks().clear();
+    });
   }
 };
 
@@ -112,6 +150,7 @@ void addLowering(mlir::OpPassManager& passes) {
   passes.addPass(mlir::createConvertNVVMToLLVMPass());
   // This pass knows the GPU's address spaces, so it also converts func, arith, memref and the rest.
   passes.addNestedPass<mlir::gpu::GPUModuleOp>(mlir::createConvertGpuOpsToNVVMOps());
+  passes.addPass(std::make_unique<DynamicSharedMemory>());
   passes.addPass(mlir::createCanonicalizerPass());
   passes.addPass(mlir::createReconcileUnrealizedCastsPass());
   // `.loc` directives lead from a finding in the PTX back to the MLIR, and cost no speed.

@@ -31,6 +31,19 @@ bool maySynchronise(mlir::Operation* op) {
   return op->walk(acts).wasInterrupted();
 }
 
+mlir::Value dataOf(mlir::OpBuilder& builder, mlir::Location location, mlir::Type type) {
+  return builder.create(location, builder.getStringAttr(dataOperation), {}, type)->getResult(0);
+}
+
+/// An instruction that is not known either, and so makes the kernel partial when it runs.
+void addBlindSpot(mlir::OpBuilder& builder, mlir::Location location) {
+  builder.create(location, builder.getStringAttr(mlir::LLVM::InlineAsmOp::getOperationName()), {},
+                 {},
+                 {builder.getNamedAttr("asm_string", builder.getStringAttr("unknown;")),
+                  builder.getNamedAttr("constraints", builder.getStringAttr("~{memory}")),
+                  builder.getNamedAttr("has_side_effects", builder.getUnitAttr())});
+}
+
 } // namespace
 
 bool mayBeShared(mlir::Type type) {
@@ -49,18 +62,6 @@ bool mayBeShared(mlir::Type type) {
 void keep(mlir::OpBuilder& builder, mlir::Location location, mlir::ValueRange values) {
   if (!values.empty())
     builder.create(location, builder.getStringAttr(keepOperation), values);
-}
-
-mlir::Value dataOf(mlir::OpBuilder& builder, mlir::Location location, mlir::Type type) {
-  return builder.create(location, builder.getStringAttr(dataOperation), {}, type)->getResult(0);
-}
-
-void addBlindSpot(mlir::OpBuilder& builder, mlir::Location location) {
-  builder.create(location, builder.getStringAttr(mlir::LLVM::InlineAsmOp::getOperationName()), {},
-                 {},
-                 {builder.getNamedAttr("asm_string", builder.getStringAttr("unknown;")),
-                  builder.getNamedAttr("constraints", builder.getStringAttr("~{memory}")),
-                  builder.getNamedAttr("has_side_effects", builder.getUnitAttr())});
 }
 
 void replaceUnknown(mlir::Operation* op) {

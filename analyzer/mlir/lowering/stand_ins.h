@@ -10,10 +10,6 @@ bool mayBeShared(mlir::Type type);
 
 /// Keeps `values` from being removed as dead.
 void keep(mlir::OpBuilder& builder, mlir::Location location, mlir::ValueRange values);
-/// A value of which nothing is known.
-mlir::Value dataOf(mlir::OpBuilder& builder, mlir::Location location, mlir::Type type);
-/// An instruction that is not known either, and so makes the kernel partial when it runs.
-void addBlindSpot(mlir::OpBuilder& builder, mlir::Location location);
 
 /// Replaces an operation of an unknown dialect. Its results are data. If it may touch shared memory
 /// or synchronise, it is a blind spot too.

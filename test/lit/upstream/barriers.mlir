@@ -87,7 +87,7 @@ func.func @launched(%x: memref<96xf32>) {
 
 // -----
 
-// With no block size, a race rests on the size that is assumed.
+// With no block size, a race that shows at every fitting one is an error.
 gpu.module @kernels {
   memref.global "private" @cells : memref<1024xindex, 3>
   gpu.func @unsized() kernel {
@@ -95,7 +95,7 @@ gpu.module @kernels {
     %tid = gpu.thread_id x
     %cells = memref.get_global @cells : memref<1024xindex, 3>
     memref.store %tid, %cells[%tid] : memref<1024xindex, 3> // expected-other
-    %first = memref.load %cells[%c0] : memref<1024xindex, 3> // expected-warning: smem-raw-race
+    %first = memref.load %cells[%c0] : memref<1024xindex, 3> // expected-error: smem-raw-race
     gpu.return
   }
 }

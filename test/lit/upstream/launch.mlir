@@ -1,12 +1,12 @@
 // What the user says about a launch that the IR leaves open.
-// RUN: %verify %s --also alone --kernel read_peer
+// RUN: %verify %s --kernel read_peer
 // RUN: %verify %s --cluster 2 --kernel read_peer
 // RUN: %verify %s --kernel pinned --param 0=1 --param 0=0
 // RUN: %verify %s --kernel pinned --param 0=0 --param 0=1 --also shifted
 
 llvm.mlir.global internal @tile() {addr_space = 3 : i32} : !llvm.array<64 x i32>
 
-// With no cluster shape, the peer's tile is not out of bounds: it cannot be checked.
+// With no cluster shape, one is inferred in which the peer exists.
 llvm.func @read_peer() attributes {nvvm.kernel, nvvm.reqntid = array<i32: 32>} {
   %one = llvm.mlir.constant(1 : i32) : i32
   %tid = nvvm.read.ptx.sreg.tid.x : i32
@@ -18,7 +18,7 @@ llvm.func @read_peer() attributes {nvvm.kernel, nvvm.reqntid = array<i32: 32>} {
   nvvm.cluster.arrive
   nvvm.cluster.wait
   %far = nvvm.mapa %own, %peer : !llvm.ptr<3> -> !llvm.ptr<7>
-  %theirs = llvm.load %far : !llvm.ptr<7> -> i32 // alone-partial: cluster
+  %theirs = llvm.load %far : !llvm.ptr<7> -> i32
   nvvm.cluster.arrive
   nvvm.cluster.wait
   llvm.return

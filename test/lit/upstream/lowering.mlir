@@ -50,6 +50,19 @@ gpu.module @kernels {
     gpu.return
   }
 
+  gpu.func @by_warps(%v: f32) workgroup(%line: !line)
+      kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %warps = gpu.num_subgroups : index
+    %warp = gpu.subgroup_id : index
+    %lane = gpu.lane_id
+    %row = arith.muli %lane, %warps : index
+    %own = arith.addi %row, %warp : index
+    memref.store %v, %line[%own] : !line
+    %sum = gpu.all_reduce add %v uniform {} : (f32) -> f32
+    %w = memref.load %line[%lane] : !line
+    gpu.return
+  }
+
   gpu.func @no_lowering(%x: vector<[4]xf32>) kernel { // expected-skipped: not-lowered
     gpu.barrier
     gpu.return

@@ -42,7 +42,7 @@ llvm.func @product(%from: !llvm.ptr<1>, %to: !llvm.ptr<1>) attributes {nvvm.kern
       B [<f16>, #nvvm.wgmma_scale_in<one>, <col>] : !acc -> !acc
   nvvm.wgmma.commit.group.sync.aligned
   nvvm.wgmma.wait.group.sync.aligned 0
-  %first = llvm.extractvalue %d[0] : !acc // group-error: missing-async-wait/register-in-flight
-  llvm.store %first, %to : f32, !llvm.ptr<1>
+  %first = llvm.extractvalue %d[0] : !acc
+  llvm.store %first, %to : f32, !llvm.ptr<1> // group-error: missing-async-wait/register-in-flight
   llvm.return
 }
