@@ -37,8 +37,19 @@ bool areAlike(const sync::Hazard& a, const sync::Hazard& b) {
 }
 
 Exploration::Exploration(Target& target, const Launch& launch, const Shapes& shapes)
-    : runs(target, launch, shapes) {
-  if (!search_.start())
+    : runs(target, launch, shapes) {}
+
+const Sample* Exploration::checkFirstTrial() {
+  if (!hasStarted_)
+    return nullptr;
+  Request request = runs.trials().back()->request;
+  request.mode = Mode::Check;
+  request.stepLimit = 0;
+  return &runs.make(request);
+}
+
+void Exploration::complete() {
+  if (!hasStarted_)
     return;
   for (unsigned searches = 0; searches < mostSearches; ++searches) {
     search_.advance();
@@ -178,7 +189,7 @@ void Exploration::varyAddresses() {
     for (const auto& [input, base] : open) {
       if (runs.steps() + base->run.steps > limit)
         continue;
-      const Sample* varied = runs.recheck(*base, {{input, distance}});
+      const Sample* varied = runs.recheck(*base, search_.moveKeepingWork(*base, input, distance));
       const auto unfit = varied && distance == distances[0] ? fit.judge(*varied) : std::nullopt;
       if (unfit && unfit->isMisfit)
         fit.repair(*varied);

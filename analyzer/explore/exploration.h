@@ -9,7 +9,13 @@ namespace warplint::explore {
 
 class Exploration {
 public:
+  /// Makes only the first trials.
   Exploration(Target& target, const Launch& launch, const Shapes& shapes);
+
+  /// Checks the furthest of the first trials. Null if nothing meets the facts.
+  const Sample* checkFirstTrial();
+  /// Does the rest. All that follows needs this first.
+  void complete();
 
   /// The run that goes furthest among those that fit, or else among all. Null if nothing meets the
   /// facts.
@@ -58,6 +64,7 @@ private:
   std::vector<Forced> forced_;
   std::vector<Goal> unmet_;
   unsigned repairs_ = 0;
+  const bool hasStarted_ = search_.start();
 };
 
 /// Whether two hazards are one fault as far as a reader is concerned: other sizes may run another

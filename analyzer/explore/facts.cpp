@@ -10,6 +10,8 @@ namespace {
 
 using Kind = exec::Input::Kind;
 
+/// The hardware allows more, but the index of such a block's tile overflows.
+constexpr std::int64_t mostBlocksInX = 1 << 22;
 constexpr std::int64_t mostBlocksInYOrZ = 65535;
 
 std::int64_t extentOf(const Dim3& shape, unsigned axis) {
@@ -103,7 +105,8 @@ std::optional<std::int64_t> Facts::nearest(InputId id, std::int64_t value) const
                                                   : (std::int64_t{1} << input.bits) - 1;
   const std::int64_t least = input.kind != Kind::Size || !input.mayBeNegative ? 0 : -largest / 2;
   if (value < least || value > largest ||
-      (value >= mostBlocksInYOrZ && input.kind == Kind::Block && input.name != indexName(0)))
+      (input.kind == Kind::Block && value >= mostBlocksInYOrZ &&
+       (input.name != indexName(0) || value >= mostBlocksInX)))
     return std::nullopt;
   return llvm::divideCeilSigned(value, multiple) * multiple;
 }

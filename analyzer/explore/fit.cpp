@@ -52,6 +52,9 @@ Taint Fit::suspectsOf(const Misfit& misfit, const Sample& check) const {
   // A guarded tail leaves bytes unwritten, and the kernel provides for that.
   if (misfit.kind == Kind::Unwritten || misfit.kind == Kind::Assertion)
     return misfit.taint;
+  // Threads may well share an address if they store the same there.
+  if (misfit.kind == Kind::SharedAddress && check.run.hazards.empty())
+    return 0;
   Taint taint = misfit.taint;
   // A size of the whole problem may be any, so it excuses nothing.
   for (const InputId input : runs_.numbersIn(controlOf(program_.eventAt(misfit.site), check)))

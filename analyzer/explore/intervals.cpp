@@ -24,6 +24,9 @@ Range maskedBy(Range range, Wide mask, NumberType type) {
   const Wide low = ~mask & (wholeOf({NumberType::Kind::Unsigned, type.bits}).high);
   if ((low & (low + 1)) == 0)
     return {range.low & ~low, range.high & ~low};
+  const Wide belowMask = (mask & -mask) - 1;
+  if ((range.low | belowMask) == (range.high | belowMask))
+    return {range.low & mask, range.low & mask};
   if ((mask & (mask + 1)) == 0 && (range.low & ~mask) == (range.high & ~mask))
     return {range.low & mask, range.high & mask};
   return mask >= 0 ? Range{0, mask} : wholeOf(type);
@@ -42,7 +45,12 @@ Range applyToRanges(const Term& term, Range a, Range b) {
   switch (term.op) {
   case Operator::Add: return {a.low + b.low, a.high + b.high};
   case Operator::Sub: return {a.low - b.high, a.high - b.low};
-  case Operator::Mul: return isSmall(a) && isSmall(b) ? products() : whole;
+  case Operator::Mul:
+    // A product of two sizes is a size too, and so is taken not to overflow.
+    if (!a.isPoint() && !b.isPoint() && a.low >= 0 && b.low >= 0 && isSmall(a) && isSmall(b) &&
+        type.bits >= 32)
+      return {products().low, std::clamp(whole.high / 8, products().low, products().high)};
+    return isSmall(a) && isSmall(b) ? products() : whole;
   case Operator::MulHigh:
     return isSmall(a) && isSmall(b)
                ? Range{products().low >> type.bits, products().high >> type.bits}

@@ -145,7 +145,7 @@ private:
         continue;
       if (exploration_.isObserved(*seen.sample))
         return add(seen, {*seen.hazard, runs_.argumentsOf(*seen.sample)});
-      if (needsChosenData(seen)) {
+      if (needsChosenData(seen) || isAvoidedBySortedData(seen)) {
         assume("data-distinct", "indices that come from data do not collide", seen.hazard->at.site);
       } else if (const Sample* spread = findSpreadRun(seen)) {
         spreadBytes = spread->run.writtenBytes;
@@ -220,8 +220,10 @@ private:
   void addConditions(const Sighting& seen, exec::WitnessedHazard& found) {
     if (addOddities(seen, found) || addCap(seen, found))
       return;
-    if (needsScatteredData(seen))
+    if (seen.hazard->level() == sync::Level::Error && !showsWithOrderlyData(seen))
       return addCondition(found, "indices that come from data are out of order", "");
+    if (needsAgreement(seen))
+      return addCondition(found, "the host passes " + launchOf(*seen.sample) + " together", "");
     if (seen.sample->run.outcome == Outcome::Hung && endsRun(*seen.hazard) &&
         seen.hazard->pattern != Pattern::NeverInitialised && hasLargerRunThatEnds(*seen.sample))
       addCondition(
@@ -231,14 +233,35 @@ private:
 
   /// An index may be the difference of two sorted keys. Made-up ones then give a negative one,
   /// which leads into another warp's part of the array.
-  bool needsScatteredData(const Sighting& seen) {
-    if (!(addressTaintOf(seen) & exec::dataTaint) || !seen.hazard->other ||
-        seen.hazard->level() < sync::Level::Error)
+  bool showsWithOrderlyData(const Sighting& seen) {
+    return !isIndexedByData(seen) ||
+           llvm::any_of(std::array{ascendingData(), equalData()}, [&](const Assignment& data) {
+             const Sample* other = runs_.recheck(*seen.sample, data);
+             return !other || showsAlike(*other, *seen.hazard);
+           });
+  }
+
+  /// Whether the same accesses run on ascending data, and stay apart.
+  bool isAvoidedBySortedData(const Sighting& seen) {
+    if (showsWithOrderlyData(seen))
       return false;
-    return llvm::none_of(std::array{ascendingData(), equalData()}, [&](const Assignment& data) {
-      const Sample* other = runs_.recheck(*seen.sample, data);
-      return !other || showsAlike(*other, *seen.hazard);
-    });
+    const Sample* sorted = runs_.recheck(*seen.sample, ascendingData());
+    return sorted && runsSitesOf(*sorted, *seen.hazard);
+  }
+
+  bool isIndexedByData(const Sighting& seen) const {
+    return seen.hazard->other && (addressTaintOf(seen) & exec::dataTaint);
+  }
+
+  /// Whether the hazard needs several of a scheduler's inputs moved at once. They may then
+  /// disagree, as a count of tiles does with a size that has fewer.
+  bool needsAgreement(const Sighting& seen) const {
+    const Sample& main = *exploration_.mainRun();
+    return !endsRun(*seen.hazard) && runs_.hasInterlockedInputs(*seen.sample) &&
+           fit_.chosenSizes(*seen.sample) > freeSizes &&
+           (runsSitesOf(main, *seen.hazard) ||
+            seen.sample->request.assignment.contains(exec::dataBase)) &&
+           !showsAlike(main, *seen.hazard);
   }
 
   /// A hang that every larger problem has too is the kernel's own.
@@ -280,7 +303,7 @@ private:
     if (needed.empty())
       needed = rounding;
     const bool isOnlyRagged = llvm::all_of(needed, [&](const auto& entry) {
-      return runs_.roles.oddityOf(entry.first, runs_.valueOf(entry.first, sample)) ==
+      return runs_.roles.oddityOf(entry.first, runs_.valueOf(entry.first, sample)) <=
              Oddity::Ragged;
     });
     if (round && !endsRun(*seen.hazard)) {
@@ -369,6 +392,11 @@ private:
         assume("branch-not-taken",
                "no launch takes a way that no arguments were found for; forced, it shows a fault",
                runs_.program[sample.request.forced.begin()->first].site);
+        continue;
+      }
+      // The branch that was forced may be just what keeps such an index in its place.
+      if (isIndexedByData({&sample, &hazard})) {
+        assume("data-distinct", "indices that come from data do not collide", hazard.at.site);
         continue;
       }
       exec::WitnessedHazard found{hazard, runs_.argumentsOf(sample)};

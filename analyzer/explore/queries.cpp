@@ -1,5 +1,6 @@
 #include "analyzer/explore/queries.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::explore {
@@ -77,6 +78,25 @@ public:
     }
   }
 
+  /// Each earlier loop that shares an input with `target` ends where it did, or is skipped again.
+  void leaveLoopsBefore(const Decision& target) {
+    llvm::MapVector<PointId, const Decision*> last;
+    for (const Decision* earlier = trace_.decisions().data(); earlier != &target; ++earlier)
+      if (isOwn(*earlier) && earlier->branch != target.branch &&
+          (terms_[earlier->condition].taint & terms_[target.condition].taint))
+        last[earlier->branch] = earlier;
+    for (const auto& [branch, decision] : last) {
+      const bool way = decision->lanes[1] & sync::laneBit(lane_);
+      const auto isInOtherLoop = [&](unsigned point) {
+        return program_[point].loop != noLoop && program_[point].loop != program_[branch].loop &&
+               !program_.isInLoop(target.branch, program_[point].loop);
+      };
+      if (program_.wayThatStays(branch) == !way ||
+          llvm::any_of(program_.regionOf(branch, !way).points.set_bits(), isInOtherLoop))
+        add(decision->condition, way);
+    }
+  }
+
   /// The branch went `way` when the thread was last there before `decision`.
   void precede(const Decision& decision, bool way) {
     for (const Decision* earlier = &decision; earlier-- != trace_.decisions().data();)
@@ -150,7 +170,8 @@ private:
   Conditions conditions_;
 };
 
-std::vector<Conditions> Queries::toMeet(const Goal& goal, const Sample& base) const {
+std::vector<Conditions> Queries::toMeet(const Goal& goal, const Sample& base,
+                                        bool keepsTrips) const {
   const Trace& trace = base.run.trace;
   std::vector<const Decision*> instances;
   for (const Decision& decision : trace.decisions()) {
@@ -171,6 +192,8 @@ std::vector<Conditions> Queries::toMeet(const Goal& goal, const Sample& base) co
     for (const unsigned lane : sampleLanes(terms_, decision->condition, lanesOf(*decision))) {
       Path path(*this, trace, decision->warp, lane);
       path.leadTo(*decision);
+      if (keepsTrips)
+        path.leaveLoopsBefore(*decision);
       if (goal.kind == Kind::WayThenTrip)
         path.repeatAfter(decision->entry, decision->trip);
       if (goal.kind == Kind::WayAgain || goal.kind == Kind::WayAfterOther)

@@ -15,7 +15,9 @@ public:
 
   /// Ways to meet the goal, or to come a trip nearer to it, by changing what `base` decided. They
   /// are a sample of its warps, lanes and trips, the first and last of each among them.
-  std::vector<Conditions> toMeet(const Goal& goal, const Sample& base) const;
+  /// With `keepsTrips`, the loops that have ended on the way there make the same trips.
+  std::vector<Conditions> toMeet(const Goal& goal, const Sample& base,
+                                 bool keepsTrips = false) const;
   /// What keeps a run like `base` at work: its loops repeat, and its guards let threads in.
   Query toKeepWork(const Sample& base) const;
   Conditions toSatisfy(std::span<const Requirement> requirements) const;

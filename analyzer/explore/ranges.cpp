@@ -43,7 +43,7 @@ public:
   }
 
   /// Splits the values that several terms share, or else the inputs.
-  bool run(bool splitsShared) {
+  bool run(bool splitsShared, unsigned limit) {
     std::vector<Box> open{whole_};
     for (unsigned boxes = 0; !open.empty(); ++boxes) {
       Box box = std::move(open.back());
@@ -51,7 +51,7 @@ public:
       if (isRuledOut(box, boxes < mostBoxesWithSums) || failsEverywhereIn(box))
         continue;
       const std::optional<TermId> place = placeToSplit(splitsShared);
-      if (!place || boxes >= mostBoxes)
+      if (!place || boxes >= limit)
         return false;
       const Range range = ranges_[*place];
       box[*place] = {range.low, middleOf(range)};
@@ -86,7 +86,7 @@ private:
               : step.op == Operator::Input  ? bound->second
                                             : rangeOf(step, ranges_[a], ranges_[b], ranges_[c]);
       if (cancels && (step.op == Operator::Add || step.op == Operator::Sub))
-        range = rangeOfSum(tape_.steps(), ranges_, place);
+        range = rangeOfSum(tape_.steps(), ranges_, place, tape_.literals());
       if (bound != box.end() && bound->first == place) {
         range = {std::max(range.low, bound->second.low), std::min(range.high, bound->second.high)};
         ++bound;
@@ -140,8 +140,12 @@ private:
         const Term& step = tape_.steps()[place];
         if (!widthOf(place) || step.op == Operator::Unknown)
           continue;
+        // A mask leaves holes in its range, which only its operand's can show.
         if (splitsShared && uses_[place] > 1)
-          return place;
+          return step.op == Operator::And && widthOf(step.operands[0]) &&
+                         widthOf(step.operands[0]) < mostPoints
+                     ? step.operands[0]
+                     : place;
         if (step.op == Operator::Input && (!widest || widthOf(place) > widthOf(*widest)))
           widest = place;
         parts.insert_range(step.operands);
@@ -163,7 +167,7 @@ private:
 } // namespace
 
 bool areInfeasible(std::span<const Literal> literals, const Target& target, const Facts& facts,
-                   const Roles& roles) {
+                   const Roles& roles, Proof proof) {
   // Two values that were not recorded may have one term, and yet differ.
   const auto isContradicted = [&](Literal literal) {
     return target.terms[literal.term].isExact && llvm::is_contained(literals, !literal);
@@ -171,7 +175,9 @@ bool areInfeasible(std::span<const Literal> literals, const Target& target, cons
   if (llvm::any_of(literals, isContradicted))
     return true;
   Prover prover(literals, target, facts, roles);
-  return prover.run(true) || prover.run(false);
+  if (proof == Proof::Quick)
+    return prover.run(true, mostBoxesWithSums);
+  return prover.run(true, mostBoxes) || prover.run(false, mostBoxes);
 }
 
 } // namespace warplint::explore

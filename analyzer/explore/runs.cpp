@@ -62,8 +62,11 @@ const Sample& Runs::make(Request request) {
 }
 
 const Sample& Runs::trial(const Assignment& assignment, std::optional<std::uint32_t> limit) {
-  return make(
-      {.assignment = assignment, .mode = Mode::Trial, .tripLimit = limit.value_or(tripLimit)});
+  return make({.assignment = assignment,
+               .mode = Mode::Trial,
+               .tripLimit = limit.value_or(tripLimit),
+               // A long trial is a gamble, and must leave most of the budget to the rest.
+               .stepLimit = limit > tripLimit ? budget() * shapes.cluster.count() / 3 : 0});
 }
 
 void Runs::followTies(Assignment& assignment, const Sample& base) const {

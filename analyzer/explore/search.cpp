@@ -23,8 +23,9 @@ constexpr std::uint32_t longTripLimit = 2048;
 /// Paths to one branch that differ after this many are its later trips.
 constexpr std::size_t mostProofs = 12;
 
-/// For what steers through steps that were not recorded. They are about a factor of eight apart,
+/// For what steers through steps that were not recorded. They are about `blindStep` apart,
 /// and odd, so that tails are ragged.
+constexpr std::int64_t blindStep = 8;
 constexpr std::int64_t blindValues[] = {0, 2, 5, 43, 341, 2731};
 
 Taint changesBetween(const Runs& runs, const Sample& a, const Sample& b) {
@@ -188,6 +189,26 @@ std::optional<Assignment> Search::solve(Conditions required, const Sample& base,
   return assignment;
 }
 
+Assignment Search::moveKeepingWork(const Sample& base, InputId input, std::int64_t value) {
+  const Taint taint = exec::taintOf(input);
+  if (!(base.steering & taint))
+    return {{input, value}};
+  const Query work = queries_.toKeepWork(runs_.trial(base.request.assignment));
+  Query query;
+  for (const Literal& literal : llvm::concat<const Literal>(work.kept, work.wanted))
+    if (const Taint own = runs_.target.terms[literal.term].taint; (own & taint) && own != taint)
+      query.required.push_back(literal);
+  Assignment moved = base.request.assignment;
+  moved[input] = value;
+  const auto solved = query.required.empty() ? std::nullopt : solver_.solve(query, moved, taint);
+  Assignment changes{{input, value}};
+  for (InputId other = 0; solved && other < runs_.target.inputs.size(); ++other)
+    if (const std::int64_t own = runs_.target.inputs.valueOf(other, *solved);
+        own != runs_.valueOf(other, base))
+      changes.emplace(other, own);
+  return changes;
+}
+
 bool Search::pursue(const Goal& goal) {
   efforts_[goal].wasTried = true;
   std::size_t bases = 0;
@@ -218,6 +239,8 @@ bool Search::pursueFrom(const Goal& goal, const Sample& base) {
     const Sample& trial = attempt(*assignment, goal, base);
     effort.isFeasible |= trial.meets(goal);
     effort.aimed.push_back(&trial);
+    if (goal.kind == Kind::WayThenTrip)
+      efforts_[{Kind::Way, goal.subject, goal.value}].aimed.push_back(&trial);
     if (runs_.trials().size() == known)
       continue;
     ++effort.trials;
@@ -247,15 +270,19 @@ const Sample& Search::attempt(const Assignment& assignment, const Goal& goal, co
 }
 
 const Sample* Search::shorten(const Sample& trial, Conditions kept) {
-  const std::size_t longest = llvm::max_element(trial.run.trips) - trial.run.trips.begin();
-  const std::vector<Conditions> ways =
-      queries_.toMeet({Kind::Depth, static_cast<LoopId>(longest)}, trial);
-  if (ways.empty())
-    return nullptr;
-  llvm::append_range(kept, ways.front());
-  const auto other = solve(std::move(kept), trial);
-  const Sample* brief = other ? &runs_.trial(*other) : nullptr;
-  return brief && brief->isWhole() ? brief : nullptr;
+  for (const auto [loop, trips] : llvm::enumerate(trial.run.trips)) {
+    if (trips < trial.request.tripLimit)
+      continue;
+    const std::vector<Conditions> ways =
+        queries_.toMeet({Kind::Depth, static_cast<LoopId>(loop)}, trial);
+    if (ways.empty())
+      continue;
+    llvm::append_range(kept, ways.front());
+    const auto other = solve(std::move(kept), trial);
+    const Sample* brief = other ? &runs_.trial(*other) : nullptr;
+    return brief && brief->isWhole() ? brief : nullptr;
+  }
+  return nullptr;
 }
 
 // Where a kernel takes the shapes of several tensors, its roles may read one size from different
@@ -275,6 +302,11 @@ const Sample* Search::tieSizes(const Sample& hung, const Sample& base) {
     const Sample* trial = runs_.retry(hung, {{other, runs_.valueOf(input, hung)}});
     if (trial && trial->isWhole() && trial->reached >= hung.reached) {
       runs_.tie(input, other);
+      // What the trials with the two apart have met is open again.
+      done_ = Coverage(program_);
+      counted_ = 0;
+      asked_.clear();
+      consulted_.clear();
       return trial;
     }
   }
@@ -339,9 +371,15 @@ bool Search::vary(const Goal& goal) {
 
   std::vector<Assignment> changes;
   if (taint & exec::dataTaint) {
-    changes = {equalData(), ascendingData(), {{exec::dataSpread, std::int64_t{1} << 30}}};
+    changes = {equalData(), {{exec::dataSpread, std::int64_t{1} << 30}}, ascendingData()};
     for (const std::int64_t value : blindValues)
       changes.push_back({{exec::dataBase, value}});
+    // A size of 1 lets one element in, and neighbours then cannot differ.
+    for (const InputId input : runs_.numbersIn(base.steering))
+      if (runs_.roles.isSize(input) && !runs_.roles.countsTrips(input) &&
+          runs_.valueOf(input, base) < sync::warpSize)
+        for (Assignment& change : changes)
+          change[input] = sync::warpSize;
   }
   const std::vector<InputId> numbers = runs_.numbersIn(taint);
   for (const std::int64_t value : blindValues) {
@@ -356,12 +394,23 @@ bool Search::vary(const Goal& goal) {
   }
   const std::size_t known = runs_.trials().size();
   std::set<InputId> tooLarge;
+  std::size_t idle = 0;
   for (const Assignment& change : changes) {
-    if (change.empty() || tooLarge.contains(change.begin()->first))
+    // If equal, huge and ascending data all leave a loop as it was, so will any.
+    if (change.empty() || tooLarge.contains(change.begin()->first) ||
+        (goal.isOfLoop() && idle >= 3 && change.begin()->first <= exec::dataSpread))
       continue;
     const Sample* trial = runs_.retry(base, change);
-    if (trial && trial->meets(goal))
+    idle += trial && trial->run.trips == base.run.trips;
+    if (trial && trial->meets(goal)) {
+      // It may have gone too far to end, and a smaller value may still serve.
+      const auto [input, value] = *change.begin();
+      for (std::int64_t less = value / 2; input != exec::dataSpread && trial && !trial->isWhole() &&
+                                          trial->meets(goal) && less > value / blindStep;
+           less /= 2)
+        trial = runs_.retry(*trial, {{input, less}});
       break;
+    }
     if (trial && trial->run.outcome >= Outcome::CutShort && change.begin()->second > 0)
       tooLarge.insert(change.begin()->first);
   }
@@ -369,11 +418,19 @@ bool Search::vary(const Goal& goal) {
 }
 
 bool Search::isInfeasible(const Goal& way) const {
-  if (seen_.visitsOf(way.subject).went[way.value])
+  if (llvm::any_of(runs_.trials(), [&](const Sample* trial) {
+        return trial->run.visits[way.subject].went[way.value] && !runs_.brokenTie(*trial);
+      }))
     return false;
+  // If inputs that met the conditions missed the goal, they changed the trips of an earlier loop,
+  // and with them a constant in the conditions.
+  const bool keepsTrips = llvm::any_of(trialsFor(way), std::mem_fn(&Sample::isWhole));
+  std::vector<const Sample*> bases = basesFor(way);
+  if (llvm::any_of(bases, std::mem_fn(&Sample::isWhole)))
+    llvm::erase_if(bases, [](const Sample* base) { return !base->isWhole(); });
   std::set<Conditions> paths;
-  for (const Sample* base : basesFor(way)) {
-    for (Conditions& conditions : queries_.toMeet(way, *base)) {
+  for (const Sample* base : bases) {
+    for (Conditions& conditions : queries_.toMeet(way, *base, keepsTrips)) {
       const Conditions assertions = queries_.toSatisfy(base->run.trace.requirements());
       conditions.insert(conditions.begin(), assertions.begin(), assertions.end());
       if (paths.size() >= mostProofs)

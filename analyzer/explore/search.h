@@ -24,6 +24,10 @@ public:
   bool isObserved(const Sample& sample) const { return observed_ == sample.request.assignment; }
   Solver& solver() { return solver_; }
 
+  /// `input` at `value`, and the other inputs that must change with it for a run like `base` to do
+  /// as much.
+  Assignment moveKeepingWork(const Sample& base, InputId input, std::int64_t value);
+
   /// Whether, wherever a trial came to the branch, no inputs could have turned it this way.
   bool isInfeasible(const Goal& way) const;
   /// The trials whose inputs should have met the goal.

@@ -105,12 +105,14 @@ public:
   }
 
   Launched run() {
-    const Shapes first = firstThatRuns();
+    const Shapes first = screen(firstThatRuns());
     best_ = &explore(first);
     if (isGuessed() && best_->exploration->mainRun()) {
       for (unsigned round = 0; round < 2 && improve(); ++round) {
       }
       compareRivals();
+      if (mayBeUntried())
+        doubtShape();
       weighOtherShapes(first);
     }
     Launched launched{.isBlockGuessed = choices_.blocks.size() > 1,
@@ -140,7 +142,10 @@ private:
       if (explored.exploration->runs.shapes == shapes)
         return explored;
     Explored& explored = explored_.emplace_back();
-    explored.exploration = std::make_unique<Exploration>(target_, launch_, shapes);
+    explored.exploration = begun_ && begun_->runs.shapes == shapes
+                               ? std::move(begun_)
+                               : std::make_unique<Exploration>(target_, launch_, shapes);
+    explored.exploration->complete();
     explored.judgement = judge(*explored.exploration);
     stepsOnShapes_ += explored_.size() > 1 ? explored.exploration->runs.steps() : 0;
     return explored;
@@ -171,6 +176,40 @@ private:
       }
     }
     return furthest->second;
+  }
+
+  /// The first guess at a block of several dimensions is often wrong, and one check can show that
+  /// before a whole search is spent on it.
+  Shapes screen(const Shapes& first) {
+    if (!hasSeveralAxes() || isOnlyShapeAtBound(first))
+      return first;
+    begun_ = std::make_unique<Exploration>(target_, launch_, first);
+    const Sample* sample = begun_->checkFirstTrial();
+    if (!sample || !sample->isWhole())
+      return first;
+    const Suitability own = suitabilityOf(begun_->runs, *sample);
+    if (!own.has(Kind::OutOfBounds))
+      return first;
+    for (const Dim3& block : choices_.blocks) {
+      if (block == first.threads || stepsOnShapes_ > leastStepsOnShapes)
+        continue;
+      const Suitability other = probe({block, first.cluster}, *sample);
+      if (other.misfits.empty() && other.filledBytes >= own.filledBytes && suitsBetter(other, own))
+        return other.shapes;
+    }
+    return first;
+  }
+
+  bool hasSeveralAxes() const {
+    return choices_.blocks.size() > 1 &&
+           llvm::any_of(choices_.blocks, [](const Dim3& block) { return block.y * block.z > 1; });
+  }
+
+  /// Blocks of several dimensions are too many to try, so if none fitted, the right one may be
+  /// among the rest.
+  bool mayBeUntried() const {
+    const Suitability own = suitabilityOf(best_->exploration->runs, tellingRun(*best_));
+    return hasSeveralAxes() && own.has(Kind::OutOfBounds) && own.misfits.size() > 1;
   }
 
   /// The run by which a shape is compared: one that shows what is wrong with it, if anything is.
@@ -218,7 +257,8 @@ private:
       return false;
     if (a.isBroken() || b.isBroken())
       return !a.isBroken() && (a.filledBytes > b.filledBytes || !hidesCode(a, b)) &&
-             (!a.has(Kind::Unwritten) || b.has(Kind::Unwritten) || a.filledBytes >= b.filledBytes);
+             (!a.has(Kind::Unwritten) || b.has(Kind::Unwritten) || b.has(Kind::Overwritten) ||
+              a.filledBytes >= b.filledBytes);
     if (isFlatter(a.shapes, b.shapes))
       return false;
     if (a.has(Kind::Overwritten) != b.has(Kind::Overwritten) &&
@@ -229,12 +269,14 @@ private:
     if (a.dead.count() != b.dead.count() && !choices_.adaptsToBlock)
       return a.dead.count() < b.dead.count();
     // Threads that only repeat the stores of others are threads too many.
-    if (a.has(Kind::SharedAddress) != b.has(Kind::SharedAddress))
-      return b.has(Kind::SharedAddress) &&
-             (a.writtenBytes >= b.writtenBytes ||
-              (a.shapes.threads.count() > sync::warpSize && 2 * a.writtenBytes > b.writtenBytes &&
-               2 * a.shapes.threads.count() <= b.shapes.threads.count()));
-    return b.has(Kind::Unwritten) && !a.has(Kind::Unwritten) && a.writtenBytes >= b.writtenBytes;
+    const bool writesAsMuch = a.writtenBytes >= b.writtenBytes ||
+                              (a.misfits.empty() && a.shapes.threads.count() > sync::warpSize &&
+                               2 * a.writtenBytes > b.writtenBytes &&
+                               2 * a.shapes.threads.count() <= b.shapes.threads.count());
+    for (const Kind kind : {Kind::SharedAddress, Kind::Unwritten})
+      if (a.has(kind) != b.has(kind))
+        return b.has(kind) && writesAsMuch;
+    return false;
   }
 
   /// No block of twice the size could write twice as much.
@@ -437,6 +479,8 @@ private:
   Target& target_;
   const Launch& launch_;
   ShapeChoices choices_;
+  /// At the first shape, if `screen` has started on it.
+  std::unique_ptr<Exploration> begun_;
   std::deque<Explored> explored_;
   Explored* best_ = nullptr;
   std::set<const Explored*> rivals_;

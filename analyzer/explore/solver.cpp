@@ -1,5 +1,7 @@
 #include "analyzer/explore/solver.h"
 
+#include "analyzer/explore/ranges.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
@@ -38,10 +40,11 @@ void sortAndPrune(std::vector<std::int64_t>& values) {
 class Solver::Attempt {
 public:
   Attempt(const Solver& solver, const Query& query, const Assignment& base, Taint fixed)
-      : solver_(solver), inputs_(solver.inputs_), roles_(solver.roles_), facts_(solver.facts_),
-        required_(solver.terms_, query.required), kept_(solver.terms_, query.kept),
-        wanted_(solver.terms_, query.wanted), base_(facts_.valuesOf(base)), values_(base_),
-        fixed_(fixed), parts_(query.required.size() + facts_.all().size()) {}
+      : solver_(solver), query_(query), inputs_(solver.target_.inputs), roles_(solver.roles_),
+        facts_(solver.facts_), required_(solver.target_.terms, query.required),
+        kept_(solver.target_.terms, query.kept), wanted_(solver.target_.terms, query.wanted),
+        base_(facts_.valuesOf(base)), values_(base_), fixed_(fixed),
+        parts_(query.required.size() + facts_.all().size()) {}
 
   std::optional<Assignment> run() {
     // What a size is for may have come to light since the base was chosen.
@@ -51,8 +54,15 @@ public:
     baseOverflows_ = required_.overflows();
     for (const Reach reach : {Reach::Positive, Reach::Zero, Reach::Negative}) {
       reach_ = reach;
-      if (distance() > 0 && (isInVain() || (!changeOneInput() && !walk())))
-        continue;
+      if (distance() > 0 && isInVain())
+        break;
+      if (!failing_.empty() && !changeOneInput()) {
+        if (reach == Reach::Positive &&
+            areInfeasible(query_.required, solver_.target_, facts_, roles_, Proof::Quick))
+          break;
+        if (!walk())
+          continue;
+      }
       polish();
       return facts_.assignmentOf(values_);
     }
@@ -150,8 +160,8 @@ private:
       return likelyReals(input, parts);
     std::vector<std::int64_t> values{-1, base_[input], base_[input] + 1, base_[input] - 1};
     // Every remainder by eight, in ones and in tiles.
-    for (std::int64_t small = 0; small <= 8; ++small)
-      values.insert(values.end(), {small, small * roles_.tileOf(input)});
+    for (std::int64_t small = 0, tile = roles_.tileOf(input); small <= 8; ++small)
+      values.insert(values.end(), {small, small * tile});
     for (unsigned power = 4; power <= 20; ++power)
       values.push_back(std::int64_t{1} << power);
     for (const std::int64_t constant : parts.constants)
@@ -364,6 +374,7 @@ private:
   }
 
   const Solver& solver_;
+  const Query& query_;
   const exec::Inputs& inputs_;
   const Roles& roles_;
   const Facts& facts_;

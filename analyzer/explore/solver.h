@@ -18,8 +18,7 @@ struct Query {
 class Solver {
 public:
   Solver(const Target& target, const Facts& facts, const Roles& roles, unsigned threads)
-      : inputs_(target.inputs), terms_(target.terms), facts_(facts), roles_(roles),
-        threads_(threads) {}
+      : target_(target), facts_(facts), roles_(roles), threads_(threads) {}
 
   /// Inputs that meet the facts and the query, as near to `base` and as round as may be. The inputs
   /// in `fixed` keep their values. The same query gives the same answer.
@@ -32,8 +31,7 @@ public:
 private:
   class Attempt;
 
-  const exec::Inputs& inputs_;
-  const Terms& terms_;
+  const Target& target_;
   const Facts& facts_;
   const Roles& roles_;
   unsigned threads_;

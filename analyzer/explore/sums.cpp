@@ -55,6 +55,17 @@ public:
     return sum.rest;
   }
 
+  /// Whether the step orders two varying whole numbers.
+  bool relates(TermId place) const {
+    const Term& step = steps_[place];
+    return step.op == Operator::Less && !step.type.isReal() && step.type.bits >= 16 &&
+           llvm::all_of(std::array{0U, 1U}, [&](unsigned side) {
+             const Range range = ranges_[step.operands[side]];
+             return !range.isPoint() && isSmall(range, step) &&
+                    (step.type.isSigned() || range.low >= 0);
+           });
+  }
+
 private:
   static unsigned bitsOf(const Term& step) {
     return step.op == Operator::Convert ? std::min(step.type.bits, step.source.bits)
@@ -107,6 +118,7 @@ private:
     };
     switch (step.op) {
     case Operator::Add:
+    case Operator::Or:
     case Operator::Sub: return std::min(zerosOf(0), zerosOf(1));
     case Operator::Mul:
     case Operator::And: return std::max(zerosOf(0), zerosOf(1));
@@ -171,9 +183,30 @@ private:
 
 } // namespace
 
-Range rangeOfSum(std::span<const Term> steps, std::span<const Range> ranges, TermId place) {
-  const Range bounds = Expander(steps, ranges).boundsOf({{{place, 1}}}, 0);
-  return {std::max(bounds.low, ranges[place].low), std::min(bounds.high, ranges[place].high)};
+Range rangeOfSum(std::span<const Term> steps, std::span<const Range> ranges, TermId place,
+                 std::span<const Literal> literals) {
+  const Expander expander(steps, ranges);
+  const Range bounds = expander.boundsOf({{{place, 1}}}, 0);
+  Range range{std::max(bounds.low, ranges[place].low), std::min(bounds.high, ranges[place].high)};
+  for (const auto [test, holds] : literals) {
+    if (test > place || range.isPoint() || !expander.relates(test))
+      continue;
+    // The difference of the two sides is at least `gap`, so it may be taken from the sum or added.
+    const TermId greater = steps[test].operands[holds];
+    const TermId lesser = steps[test].operands[!holds];
+    const Wide gap = holds;
+    for (const Wide sign : {1, -1}) {
+      Sum sum{{{place, 1}}};
+      sum.factors[greater] -= sign;
+      sum.factors[lesser] += sign;
+      const Range rest = expander.boundsOf(std::move(sum), 0);
+      if (sign > 0)
+        range.low = std::max(range.low, rest.low + gap);
+      else
+        range.high = std::min(range.high, rest.high - gap);
+    }
+  }
+  return range;
 }
 
 } // namespace warplint::explore

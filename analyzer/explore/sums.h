@@ -9,6 +9,8 @@
 namespace warplint::explore {
 
 /// `ranges` holds those of the steps up to `place`, and the result lies within its own.
-Range rangeOfSum(std::span<const Term> steps, std::span<const Range> ranges, TermId place);
+/// It holds wherever `literals` do.
+Range rangeOfSum(std::span<const Term> steps, std::span<const Range> ranges, TermId place,
+                 std::span<const Literal> literals);
 
 } // namespace warplint::explore

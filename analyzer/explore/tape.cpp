@@ -23,6 +23,8 @@ Tape::Tape(const Terms& terms, std::span<const Literal> literals) {
     results_.push_back(step.value);
     if (step.op != Operator::Constant)
       varying_.push_back(index);
+    if (step.op == Operator::Input)
+      inputs_.push_back(index);
   }
 }
 
@@ -52,9 +54,17 @@ void Tape::partsOf(std::size_t literal, std::vector<InputId>& inputs,
 }
 
 void Tape::evaluate(const Values& values) {
+  // A search changes one input at a time, and most steps do not depend on that one.
+  Taint changed = 0;
+  for (const std::uint32_t place : inputs_)
+    if (const Term& step = steps_[place]; results_[place] != step.type.wrap(values[step.value]))
+      changed |= step.taint;
+  const bool isFirst = work_ == 0;
   work_ += varying_.size();
   for (const std::uint32_t place : varying_) {
     const Term& step = steps_[place];
+    if (!isFirst && !(step.taint & changed))
+      continue;
     const auto [a, b, c] = step.operands;
     results_[place] = step.op == Operator::Input
                           ? step.type.wrap(values[step.value])

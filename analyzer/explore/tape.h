@@ -23,7 +23,7 @@ public:
                std::vector<std::int64_t>& constants) const;
 
   void evaluate(const Values& values);
-  /// How many operators all the evaluations have applied.
+  /// The steps of all the evaluations.
   std::uint64_t work() const { return work_; }
   // These speak of the last evaluation.
   bool holds(std::size_t literal) const {
@@ -41,6 +41,7 @@ private:
   std::vector<std::int64_t> results_;
   /// The places that are no constants.
   std::vector<std::uint32_t> varying_;
+  std::vector<std::uint32_t> inputs_;
   std::uint64_t work_ = 0;
 };
 

@@ -203,9 +203,9 @@ TermId Terms::simplified(const Term& term) {
   // A counter stays one addition away from where it started.
   const Term inner = terms_[other];
   const auto step = constantOf(inner.operands[1]);
-  if (term.op == Operator::Add && inner.op == Operator::Add && step && !inner.type.isReal() &&
-      inner.type.bits == term.type.bits)
-    return make(Operator::Add, term.type, inner.operands[0], constant(term.apply(known, *step, 0)));
+  if ((term.op == Operator::Add || term.op == Operator::Or) && inner.op == term.op && step &&
+      !inner.type.isReal() && inner.type.bits == term.type.bits)
+    return make(term.op, term.type, inner.operands[0], constant(term.apply(known, *step, 0)));
   return noTerm;
 }
 

@@ -26,6 +26,10 @@ public:
     run_.signalTaint = result_.signalTaint;
     run_.trips = result_.trips;
     run_.hazards = std::move(result_.hazards);
+    llvm::erase_if(run_.hazards, [&](const sync::Hazard& hazard) {
+      return hazard.other && (readsOwnConstant(hazard.at.site, hazard.other->site) ||
+                              readsOwnConstant(hazard.other->site, hazard.at.site));
+    });
     if (result_.trace)
       run_.trace = std::move(*result_.trace);
     if (const auto& spot = result_.blindSpot)
@@ -41,6 +45,33 @@ public:
   }
 
 private:
+  bool isConstant(const Operand& operand) const {
+    if (operand.kind != Operand::Kind::Register)
+      return operand.kind == Operand::Kind::Immediate || operand.kind == Operand::Kind::Variable;
+    const auto definitions = kernel_.facts.definitionsOf(operand.id);
+    if (definitions.size() != 1 || kernel_.at(definitions[0]).op != Op::Mov)
+      return false;
+    const Operand::Kind source = kernel_.operandsAt(definitions[0]).back().kind;
+    return source == Operand::Kind::Immediate || source == Operand::Kind::Variable;
+  }
+
+  /// Whether each thread stores one constant to one cell, once, before it loads that cell. It then
+  /// reads the same whoever wins. A third access that changes the cell races with the store too.
+  bool readsOwnConstant(InstructionId load, InstructionId store) const {
+    if (load == sync::noSite || store == sync::noSite || kernel_.at(load).op != Op::Ld ||
+        kernel_.at(store).op != Op::St || kernel_.at(store).guard != noIndex)
+      return false;
+    const FlowGraph& flow = kernel_.flow;
+    const BlockId block = flow.blockOf(store);
+    const Operand& address = addressOf(kernel_.function, kernel_.at(store));
+    return kernel_.at(store).opcode->space == Space::Shared &&
+           flow.blocks()[block].loop == noIndex &&
+           (block == flow.blockOf(load) ? store < load
+                                        : flow.dominates(block, flow.blockOf(load))) &&
+           address.count > 0 && isConstant(kernel_.function.operands[address.id]) &&
+           isConstant(kernel_.operandsAt(store).back());
+  }
+
   void addEvents() {
     for (const auto& [site, pc] : code_.events) {
       const PointId event = graph_.program().eventAt(site);

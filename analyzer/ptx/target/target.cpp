@@ -124,9 +124,14 @@ std::vector<sync::Hazard> Target::followUninitialized(Session& session,
 }
 
 explore::Run Target::trial(Lessons& lessons, const explore::Request& request) {
+  const exec::CopySizes evidence = lessons.session.copyEvidence;
   RunResult result = runTracked(lessons, Purpose::Explore, request, {});
   if (traceMoreWarps(lessons.session, result))
     result = runTracked(lessons, Purpose::Explore, request, {});
+  // Roles that disagree on the work put one tile's copies into another's phase.
+  if (result.outcome == explore::Outcome::Hung && lessons.hasEnded)
+    lessons.session.copyEvidence = evidence;
+  lessons.hasEnded |= result.outcome == explore::Outcome::Finished;
   const Code& code = codeFor(Purpose::Explore);
   lessons.trips[request.assignment] = result.trips;
   lessons.hasNewEvidence = true;

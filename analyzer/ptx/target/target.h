@@ -32,6 +32,8 @@ private:
     std::vector<std::uint32_t> fixedTrips;
     /// Trials have added to the evidence on the sizes of copies since it was last solved.
     bool hasNewEvidence = false;
+    /// A trial has run to its end.
+    bool hasEnded = false;
     /// Byte counts that no sizes of the tensor copies satisfy.
     std::vector<sync::Hazard> wrongByteCounts;
   };
