@@ -70,6 +70,8 @@ std::vector<Remedy> remediesFor(const Conflict& conflict) {
   case Pattern::InitNotVisible:
   case Pattern::UsedBeforeAlloc:
   case Pattern::PhaseOverrun: return barriersFor(conflict);
+  case Pattern::LanesUnordered:
+  case Pattern::LaneOverwritesLoad:
   case Pattern::LaneSpeaksForWarp:
   case Pattern::ConvergedLaneSpeaksForWarp: return {Remedy::WarpBarrier, Remedy::BlockBarrier};
   case Pattern::WarpSpeaksForWarpgroup: return {Remedy::BlockBarrier};

@@ -46,6 +46,11 @@ constexpr HazardCase cases[] = {
      "{at} reads {bytes} through the async proxy after {other} wrote there through the generic "
      "one, with no proxy fence after the wait",
      "put fence.proxy.async after cp.async.wait_group, before the barrier"},
+    {Pattern::GlobalNotFenced, "global-store-then-bulk-load",
+     "A store to global memory, then a bulk copy that reads the bytes.",
+     "{at} reads global memory through the async proxy after {other} wrote there, with no proxy "
+     "fence for global memory between",
+     "put fence.proxy.async.global before the copy; the .shared::cta form does not cover it"},
     {Pattern::AllocResultThenAsyncWrite, "alloc-result-then-async-write",
      "A copy overwrites the result of `tcgen05.alloc`.",
      "{at} overwrites {bytes} through the async proxy after {other} used them for the result of "

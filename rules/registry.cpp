@@ -10,10 +10,12 @@ Rule missingProxyFence();
 Rule missingTensormapFence();
 Rule missingWgmmaFence();
 Rule missingAsyncWait();
+Rule missingGridDependencyWait();
 Rule smemWarRace();
 Rule smemRawRace();
 Rule smemWawRace();
 Rule tmemRace();
+Rule globalRace();
 Rule mbarrierInit();
 Rule barrierDeadlock();
 Rule warpSyncMask();
@@ -36,11 +38,13 @@ std::span<const Rule> registry() {
       missingTensormapFence(),
       missingWgmmaFence(),
       missingAsyncWait(),
+      missingGridDependencyWait(),
       // Races.
       smemWarRace(),
       smemRawRace(),
       smemWawRace(),
       tmemRace(),
+      globalRace(),
       // Barriers and lifetimes.
       mbarrierInit(),
       barrierDeadlock(),

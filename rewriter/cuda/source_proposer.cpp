@@ -2,6 +2,7 @@
 
 #include "rewriter/cuda/spelling.h"
 #include "rewriter/ptx/barriers.h"
+#include "rewriter/ptx/global_order.h"
 #include "rewriter/ranking.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -65,6 +66,10 @@ public:
     const std::vector<Conflict> conflicts = conflictsOf(diagnosis_, finding);
     if (conflicts.empty())
       return {};
+    if (const auto repair = ptx::globalRepairOf(conflicts.front()))
+      return candidates(*repair);
+    if (const auto withFlag = ptx::conflictWithFlag(conflicts.front()))
+      return candidates(Remedy::BlockBarrier, *withFlag);
     std::vector<std::vector<Fix>> byRemedy;
     for (const Remedy remedy : remediesFor(conflicts))
       byRemedy.push_back(candidates(remedy, remedy == Remedy::PhaseWait ? ptx::guideOf(conflicts)
@@ -99,6 +104,29 @@ private:
         for (const ptx::Addition& addition : additions)
           fixes.push_back(speller_.add(addition, gap));
     }
+    return fixes;
+  }
+
+  std::vector<Fix> candidates(const ptx::GlobalRepair& repair) const {
+    using Place = ptx::GlobalRepair::Place;
+    if (repair.sites.empty())
+      return {};
+    std::vector<Spot> spots = spotsOf(repair.sites.front()->frames, files_);
+    // A statement of the kernel's own body comes before all that follows it, on every path.
+    if (repair.place == Place::BeforeAll && !spots.empty()) {
+      spots.resize(1);
+      while (spots.front().path.size() > 2)
+        spots.front().path.pop_back();
+    }
+    std::vector<Gap> gaps;
+    gaps.reserve(spots.size());
+    for (const Spot& spot : spots)
+      gaps.push_back({spot, repair.place == Place::AfterEach ? Side::After : Side::Before});
+    keepBest(gaps);
+    std::vector<Fix> fixes;
+    fixes.reserve(gaps.size());
+    for (const Gap& gap : gaps)
+      fixes.push_back(speller_.add(repair.addition, gap));
     return fixes;
   }
 

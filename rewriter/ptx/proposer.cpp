@@ -3,6 +3,7 @@
 #include "rewriter/ptx/barriers.h"
 #include "rewriter/ptx/counts.h"
 #include "rewriter/ptx/fences.h"
+#include "rewriter/ptx/global_order.h"
 #include "rewriter/ptx/group_waits.h"
 #include "rewriter/ptx/phase_waits.h"
 #include "rewriter/ranking.h"
@@ -21,6 +22,8 @@ public:
     const std::vector<Conflict> conflicts = conflictsOf(diagnosis_, finding);
     if (conflicts.empty())
       return {};
+    if (std::vector<Fix> fixes = proposeGlobalOrder(placer_, conflicts); !fixes.empty())
+      return fixes;
     std::vector<std::vector<Fix>> byRemedy;
     for (const Remedy remedy : remediesFor(conflicts))
       byRemedy.push_back(inEveryKernel(conflicts, remedy));

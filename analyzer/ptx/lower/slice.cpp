@@ -1,6 +1,7 @@
 #include "analyzer/ptx/lower/slice.h"
 
 #include "analyzer/ptx/lower/loaded_values.h"
+#include "analyzer/ptx/lower/regions.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -55,8 +56,11 @@ Slice::Slice(const Kernel& kernel, Purpose purpose, Tracking tracking, bool foll
       duties_(kernel.function.instructions.size()), needed_(kernel.function.registers.size()),
       blockNeeded_(kernel.flow.blocks().size()), speculative_(duties_.size()) {
   findControllers();
-  for (const InstructionId id : kernel.checked())
-    addRoot(id);
+  if (purpose == Purpose::Global)
+    addGlobalRoots();
+  else
+    for (const InstructionId id : kernel.checked())
+      addRoot(id);
   const bool storesMaps = purpose == Purpose::Check && mayStoreTensorMaps(kernel);
   for (InstructionId id = 0; purpose == Purpose::Check && id < duties_.size(); ++id) {
     const Instruction& instruction = kernel.at(id);
@@ -134,6 +138,31 @@ void Slice::addRoot(InstructionId id) {
   addDuty(id, onlyCounts ? Counts : Acts);
   if (instruction.op == Op::Ld && !mayMiss)
     findSpeculation(id);
+}
+
+void Slice::addGlobalRoots() {
+  for (const InstructionId id : kernel_.checked()) {
+    const Instruction& instruction = kernel_.at(id);
+    if (isSignalling(instruction.op) || instruction.op == Op::Unknown ||
+        (isPlainMemory(instruction.op) && isStrongAccess(instruction)))
+      addDuty(id, Acts);
+    else if (instruction.op == Op::ProxyFence || instruction.op == Op::BulkWait)
+      addDuty(id, Observes);
+  }
+  for (InstructionId id = 0; id < duties_.size(); ++id)
+    if (kernel_.at(id).op == Op::Fence) {
+      addDuty(id, Acts);
+      addDuty(id, Observes);
+    }
+  const Regions regions(kernel_);
+  for (const GlobalAccess& access : regions.accesses()) {
+    if (!access.isObserved)
+      continue;
+    addDuty(access.site, Observes);
+    needBase(kernel_.operandsAt(access.site)[access.operand]);
+    if (access.isOfFlag)
+      kernel_.function.forSourcesOf(kernel_.at(access.site), [&](RegisterId id) { need(id); });
+  }
 }
 
 void Slice::addDuty(InstructionId id, Duty duty) {

@@ -10,6 +10,8 @@ enum class Purpose : std::uint8_t {
   /// A trial of the search, which only needs to know where the warps go.
   Explore,
   Check,
+  /// A run of several blocks that checks global memory, and no other.
+  Global,
 };
 
 /// Which values stored to shared memory are computed. Each level costs more, and a run asks for the
@@ -32,6 +34,7 @@ enum Duty : std::uint8_t {
   Counts = 1 << 4,   ///< It is only noted as reached.
   Asserts = 1 << 5,  ///< It is a branch, and one of its ways can only trap.
   Follows = 1 << 6,  ///< A loaded value that was never written may pass through it.
+  Observes = 1 << 7, ///< It is shown to `RunPlan::observer`.
 };
 
 /// A load whose value one `selp` may throw away. nvcc loads both objects behind a selected pointer.
@@ -59,6 +62,7 @@ private:
   void close();
   void addAssertions();
   void addRoot(InstructionId id);
+  void addGlobalRoots();
   void addDuty(InstructionId id, Duty duty);
   void addOperandsOfEvent(InstructionId id);
   void need(const Operand& operand);

@@ -2,6 +2,7 @@
 
 #include "analyzer/exec/value_memory.h"
 #include "analyzer/explore/facts.h"
+#include "analyzer/ptx/lower/regions.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -21,29 +22,6 @@ std::uint64_t keyOf(Source source, std::uint64_t detail) {
 /// Enough for each trip of a loop that goes round its ring. Later addresses share one more input.
 constexpr unsigned mostAddressesOfLoad = 8;
 constexpr unsigned halfBytes = 4;
-
-/// The parameter that `base` points into and the offset in it, if that is the same in every run.
-std::optional<std::pair<std::uint32_t, std::int64_t>> parameterAt(const Kernel& kernel,
-                                                                  Operand base) {
-  std::int64_t offset = 0;
-  // A chain of definitions is no longer than the function, unless it is a cycle.
-  for (std::size_t steps = kernel.function.registers.size();
-       steps && base.kind == Operand::Kind::Register; --steps) {
-    const auto definitions = kernel.facts.definitionsOf(base.id);
-    if (definitions.size() != 1)
-      return std::nullopt;
-    const Op op = kernel.at(definitions[0]).op;
-    const std::span<const Operand> operands = kernel.operandsAt(definitions[0]);
-    if (op == Op::Add && operands[2].kind == Operand::Kind::Immediate)
-      offset += operands[2].value;
-    else if (op != Op::Mov && op != Op::Cvta)
-      return std::nullopt;
-    base = operands[1];
-  }
-  if (base.kind != Operand::Kind::Variable)
-    return std::nullopt;
-  return std::pair(base.id, offset + base.value);
-}
 
 } // namespace
 

@@ -105,6 +105,8 @@ void act(Step& step) {
 
 void perform(Step& step) {
   const Op op = step.command.op;
+  if (step.hasDuty(Observes) && step.world.plan.observer(step))
+    return;
   if (isLaneExchange(op))
     return exchangeLanes(step);
   if (isPlainMemory(op)) {

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <deque>
 #include <queue>
 
 namespace warplint::ptx {
@@ -22,6 +23,17 @@ public:
   explicit Scheduler(World& world) : world_(world), interpreter_(world) {}
 
   void run() {
+    proceed();
+    if (!interpreter_.hasStopped())
+      conclude();
+  }
+
+  /// Goes on until every warp is blocked. Returns whether anything ran.
+  bool proceed() {
+    if (interpreter_.hasStopped())
+      return false;
+    const std::uint64_t stepsBefore = world_.result.steps;
+    wake();
     for (Warp& warp : world_.warps)
       enqueue(warp);
     do {
@@ -31,8 +43,7 @@ public:
         runWarp(warp);
       }
     } while (!interpreter_.hasStopped() && unstick());
-    if (!interpreter_.hasStopped())
-      conclude();
+    return world_.result.steps != stepsBefore;
   }
 
 private:
@@ -70,7 +81,11 @@ private:
   /// Lets the strands that `condition` names go on as `release` says. False if there are none.
   template <typename Condition, typename Release>
   bool releaseStrands(Condition condition, Release release) {
+    const auto waitsOutside = [](const Strand& strand) { return strand.wait.isExternal; };
     for (Warp& warp : world_.warps) {
+      // Another block may yet end that wait, and the other lanes must not go on without it.
+      if (world_.code.purpose == Purpose::Global && llvm::any_of(warp.strands, waitsOutside))
+        continue;
       auto* strand = llvm::find_if(warp.strands, condition);
       if (strand != warp.strands.end()) {
         release(*strand);
@@ -197,6 +212,17 @@ RunResult takeResult(World& world) {
 }
 
 } // namespace
+
+void runTogether(std::span<World* const> worlds) {
+  std::deque<Scheduler> schedulers;
+  for (World* world : worlds)
+    schedulers.emplace_back(*world);
+  for (bool hasRun = true; hasRun;) {
+    hasRun = false;
+    for (Scheduler& scheduler : schedulers)
+      hasRun |= scheduler.proceed();
+  }
+}
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan) {
   std::optional<World> world(std::in_place, session, code, plan);

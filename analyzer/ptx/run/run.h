@@ -11,6 +11,9 @@
 
 namespace warplint::ptx {
 
+class Step;
+struct World;
+
 using explore::Outcome;
 using explore::Shapes;
 
@@ -108,8 +111,13 @@ struct RunPlan {
   std::uint32_t tripLimit = 0;
   /// And any loop at this many steps, if it is not 0.
   std::uint64_t stepLimit = 0;
+  /// Sees each command with the duty `Observes` first, and says whether it has carried it out.
+  std::function<bool(Step&)> observer;
 };
 
 RunResult run(Session& session, const Code& code, const RunPlan& plan);
+
+/// Runs each as far as it can go, in turn, until none can go further.
+void runTogether(std::span<World* const> worlds);
 
 } // namespace warplint::ptx

@@ -6,7 +6,7 @@ namespace {
 sync::Config configFor(const Session& session, const Code& code) {
   return {.ctas = static_cast<unsigned>(session.shapes.cluster.count()),
           .threadsPerCta = static_cast<unsigned>(session.shapes.threads.count()),
-          .checkOrder = code.purpose == Purpose::Check,
+          .checkOrder = code.purpose != Purpose::Explore,
           .strict = session.strict,
           .isPinned = session.isPinned};
 }

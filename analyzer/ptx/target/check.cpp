@@ -3,6 +3,7 @@
 #include "analyzer/exec/kernel_selection.h"
 #include "analyzer/explore/judgement.h"
 #include "analyzer/explore/verdict.h"
+#include "analyzer/ptx/global/check.h"
 #include "analyzer/ptx/target/shapes.h"
 #include "analyzer/ptx/target/target.h"
 
@@ -119,6 +120,9 @@ exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
   analysis.callCycles = cyclesOf(kernel);
   if (kernel.checked().empty()) {
     analysis.launch = "not run, since it neither synchronises nor touches shared memory";
+    std::map<sync::SiteId, std::uint32_t> warpsOfSites;
+    checkGlobalMemory(kernel, launch, source, options.strict, analysis, warpsOfSites);
+    addSites(kernel, warpsOfSites, analysis);
     return analysis;
   }
   explore::ShapeChoices choices = shapeChoices(kernel, launch);
@@ -128,7 +132,8 @@ exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
     return analysis;
   }
   Target target(kernel, launch, source, std::move(choices), options.strict);
-  const auto warpsOfSites = explore::check(target, launch, analysis);
+  auto warpsOfSites = explore::check(target, launch, analysis);
+  checkGlobalMemory(kernel, launch, source, options.strict, analysis, warpsOfSites);
   doubtHazards(analysis);
   addTrustedCalls(kernel, analysis);
   addSites(kernel, warpsOfSites, analysis);

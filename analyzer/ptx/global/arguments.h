@@ -1,0 +1,30 @@
+// The arguments with which global memory is checked.
+//
+// An integer that the kernel compares is a bound, and gets a few trips' worth of elements. Any
+// other is a stride or an offset, and gets a large value that is unrelated to the rest.
+#pragma once
+
+#include "analyzer/ptx/run/input_table.h"
+
+namespace warplint::ptx {
+
+/// How the bounds relate. The host keeps relations that the kernel does not state, such as that a
+/// row is no longer than its pitch, so a race counts only if it shows with each.
+enum class Bounds : std::uint8_t { Equal, Rising, Falling, Small };
+
+class GridArguments {
+public:
+  GridArguments(const Kernel& kernel, InputTable& inputs);
+
+  /// Numbers in memory get a value too, once a run has loaded them.
+  exec::Assignment choose(Bounds bounds, unsigned threads) const;
+  /// Of the arguments that it gives a value.
+  exec::Taint taint() const;
+
+private:
+  const exec::Inputs& inputs_;
+  /// Whether each is a bound.
+  std::map<exec::InputId, bool> integers_;
+};
+
+} // namespace warplint::ptx
