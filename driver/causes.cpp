@@ -5,6 +5,7 @@
 #include <llvm/ADT/IntEqClasses.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace warplint::driver {
@@ -95,6 +96,20 @@ bool isHazard(const Occurrence& occurrence) {
   return std::holds_alternative<const exec::WitnessedHazard*>(occurrence.draft.record);
 }
 
+/// A reader believes a race between warps sooner than one between lanes, and follows small numbers.
+std::pair<bool, double> obscurity(const Occurrence& occurrence) {
+  if (!isHazard(occurrence))
+    return {};
+  const auto& witnessed = *std::get<const exec::WitnessedHazard*>(occurrence.draft.record);
+  const sync::Hazard& hazard = witnessed.hazard;
+  double size = 0;
+  for (const Argument& argument : witnessed.arguments)
+    size += std::abs(static_cast<double>(argument.value));
+  return {hazard.other && hazard.other->cta == hazard.at.cta &&
+              hazard.other->warp == hazard.at.warp,
+          size};
+}
+
 class Grouping {
 public:
   Grouping(std::span<const Occurrence> occurrences, const SourceText& source, Language language)
@@ -121,9 +136,11 @@ public:
     std::vector<Cause> causes(classes_.getNumClasses());
     for (const unsigned index : order_)
       causes[classes_[index]].push_back(&occurrences_[index]);
-    for (Cause& cause : causes)
+    for (Cause& cause : causes) {
       std::ranges::stable_sort(cause, std::greater<>(),
                                [](const Occurrence* member) { return member->draft.severity; });
+      showClearest(cause);
+    }
     std::ranges::stable_sort(causes, {}, [](const Cause& cause) {
       return std::pair(cause.front()->kernel, cause.front()->draft.site->range);
     });
@@ -131,6 +148,19 @@ public:
   }
 
 private:
+  /// Of the occurrences that would be shown on the same lines, puts the clearest first.
+  void showClearest(Cause& cause) const {
+    const auto lines = [&](const Occurrence* member) {
+      const Ends& ends = ends_[member - occurrences_.data()];
+      return std::tie(member->draft.severity, member->kernel, ends.at, ends.other);
+    };
+    const auto shown = lines(cause.front());
+    const auto clearest = std::ranges::min_element(cause, {}, [&](const Occurrence* member) {
+      return std::pair(lines(member) != shown, obscurity(*member));
+    });
+    std::rotate(cause.begin(), clearest, clearest + 1);
+  }
+
   std::string kind(unsigned index) const {
     const Occurrence& occurrence = occurrences_[index];
     return std::string(occurrence.rule->name) + "/" + std::string(occurrence.draft.pattern) + " " +

@@ -7,7 +7,10 @@
 #include "core/sha256.h"
 #include "driver/findings.h"
 #include "driver/fingerprint.h"
+#include "driver/frames.h"
+#include "driver/kernel_names.h"
 #include "driver/language.h"
+#include "driver/launches.h"
 #include "driver/occurrences.h"
 #include "warplint/lint.h"
 
@@ -63,12 +66,22 @@ std::string passClause(const exec::DumpPlace& dump) {
   return dump.beforePass.empty() ? "" : "; already there before pass '" + dump.beforePass + "'";
 }
 
-void addFindings(Diagnosis& diagnosis, const SourceText& source) {
+bool isAcrossCtas(const rules::Draft& draft) {
+  const auto* const* witnessed = std::get_if<const exec::WitnessedHazard*>(&draft.record);
+  const sync::Hazard* hazard = witnessed ? &(*witnessed)->hazard : nullptr;
+  return hazard && hazard->other && hazard->other->cta != hazard->at.cta;
+}
+
+void addFindings(Diagnosis& diagnosis, std::span<const LaunchOrigin> origins,
+                 const SourceText& source) {
   std::vector<exec::Site> kernelSites(diagnosis.kernels.size());
   std::vector<Occurrence> occurrences;
+  // For each occurrence, the analysis that it comes from.
+  std::vector<std::size_t> analyses;
   for (const auto& [index, kernel] : llvm::enumerate(diagnosis.kernels)) {
     kernelSites[index] = {.range = kernel.range, .operation = "kernel"};
-    const std::string family = familyName(diagnosis.report.kernels[index].name);
+    const std::size_t owner = origins[index].kernel;
+    const std::string family = familyName(exec::fullName(kernel.symbol));
     for (const rules::Rule& rule : rules::registry()) {
       if (!rule.check)
         continue;
@@ -76,40 +89,67 @@ void addFindings(Diagnosis& diagnosis, const SourceText& source) {
         fillMissingSites(draft, kernelSites[index]);
         if (kernel.dump)
           draft.message += passClause(*kernel.dump);
-        occurrences.push_back({&rule.info, index, family, std::move(draft)});
+        if (std::holds_alternative<const exec::WitnessedHazard*>(draft.record))
+          draft.advice =
+              inAuthorsWords(draft.advice, diagnosis.authorLanguages[owner], isAcrossCtas(draft));
+        occurrences.push_back({&rule.info, owner, family, std::move(draft)});
+        analyses.push_back(index);
       }
     }
   }
 
+  const auto analysisOf = [&](const Occurrence* one) { return analyses[one - occurrences.data()]; };
   for (const Cause& cause : groupByCause(occurrences, source, diagnosis.language)) {
-    diagnosis.report.findings.push_back(makeFinding(cause, source));
-    diagnosis.report.findings.back().occurrences = occurrencesOf(cause, source);
+    Finding& finding = diagnosis.report.findings.emplace_back(makeFinding(cause, source));
+    finding.occurrences = occurrencesOf(cause, source);
+    if (const auto& site = origins[analysisOf(cause.front())].site;
+        site && !site->position.file.empty())
+      finding.related.push_back(launchNote(*site, finding.location));
     std::vector<Evidence>& evidence = diagnosis.evidence.emplace_back();
     for (const Occurrence* occurrence : cause)
-      evidence.push_back({&diagnosis.kernels[occurrence->kernel], occurrence->draft.record});
+      evidence.push_back({&diagnosis.kernels[analysisOf(occurrence)], occurrence->draft.record});
   }
   numberFingerprints(diagnosis.report.findings);
+}
+
+Diagnosis diagnose(LaunchAnalyses launches, const SourceText& source, Language language,
+                   const Options& options) {
+  Diagnosis diagnosis;
+  diagnosis.report.inputs.push_back({source.name(), sha256(source.text())});
+  diagnosis.language = language;
+  diagnosis.kernels = std::move(launches.analyses);
+  std::vector<Kernel>& kernels = diagnosis.report.kernels;
+  for (const auto& [analysis, origin] : llvm::zip(diagnosis.kernels, launches.origins)) {
+    addSourceTerms(analysis, source, options);
+    Kernel kernel = describeKernel(analysis, source);
+    if (origin.site)
+      noteLaunch(*origin.site, kernel);
+    if (origin.kernel < kernels.size()) {
+      addLaunch(std::move(kernel), kernels[origin.kernel]);
+      continue;
+    }
+    kernels.push_back(std::move(kernel));
+    diagnosis.authorLanguages.push_back(authorLanguageOf(analysis, options));
+  }
+  tellNamesApart(kernels);
+  addFindings(diagnosis, launches.origins, source);
+  return diagnosis;
 }
 
 } // namespace
 
 Diagnosis diagnose(std::vector<exec::KernelAnalysis> kernels, const SourceText& source,
                    Language language) {
-  Diagnosis diagnosis;
-  diagnosis.report.inputs.push_back({source.name(), sha256(source.text())});
-  diagnosis.language = language;
-  diagnosis.kernels = std::move(kernels);
-  for (const exec::KernelAnalysis& kernel : diagnosis.kernels)
-    diagnosis.report.kernels.push_back(describeKernel(kernel, source));
-  addFindings(diagnosis, source);
-  return diagnosis;
+  const auto analyzed = [&](const Options&) { return std::move(kernels); };
+  return diagnose(analyzeLaunches({}, analyzed), source, language, {});
 }
 
 Diagnosis diagnose(const SourceText& source, const Options& options) {
   Language language = Language::Auto;
   try {
     language = detectLanguage(source, options.language);
-    return diagnose(analyze(source, options, language), source, language);
+    const auto analyzeWith = [&](const Options& each) { return analyze(source, each, language); };
+    return diagnose(analyzeLaunches(options, analyzeWith), source, language, options);
   } catch (const exec::ReadError& error) {
     Diagnosis diagnosis = diagnose({}, source, language);
     const std::size_t offset = std::min(error.offset(), source.text().size());

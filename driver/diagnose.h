@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/exec/analysis.h"
+#include "driver/author_language.h"
 #include "rules/rule.h"
 
 namespace warplint::driver {
@@ -27,8 +28,10 @@ struct Diagnosis {
   Report report;
   /// What the input was read as; `Auto` if it is neither language.
   Language language = Language::Auto;
-  /// One for each of `report.kernels`.
+  /// One for each of `report.kernels`; then one for each further launch of any of them.
   std::vector<exec::KernelAnalysis> kernels;
+  /// One for each of `report.kernels`.
+  std::vector<AuthorLanguage> authorLanguages;
   /// One list for each of `report.findings`: the occurrence that the finding shows, then every
   /// repeat that was merged into it. A repair must mend them all.
   std::vector<std::vector<Evidence>> evidence;

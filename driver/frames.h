@@ -16,6 +16,10 @@ std::size_t userFrame(const exec::Site& site);
 /// Nothing, if the site has no line information.
 std::optional<SourcePosition> userSource(const exec::Site& site);
 
+/// Tells the analysis's sites which frames are in `Options::libraries` and where they are shown,
+/// and its buffers what the source declares in them.
+void addSourceTerms(exec::KernelAnalysis& kernel, const SourceText& source, const Options& options);
+
 /// Notes for the frames round the user's: the innermost one, then the callers, innermost first.
 std::vector<Related> inliningSteps(const exec::Site& site, const Location& location,
                                    std::string_view subject);

@@ -74,6 +74,10 @@ std::string countFindings(const Report& report) {
   return llvm::join(counts, ", ");
 }
 
+std::string commentStart(const Finding& finding) {
+  return finding.source && finding.source->file.ends_with(".py") ? "#" : "//";
+}
+
 } // namespace
 
 std::string counted(std::size_t count, std::string_view noun) {
@@ -163,6 +167,11 @@ std::vector<Fact> factsOf(const Report& report, const Finding& finding) {
     facts.push_back({"arguments", describeArguments(witness.arguments)});
   for (const std::string& guess : witness.guesses)
     facts.push_back({"assumed", guess});
+  // An expression has no quote of its own, so the flag can be pasted into a shell.
+  if (!witness.assume.empty())
+    facts.push_back({"if the host rules this out",
+                     "add `" + commentStart(finding) + " warplint: assume(" + witness.assume +
+                         ")` above the kernel, or pass --assume '" + witness.assume + "'"});
   return facts;
 }
 

@@ -78,7 +78,7 @@ private:
     const Location& shown = source ? *source : finding.location;
     writeHeadline(shown, finding.severity, finding.message, finding.rule);
     writeExcerpt(shown);
-    if (source)
+    if (source && context_.verbose)
       writeCompiledForm(finding.location, *source);
 
     const Location* previous = &finding.location;
@@ -104,7 +104,7 @@ private:
       writeHeadline(*source, Severity::Note, related.message);
       if (!files_.isLibraryStep(finding, related))
         writeExcerpt(*source);
-      if (isNewLine)
+      if (isNewLine && context_.verbose)
         writeCompiledForm(related.location, *source);
       return;
     }

@@ -32,7 +32,8 @@ void suggestGluonCalls(const driver::Diagnosis& diagnosis, Report& report) {
   for (std::size_t index = 0; index < report.findings.size(); ++index) {
     Finding& finding = report.findings[index];
     const std::vector<Conflict> conflicts = conflictsOf(diagnosis, index);
-    if (conflicts.empty() || !conflicts.front().first || finding.related.empty())
+    if (conflicts.empty() || !conflicts.front().first || finding.related.empty() ||
+        diagnosis.authorLanguages[finding.kernels.front()] == driver::AuthorLanguage::CuteDsl)
       continue;
     const Conflict& conflict = conflicts.front();
     const std::vector<Remedy> remedies = remediesFor(conflict);

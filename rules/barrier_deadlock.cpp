@@ -8,12 +8,12 @@ using sync::Pattern;
 
 constexpr HazardCase cases[] = {
     {Pattern::Hang, "hang", "A warp waits for a barrier or phase that nothing can complete.",
-     "{at} waits for ever",
+     "{at} never ends",
      "make the counts and parities match the threads and copies that arrive, on every path and "
      "loop trip"},
     {Pattern::DivergentBarrier, "divergent-barrier",
      "Threads that run the same code do not reach the same aligned barrier.",
-     "{at} is an aligned barrier that its threads do not reach together",
+     "not all threads reach {at} together",
      "move the barrier out of the divergent branch or loop, so that all its threads reach it"},
     {Pattern::BarrierMisuse, "barrier-misuse", "Counts differ in one round, or an id is wrong.",
      "{at} misuses its barrier", "give all participants the same id and count"},

@@ -36,21 +36,66 @@ public:
       draft.other = Remark{describe(*hazard_.other), phrases_.site(*hazard_.other)};
     if (hazard_.fittingCount)
       draft.advice += "; a count of " + std::to_string(*hazard_.fittingCount) + " would fit";
+    addWeakLink(draft);
     addWaits(draft);
     return draft;
   }
 
 private:
   std::string field(std::string_view name) const {
+    const sync::Party& at = hazard_.at;
+    const std::optional<sync::Party>& other = hazard_.other;
     if (name == "at")
-      return phrases_.party(hazard_.at);
+      return "this " + phrases_.noun(at);
     if (name == "at-verb")
-      return std::string(actionVerb(hazard_.at.action));
+      return std::string(actionVerb(at.action));
     if (name == "other")
-      return hazard_.other ? phrases_.party(*hazard_.other) : "an earlier operation";
+      return other ? named(*other) : "an earlier operation";
     if (name == "other-verb")
-      return std::string(hazard_.other ? actionVerb(hazard_.other->action) : "uses");
-    return hazard_.extent ? phrases_.bytes(*hazard_.extent) : "memory";
+      return std::string(other ? actionVerb(other->action) : "uses");
+    if (name == "who")
+      return other ? phrases_.relation(*other, at) : "another thread";
+    if (name == "where")
+      return phrases_.place(other.value_or(at), at);
+    const Phrases::Memory memory =
+        hazard_.extent ? phrases_.memory(*hazard_.extent) : Phrases::Memory{"memory"};
+    if (name == "is")
+      return memory.isPlural ? "are" : "is";
+    if (name == "it")
+      return memory.isPlural ? "them" : "it";
+    return memory.text;
+  }
+
+  std::string named(const sync::Party& party) const {
+    const std::string place = phrases_.place(party, hazard_.at);
+    const bool looksTheSame =
+        place == "this line" && phrases_.noun(party) == phrases_.noun(hazard_.at);
+    return (looksTheSame ? "another " : "the ") + phrases_.noun(party) + " on " + place;
+  }
+
+  /// Synchronisation between the two accesses that would order them, were it not relaxed.
+  const sync::Party* weakLink() const {
+    if (hazard_.pattern != sync::Pattern::Unordered || !hazard_.other)
+      return nullptr;
+    const sync::Party* link = nullptr;
+    unsigned partiesSeen = 0;
+    for (const sync::Party& event : hazard_.timeline) {
+      const exec::Site* site = phrases_.site(event);
+      if (sameEvent(event, hazard_.at) || sameEvent(event, *hazard_.other))
+        ++partiesSeen;
+      else if (partiesSeen == 1 && !link && site &&
+               site->operation.find(".relaxed") != std::string::npos)
+        link = &event;
+    }
+    return link;
+  }
+
+  void addWeakLink(Draft& draft) const {
+    const sync::Party* link = weakLink();
+    if (!link)
+      return;
+    draft.advice = "make " + named(*link) + " release and acquire, or put a fence beside it";
+    draft.remarks.push_back({"this is relaxed, and so orders no memory", phrases_.site(*link)});
   }
 
   std::string message(std::string_view form) const {
@@ -62,8 +107,10 @@ private:
       form.remove_prefix(close + 1);
     }
     text += form;
+    if (const sync::Party* link = weakLink())
+      text += ": " + named(*link) + " is relaxed";
     if (!hazard_.detail.empty())
-      text += ": " + hazard_.detail;
+      text += ": " + phrases_.withMbarrierName(hazard_.detail);
     // A condition on the launch reads as a clause of its own.
     for (const std::string& guess : hazard_.guesses)
       text += (&guess == &hazard_.guesses.front() ? " (" : "; ") +
@@ -72,8 +119,7 @@ private:
   }
 
   std::string describe(const sync::Party& party) const {
-    return "the other side: the " + std::string(actionName(party.action)) + " by " +
-           phrases_.party(party);
+    return "the other side: the " + phrases_.noun(party) + " by " + phrases_.thread(party);
   }
 
   WitnessAccess access(const sync::Party& party) const {
@@ -133,8 +179,9 @@ private:
     for (const auto& crowd : crowds) {
       const sync::StuckWait& first = *crowd.front();
       const std::string waiters = crowdName(crowd);
-      draft.witness.edges.push_back({waiters, first.object, first.state});
-      draft.remarks.push_back({waiters + " cannot get past " + first.object + ": " + first.state,
+      const std::string object = phrases_.withMbarrierName(first.object);
+      draft.witness.edges.push_back({waiters, object, first.state});
+      draft.remarks.push_back({waiters + " cannot get past " + object + ": " + first.state,
                                phrases_.site(first.waiter)});
     }
   }

@@ -7,9 +7,15 @@ namespace warplint::rules {
 
 /// The name and wording of one pattern.
 ///
-/// In `message`, `{at}` and `{other}` stand for the two parties (instruction, thread and loop
-/// trips), `{at-verb}` and `{other-verb}` for what they do, and `{bytes}` for the memory. The
-/// hazard's own detail and its guesses are appended.
+/// `message` must stand alone, so threads and loop trips are left to the witness. It has fields:
+///
+///     {at}, {other}            "this load", "the store on line 11"
+///     {at-verb}, {other-verb}  "reads", "writes"
+///     {who}, {where}           the other party again: "another warp", "line 11"
+///     {bytes}, {is}, {it}      the memory, and the words that agree with it
+///
+/// The hazard's own detail and its guesses are appended. `advice` names PTX instructions, which the
+/// driver puts into the author's language.
 struct HazardCase {
   sync::Pattern pattern;
   std::string_view name;

@@ -24,7 +24,7 @@ constexpr HazardCase cases[] = {
      "wait for the last phase before the inval"},
     {Pattern::LaneSpeaksForWarp, "lane-speaks-for-warp",
      "Several lanes run the `init`, and one uses the mbarrier with no warp barrier between.",
-     "{at} uses the mbarrier at {bytes}, which another lane, {other}, may still initialise",
+     "{at} uses the mbarrier at {bytes}, which another lane may still be initialising ({where})",
      "let one lane run the init, or put __syncwarp() (bar.warp.sync) after it"},
     {Pattern::InvalidCount, "invalid-count",
      "An mbarrier that is used has a count of 0, or of 2^20 or more.",

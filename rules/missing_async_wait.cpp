@@ -9,12 +9,12 @@ using sync::Pattern;
 constexpr HazardCase cases[] = {
     {Pattern::BufferInFlight, "buffer-in-flight",
      "Shared memory is accessed while a copy or MMA on it is in flight.",
-     "{at} {at-verb} {bytes} while {other}, which {other-verb} there, may still be in flight",
+     "{at} {at-verb} {bytes} while {other} may still be in flight",
      "wait for the operation first (lower the wait count, or wait on its mbarrier), and put a "
      "barrier after the wait if other threads rely on it"},
     {Pattern::RegisterInFlight, "register-in-flight",
      "A register is accessed while a wgmma on it is in flight.",
-     "{at} {at-verb} a register while {other}, which uses it, may still be in flight",
+     "this {at-verb} a register of {other}, which may still be in flight",
      "commit the wgmma and wait for its group before touching the register"},
     {Pattern::MapInFlight, "map-in-flight",
      "A tensor map is rewritten while a copy still reads it.",

@@ -9,26 +9,22 @@ using sync::Pattern;
 constexpr HazardCase cases[] = {
     {Pattern::StoreThenAsyncRead, "store-then-async-read",
      "A store, then a copy or MMA that reads the bytes.",
-     "{at} reads {bytes} through the async proxy after {other} wrote there, with no proxy fence "
-     "between",
+     "{at} may see old data in {bytes}: no proxy fence follows {other}",
      "put fence.proxy.async after the stores, in the threads that run them, before the barrier "
      "that hands the buffer over"},
     {Pattern::ReadThenAsyncWrite, "read-then-async-write",
      "A load that may still be in flight, then a copy that overwrites the bytes.",
-     "{at} overwrites {bytes} through the async proxy while the read by {other} may be in flight, "
-     "with no proxy fence between",
+     "{at} may overwrite {bytes} too soon: no proxy fence follows {other}",
      "put fence.proxy.async after the loads, in the threads that run them, before the barrier that "
      "hands the buffer over"},
     {Pattern::PinnedReadThenAsyncWrite, "pinned-read-then-async-write",
      "The same, but the loaded value is used before the buffer is released.",
-     "{at} overwrites {bytes} through the async proxy after {other} read there, with no proxy "
-     "fence between",
+     "{at} overwrites {bytes}, and no proxy fence follows {other}",
      "put fence.proxy.async after the loads, in the threads that run them, before the barrier that "
      "hands the buffer over"},
     {Pattern::StoreThenAsyncWrite, "store-then-async-write",
      "A store, then a copy that overwrites the bytes.",
-     "{at} overwrites {bytes} through the async proxy after {other} wrote there, with no proxy "
-     "fence between",
+     "{at} may write {bytes} before {other} does: no proxy fence lies between",
      "put fence.proxy.async after the stores, in the threads that run them, before the barrier "
      "that hands the buffer over"},
     {Pattern::BarrierThenAsyncWrite, "barrier-then-async-write",
@@ -38,13 +34,11 @@ constexpr HazardCase cases[] = {
      "put fence.proxy.async after the mbarrier.inval"},
     {Pattern::CpAsyncThenMma, "cp-async-then-mma",
      "`cp.async`, then wgmma; or `cp.async` completed through an mbarrier, then `tcgen05.mma`.",
-     "{at} reads {bytes} through the async proxy after {other} wrote there through the generic "
-     "one, with no proxy fence after the wait",
+     "{at} may see old data in {bytes}: no proxy fence follows the wait for {other}",
      "put fence.proxy.async after the wait for the cp.async"},
     {Pattern::CpAsyncWaitThenTcgen05, "cp-async-wait-then-tcgen05",
      "`cp.async`, `wait_group`, then `tcgen05.mma`.",
-     "{at} reads {bytes} through the async proxy after {other} wrote there through the generic "
-     "one, with no proxy fence after the wait",
+     "{at} may see old data in {bytes}: no proxy fence follows the wait for {other}",
      "put fence.proxy.async after cp.async.wait_group, before the barrier"},
     {Pattern::GlobalNotFenced, "global-store-then-bulk-load",
      "A store to global memory, then a bulk copy that reads the bytes.",

@@ -1,5 +1,8 @@
 #include "rules/phrases.h"
 
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Path.h>
+
 namespace warplint::rules {
 namespace {
 
@@ -37,6 +40,7 @@ constexpr std::string_view shortOperations[] = {
     "tensormap.cp_fenceproxy",
     "tensormap.replace",
     "clusterlaunchcontrol.try_cancel",
+    "setmaxnreg.inc",
 };
 
 std::string tripsPhrase(const sync::Trips& trips) {
@@ -60,6 +64,24 @@ std::string threadIndex(unsigned linear, const Dim3& block) {
   if (block.z > 1)
     text += "," + std::to_string(linear / block.x / block.y);
   return text + ")";
+}
+
+/// The path with its indices filled in, if the byte at `offset` of the variable is in one of these.
+std::optional<std::string> elementAt(const SharedElements& elements, std::uint64_t offset) {
+  if (offset < elements.offset)
+    return std::nullopt;
+  offset -= elements.offset;
+  std::string text;
+  llvm::StringRef path = elements.path;
+  for (const auto [count, stride] : elements.dimensions) {
+    if (stride == 0 || (count != 0 && offset / stride >= count))
+      return std::nullopt;
+    const auto [before, after] = path.split("[]");
+    text += before.str() + "[" + std::to_string(offset / stride) + "]";
+    path = after;
+    offset %= stride;
+  }
+  return offset < elements.elementBytes ? std::optional(text + path.str()) : std::nullopt;
 }
 
 } // namespace
@@ -154,30 +176,105 @@ std::string Phrases::party(const sync::Party& party) const {
   return operation(party) + " (" + thread(party) + trips + ")";
 }
 
+std::string Phrases::noun(const sync::Party& party) const {
+  const std::string name = operation(party);
+  if (party.unit == sync::Unit::Bulk)
+    return "TMA copy";
+  if (party.unit == sync::Unit::TensorCore)
+    return name.ends_with("gen5_mma") ? "MMA" : name;
+  if (party.unit != sync::Unit::Thread)
+    return std::string(unitName(party.unit));
+  const llvm::StringRef spelt = name;
+  if (spelt.starts_with("barrier.cluster") || spelt.contains("cluster_"))
+    return "cluster barrier";
+  if (spelt.starts_with("bar.warp"))
+    return "warp barrier";
+  if (spelt.starts_with("bar") || spelt.ends_with(".barrier") || spelt.ends_with("local_barrier"))
+    return "barrier";
+  // These do more than their action tells.
+  for (const char* family : {"wgmma", "tcgen05", "tensormap", "setmaxnreg", "cluster", "cp."})
+    if (spelt.starts_with(family))
+      return name;
+  switch (party.action) {
+  case sync::Action::Read: return "load";
+  case sync::Action::Write: return "store";
+  case sync::Action::Update: return spelt.starts_with("mbarrier") ? name : "atomic";
+  case sync::Action::Arrive: return "arrival";
+  default: return std::string(actionName(party.action));
+  }
+}
+
+std::string Phrases::place(const sync::Party& party, const sync::Party& from) const {
+  const exec::Site* there = site(party);
+  const exec::Site* here = site(from);
+  if (!there)
+    return "the kernel's last line";
+  const SourcePosition& shown = there->shown;
+  const std::string line = "line " + std::to_string(shown.line);
+  if (here && here->shown.file == shown.file)
+    return here->shown.line == shown.line ? "this line" : line;
+  return shown.file.empty() ? line : line + " of " + llvm::sys::path::filename(shown.file).str();
+}
+
+std::string Phrases::relation(const sync::Party& party, const sync::Party& from) const {
+  if (party.unit != sync::Unit::Thread)
+    return (noun(party) == "MMA" ? "an " : "a ") + noun(party);
+  if (party.cta != from.cta)
+    return "another CTA";
+  if (party.warp != from.warp)
+    return party.warp < kernel_.warpNames.size() && warp(party) != warp(from) ? warp(party)
+                                                                              : "another warp";
+  return party.lane == from.lane && kernel_.warpNames.empty() ? "the same thread"
+                                                              : "another thread";
+}
+
+const exec::Buffer* Phrases::bufferAt(std::uint32_t offset) const {
+  for (const exec::Buffer& buffer : kernel_.buffers)
+    if (offset >= buffer.offset && offset - buffer.offset < buffer.size)
+      return &buffer;
+  return nullptr;
+}
+
+std::optional<std::string> Phrases::element(std::uint32_t offset) const {
+  if (const exec::Buffer* buffer = bufferAt(offset))
+    for (const SharedElements& elements : buffer->elements)
+      if (const std::optional<std::string> name = elementAt(elements, offset - buffer->offset))
+        return "`" + *name + "`";
+  return std::nullopt;
+}
+
+std::string Phrases::withMbarrierName(const std::string& text) const {
+  auto [before, after] = llvm::StringRef(text).split("the mbarrier at offset ");
+  std::uint32_t offset = 0;
+  const auto name = after.consumeInteger(10, offset) ? std::nullopt : element(offset);
+  return name ? before.str() + *name + after.str() : text;
+}
+
 WitnessBytes Phrases::locate(const sync::Extent& extent) const {
   WitnessBytes bytes{.space = extent.space == sync::Space::Shared ? "shared" : "tensor",
                      .cta = sync::rankOf(extent.address),
                      .offset = sync::offsetOf(extent.address),
                      .size = extent.size};
-  if (extent.space != sync::Space::Shared)
-    return bytes;
-  for (const exec::Buffer& buffer : kernel_.buffers)
-    if (bytes.offset >= buffer.offset && bytes.offset - buffer.offset < buffer.size) {
-      bytes.buffer = buffer.name;
-      bytes.offset -= buffer.offset;
-      break;
-    }
+  if (const exec::Buffer* buffer = bufferAt(bytes.offset);
+      buffer && extent.space == sync::Space::Shared) {
+    bytes.buffer = buffer->name;
+    bytes.offset -= buffer->offset;
+  }
   return bytes;
 }
 
-std::string Phrases::bytes(const sync::Extent& extent) const {
+Phrases::Memory Phrases::memory(const sync::Extent& extent) const {
   const WitnessBytes place = locate(extent);
   const std::string cta = kernel_.cluster.count() > 1 ? " in CTA " + std::to_string(place.cta) : "";
+  const bool isPlural = place.size > 1;
   if (extent.space == sync::Space::Tensor)
-    return range("tensor-memory column", place.offset, place.size) + cta;
+    return {range("tensor-memory column", place.offset, place.size) + cta, isPlural};
   if (place.buffer.empty())
-    return range("shared byte", place.offset, place.size) + cta;
-  return range("byte", place.offset, place.size) + " of '" + place.buffer + "'" + cta;
+    return {range("shared byte", place.offset, place.size) + cta, isPlural};
+  // Of several elements the first will do: the witness has the whole range.
+  if (const std::optional<std::string> name = element(sync::offsetOf(extent.address)))
+    return {*name + cta};
+  return {range("byte", place.offset, place.size) + " of `" + place.buffer + "`" + cta, isPlural};
 }
 
 } // namespace warplint::rules

@@ -33,12 +33,27 @@ public:
   /// "st.shared.f32 (thread 37, loop trip 2)".
   std::string party(const sync::Party& party) const;
 
+  /// "store", "TMA copy", "barrier" and so on.
+  std::string noun(const sync::Party& party) const;
+  /// Where `party` is, for a reader at `from`: "line 11", "this line" or "line 40 of tile.cuh".
+  std::string place(const sync::Party& party, const sync::Party& from) const;
+  /// Who `party` is to `from`: "another warp", "another CTA", "a TMA copy", "partition 2".
+  std::string relation(const sync::Party& party, const sync::Party& from) const;
+
   WitnessBytes locate(const sync::Extent& extent) const;
-  /// "bytes 0..15 of 'tile'" or "tensor-memory columns 0..63".
-  std::string bytes(const sync::Extent& extent) const;
+  struct Memory {
+    /// "`tile[3][0]`", "bytes 0..15 of `tile`" or "tensor-memory columns 0..63".
+    std::string text;
+    bool isPlural = false;
+  };
+  Memory memory(const sync::Extent& extent) const;
+  /// The sync machine knows an mbarrier only by its offset. This puts "`full[2]`" in its place.
+  std::string withMbarrierName(const std::string& text) const;
 
 private:
   std::string ofCta(unsigned cta) const;
+  std::optional<std::string> element(std::uint32_t offset) const;
+  const exec::Buffer* bufferAt(std::uint32_t offset) const;
 
   const exec::KernelAnalysis& kernel_;
 };

@@ -10,8 +10,7 @@ const std::vector<HazardCase>& cases() {
   static const auto all = withSharedRaceCases({
       {Pattern::Unordered, "unordered",
        "No barrier, mbarrier or release and acquire lies between the accesses.",
-       "{at} {at-verb} {bytes}, which {other} {other-verb}, with no barrier to order the read "
-       "after the write",
+       "{bytes} {is} read while {who} may still be writing {it} ({where})",
        "put a barrier between the write and the read, where both threads reach it"},
   });
   return all;

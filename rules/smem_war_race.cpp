@@ -10,7 +10,7 @@ const std::vector<HazardCase>& cases() {
   static const auto all = withSharedRaceCases({
       {Pattern::Unordered, "unordered",
        "No barrier, mbarrier or release and acquire lies between the accesses.",
-       "{at} overwrites {bytes}, which {other} may not have read yet, with no barrier between",
+       "{bytes} {is} overwritten while {who} may still be reading {it} ({where})",
        "put a barrier between the read and the next write, or release the buffer only after the "
        "read"},
   });

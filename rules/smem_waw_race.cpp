@@ -10,7 +10,7 @@ const std::vector<HazardCase>& cases() {
   static const auto all = withSharedRaceCases({
       {Pattern::Unordered, "unordered",
        "No barrier, mbarrier or release and acquire lies between the accesses.",
-       "{at} {at-verb} {bytes}, which {other} also {other-verb}, with no barrier between",
+       "{bytes} {is} written while {who} may be writing {it} too ({where})",
        "put a barrier between the writes, make both atomic, or let one thread write"},
       {Pattern::SameValueStores, "same-value-stores",
        "Several threads store one value to one address.",

@@ -2,6 +2,7 @@
 add_subdirectory(common)
 add_subdirectory(project)
 add_subdirectory(inputs)
+add_subdirectory(launch)
 add_subdirectory(check)
 add_subdirectory(lsp)
 add_subdirectory(warplint)

@@ -372,12 +372,16 @@ void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Stan
                            standing.finished.order == Order::Warpgroup &&
                            levelOf(verdict.pattern) == Level::Error;
   const bool guessed = guessesSize || guessesSkew;
-  if (!guessed && levelOf(verdict.pattern) == Level::Error && verdict.fault != Fault::ProxyFence)
+  // Readers doubt a race between the lanes of a warp, so one between warps takes its place.
+  const bool isPlainRace = verdict.pattern == Pattern::Unordered && !guessed;
+  if (!guessed && levelOf(verdict.pattern) == Level::Error && verdict.fault != Fault::ProxyFence &&
+      !(isPlainRace && isSameWarp(conflict)))
     settled_.insert(sitesInOrder(conflict));
   const bool swapped = verdict.fault == Fault::RawRace && !earlier.writes();
   const SiteId at = (swapped ? earlier : later).actor.site;
   const SiteId other = (swapped ? later : earlier).actor.site;
-  if (!log_.claim(verdict.fault, verdict.pattern, at, other, guessed))
+  const bool isNews = log_.claim(verdict.fault, verdict.pattern, at, other, guessed);
+  if (!isNews && (!isPlainRace || isSameWarp(conflict)))
     return;
 
   const LaneMask laterLanes = standing.overlap.later ? standing.overlap.later : conflict.laterLanes;
@@ -391,7 +395,13 @@ void ConflictJudge::report(Verdict verdict, const Conflict& conflict, const Stan
   const Party first = partyOf(earlier, meeting.earlierLane);
   const Party second = partyOf(later, meeting.laterLane);
 
-  Hazard& hazard = log_.add(verdict.fault, verdict.pattern, swapped ? first : second);
+  const Party& shown = swapped ? first : second;
+  Hazard* entry =
+      isNews ? &log_.add(verdict.fault, verdict.pattern, shown)
+             : log_.report(verdict.fault, verdict.pattern, shown, swapped ? second : first);
+  if (!entry)
+    return;
+  Hazard& hazard = *entry;
   hazard.other = swapped ? second : first;
   hazard.extent = extentOf(later.traits.space, meeting.bytes);
   hazard.timeline = buildTimeline(threads_, log_, {first, earlier.actor.warp, earlier.sequence},

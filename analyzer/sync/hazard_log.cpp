@@ -1,6 +1,13 @@
 #include "analyzer/sync/hazard_log.h"
 
 namespace warplint::sync {
+namespace {
+
+bool isOneWarp(const Party& left, const Party& right) {
+  return left.cta == right.cta && left.warp == right.warp;
+}
+
+} // namespace
 
 bool HazardLog::claim(Fault fault, Pattern pattern, SiteId at, SiteId other, bool guessed) {
   if (!config_.strict && levelOf(pattern) == Level::Strict)
@@ -20,8 +27,16 @@ Hazard& HazardLog::add(Fault fault, Pattern pattern, const Party& at) {
 
 Hazard* HazardLog::report(Fault fault, Pattern pattern, const Party& at,
                           const std::optional<Party>& other) {
-  if (!claim(fault, pattern, at.site, other ? other->site : noSite))
+  if (!claim(fault, pattern, at.site, other ? other->site : noSite)) {
+    if (pattern != Pattern::Unordered || !other || isOneWarp(at, *other))
+      return nullptr;
+    // A race between warps replaces the same one within a warp.
+    for (Hazard& known : hazards_)
+      if (known.fault == fault && known.pattern == pattern && known.at.site == at.site &&
+          known.other && known.other->site == other->site && isOneWarp(known.at, *known.other))
+        return &(known = {.fault = fault, .pattern = pattern, .at = at, .other = other});
     return nullptr;
+  }
   Hazard& hazard = add(fault, pattern, at);
   hazard.other = other;
   return &hazard;

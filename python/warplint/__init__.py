@@ -1,6 +1,6 @@
 """Finds and repairs synchronisation bugs in GPU kernels."""
 
-from . import triton
+from . import cute, triton
 from ._check import check
 from ._command import executable
 from ._errors import CommandError, FindingWarning, IncompleteWarning, KernelError
@@ -20,6 +20,7 @@ __all__ = [
     "Related",
     "Report",
     "check",
+    "cute",
     "executable",
     "triton",
 ]

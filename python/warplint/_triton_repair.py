@@ -43,6 +43,9 @@ def repair(ptx: Path, files: Mapping[str, str], flags: Sequence[str]) -> Repaire
     folder = Path(tempfile.mkdtemp(dir=_process_folder().name))
     copy = Path(shutil.copyfile(ptx, folder / ptx.name))
     shutil.copyfile(files[f"{ptx.stem}.json"], copy.with_suffix(".json"))
+    # The command reads the arguments' names there.
+    if ttgir := files.get(f"{ptx.stem}.ttgir"):
+        shutil.copyfile(ttgir, copy.with_suffix(".ttgir"))
     remaining = run([copy], ["--fix", *flags])
     if copy.read_bytes() == ptx.read_bytes():
         return Repaired(dict(files), remaining)

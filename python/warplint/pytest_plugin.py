@@ -1,5 +1,7 @@
-"""`pytest --warplint`: fails each test that compiles or loads a Triton kernel with an error."""
+"""`pytest --warplint`: fails each test that compiles a Triton or CuTe DSL kernel with an error."""
 
+import functools
+import importlib.util
 import shlex
 from collections import Counter
 from collections.abc import Generator
@@ -7,38 +9,55 @@ from typing import Any
 
 import pytest
 
-from . import triton
+from . import cute, triton
 from ._errors import CommandError, KernelError
 from ._report import Report
+
+#: For each language: the package that compiles it, and our hook.
+_LANGUAGES = {"Triton": ("triton", triton), "CuTe DSL": ("cutlass.cute", cute)}
 
 
 class _Checker:
     def __init__(self) -> None:
-        self._unreported: list[Report] = []
-        self._totals: Counter[str] = Counter()
+        self._unreported: list[tuple[str, Report]] = []
+        self.totals: dict[str, Counter[str]] = {}
+        #: Why a language that is installed is not checked.
+        self.unhooked: dict[str, str] = {}
 
-    def record(self, report: Report) -> None:
-        self._unreported.append(report)
+    def record(self, language: str, report: Report) -> None:
+        self._unreported.append((language, report))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         result = (yield).get_result()
         reports, self._unreported = self._unreported, []
-        errors = [error for report in reports for error in report.errors]
-        # The exception's traceback is mostly Triton's own code, and a test may have caught it.
+        errors = [error for _, report in reports for error in report.errors]
+        # The exception's traceback is mostly the compiler's code, and a test may have caught it.
         raised = call.excinfo is not None and call.excinfo.errisinstance(KernelError)
         if errors and (result.passed or (result.failed and raised)):
             result.outcome = "failed"
             result.longrepr = str(KernelError(errors))
-        # Counts travel on the result, so that they also arrive from pytest-xdist's workers.
-        result.warplint_counts = dict(Counter(map(_verdict, reports)))
+        # Verdicts travel on the result, so that they also arrive from pytest-xdist's workers.
+        result.warplint_verdicts = [[language, _verdict(report)] for language, report in reports]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._totals.update(getattr(report, "warplint_counts", {}))
+        for language, verdict in getattr(report, "warplint_verdicts", []):
+            self.totals[language][verdict] += 1
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        counts = ", ".join(f"{count} {verdict}" for verdict, count in sorted(self._totals.items()))
-        terminalreporter.write_line(f"warplint: Triton kernels: {counts or 'none compiled'}")
+        for language, totals in self.totals.items():
+            counts = ", ".join(f"{count} {verdict}" for verdict, count in sorted(totals.items()))
+            line = f"warplint: {language} kernels: {counts or 'none compiled'}"
+            terminalreporter.write_line(line)
+        for language, why in self.unhooked.items():
+            terminalreporter.write_line(f"warplint: {language} kernels are not checked: {why}")
+
+
+def _is_installed(package: str) -> bool:
+    try:
+        return importlib.util.find_spec(package) is not None
+    except ModuleNotFoundError:
+        return False
 
 
 def _verdict(report: Report) -> str:
@@ -52,7 +71,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--warplint",
         action="store_true",
-        help="fail each test whose Triton kernel has a synchronisation error",
+        help="fail each test whose Triton or CuTe DSL kernel has a synchronisation error",
     )
     group.addoption(
         "--warplint-flags",
@@ -67,11 +86,23 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     checker = _Checker()
     flags = shlex.split(config.getoption("warplint_flags"))
-    try:
-        # Raising keeps a kernel that may hang off the GPU. It also keeps it out of Triton's
-        # in-memory cache, so every test that uses the kernel fails, not only the first.
-        triton.install("raise", flags=flags, on_report=checker.record)
-    except (ImportError, CommandError) as error:
-        raise pytest.UsageError(f"--warplint: {error}") from error
-    config.add_cleanup(triton.uninstall)
+    for language, (package, hook) in _LANGUAGES.items():
+        if not _is_installed(package):
+            continue
+        try:
+            # Raising keeps a kernel that may hang off the GPU. It also keeps it out of the
+            # in-memory cache, so every test that uses the kernel fails, not only the first.
+            record = functools.partial(checker.record, language)
+            hook.install("raise", flags=flags, on_report=record)
+        except CommandError as error:
+            raise pytest.UsageError(f"--warplint: {error}") from error
+        except ImportError as error:
+            # The suite may well be written in the other language.
+            checker.unhooked[language] = str(error)
+        else:
+            checker.totals[language] = Counter()
+            config.add_cleanup(hook.uninstall)
+    if not checker.totals:
+        why = "; ".join(checker.unhooked.values()) or "neither Triton nor CuTe DSL is installed"
+        raise pytest.UsageError(f"--warplint: {why}")
     config.pluginmanager.register(checker)

@@ -1,15 +1,14 @@
 """Checks every kernel that Triton compiles or loads from its cache."""
 
-import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any, Literal, get_args
 
-from ._check import triton_inputs, warn_of_incomplete
+from ._check import triton_inputs
 from ._command import run
-from ._errors import CommandError, FindingWarning, IncompleteWarning, KernelError
-from ._report import Finding, Report
+from ._errors import CommandError
+from ._hook import Hook, Patches, observed_flags, warn_of, warn_of_unread
+from ._report import Report
 from ._triton_repair import repair
 
 __all__ = ["Mode", "install", "uninstall"]
@@ -17,74 +16,74 @@ __all__ = ["Mode", "install", "uninstall"]
 Mode = Literal["warn", "raise", "fix"]
 _Files = Mapping[str, str]
 
-_undo = ExitStack()
+_patches = Patches()
+#: The function that is being launched, with its positional and named arguments.
+_launch: ContextVar[tuple[Any, Sequence[object], Mapping[str, object]] | None] = ContextVar(
+    "launch", default=None
+)
 
 
-def _warn_of(findings: Iterable[Finding], preface: str = "") -> None:
-    for finding in findings:
-        warnings.warn(f"{preface}{finding}", FindingWarning, stacklevel=2)
+def _launch_flags() -> list[str]:
+    launch = _launch.get()
+    if launch is None or launch[2].get("warmup"):
+        return []
+    function, positional, named = launch
+    given = dict(zip(function.arg_names, positional, strict=False)) | dict(named)
+    return observed_flags(
+        {
+            parameter.name: given.get(parameter.name, parameter.default)
+            for parameter in function.params
+            if not parameter.is_constexpr
+        }
+    )
 
 
-@dataclass
-class _Hook:
-    mode: Mode
-    flags: Sequence[str]
-    on_report: Callable[[Report], None] | None
-    #: Cleared on removal, since a listener that was set later may go on calling ours.
-    active: bool = True
+def _check_and_repair(files: _Files, flags: Sequence[str]) -> tuple[Report, _Files]:
+    code = triton_inputs(files)[0]
+    found = run([code], flags)
+    if code.suffix != ".ptx" or not any(finding.fixes for finding in found):
+        return found, files
+    repaired = repair(code, files, flags)
+    if repaired.files == files:
+        return found, files
+    left = {finding.fingerprint for finding in repaired.remaining}
+    warn_of((each for each in found if each.fingerprint not in left), "repaired for this run: ")
+    return repaired.remaining, repaired.files
 
-    def review(self, files: _Files) -> _Files:
-        """Returns the files of the kernel to launch, or raises KernelError."""
-        if not self.active:
-            return files
-        try:
-            if self.mode == "fix":
-                report, files = self._check_and_repair(files)
-            else:
-                report = run(triton_inputs(files), self.flags)
-        except CommandError as error:
-            # A kernel that warplint cannot read is not known to be wrong.
-            warnings.warn(f"a kernel is not checked: {error}", IncompleteWarning, stacklevel=2)
-            return files
-        self._announce(report)
+
+def _review(hook: Hook, files: _Files, *, fix: bool) -> _Files:
+    """Returns the files of the kernel to launch, or raises KernelError."""
+    if not hook.active:
         return files
-
-    def _check_and_repair(self, files: _Files) -> tuple[Report, _Files]:
-        code = triton_inputs(files)[0]
-        found = run([code], self.flags)
-        if code.suffix != ".ptx" or not any(finding.fixes for finding in found):
-            return found, files
-        repaired = repair(code, files, self.flags)
-        if repaired.files == files:
-            return found, files
-        left = {finding.fingerprint for finding in repaired.remaining}
-        _warn_of(
-            (each for each in found if each.fingerprint not in left), "repaired for this run: "
-        )
-        return repaired.remaining, repaired.files
-
-    def _announce(self, report: Report) -> None:
-        if self.on_report:
-            self.on_report(report)
-        if report.errors and self.mode != "warn":
-            raise KernelError(report.errors)
-        _warn_of(report.errors + report.warnings)
-        warn_of_incomplete(report)
+    flags = [*_launch_flags(), *hook.flags]
+    try:
+        if fix:
+            report, files = _check_and_repair(files, flags)
+        else:
+            report = run(triton_inputs(files), flags)
+    except CommandError as error:
+        warn_of_unread(error)
+        return files
+    hook.announce(report)
+    return files
 
 
-def _replace(owner: object, name: str, replacement: object) -> None:
-    """Sets an attribute until `uninstall`, which leaves alone whatever has replaced it since."""
-    previous = getattr(owner, name)
-    setattr(owner, name, replacement)
+def _watch_launches() -> None:
+    from triton.runtime import JITFunction
 
-    def restore() -> None:
-        if getattr(owner, name) is replacement:
-            setattr(owner, name, previous)
+    launch = JITFunction.run
 
-    _undo.callback(restore)
+    def launch_watched(function: object, /, *positional: object, **named: object) -> Any:
+        earlier = _launch.set((function, positional, named))
+        try:
+            return launch(function, *positional, **named)
+        finally:
+            _launch.reset(earlier)
+
+    _patches.replace(JITFunction, "run", launch_watched)
 
 
-def _listen(hook: _Hook) -> None:
+def _listen(hook: Hook) -> None:
     from triton import knobs
 
     previous = knobs.compilation.listener
@@ -92,21 +91,21 @@ def _listen(hook: _Hook) -> None:
     def listener(**event: Any) -> None:
         if previous:
             previous(**event)
-        hook.review(event["metadata_group"])
+        _review(hook, event["metadata_group"], fix=False)
 
-    _replace(knobs.compilation, "listener", listener)
+    _patches.replace(knobs.compilation, "listener", listener)
 
 
-def _substitute(hook: _Hook) -> None:
+def _substitute(hook: Hook) -> None:
     # On a cache hit Triton loads the binary before it calls the listener: too late to swap it.
     from triton.compiler import CompiledKernel
 
     load = CompiledKernel.__init__
 
     def load_repaired(kernel: object, src: object, files: _Files, *rest: Any, **named: Any) -> None:
-        load(kernel, src, hook.review(files), *rest, **named)
+        load(kernel, src, _review(hook, files, fix=True), *rest, **named)
 
-    _replace(CompiledKernel, "__init__", load_repaired)
+    _patches.replace(CompiledKernel, "__init__", load_repaired)
 
 
 def install(
@@ -127,11 +126,11 @@ def install(
 
     if not hasattr(triton, "knobs"):
         raise ImportError(f"the hook needs Triton 3.4 or later, and found {triton.__version__}")
-    # Fails now, not at each kernel, if the command is missing or refuses the flags.
-    run([], flags, text=".version 8.0\n.target sm_90\n.entry probe() { ret; }\n")
+    hook = Hook(mode != "warn", flags, on_report)
+    hook.try_flags()
     uninstall()
-    hook = _Hook(mode, flags, on_report)
-    _undo.callback(setattr, hook, "active", False)
+    _patches.callback(setattr, hook, "active", False)
+    _watch_launches()
     if mode == "fix":
         _substitute(hook)
     else:
@@ -140,4 +139,4 @@ def install(
 
 def uninstall() -> None:
     """Stops checking. Kernels that are already loaded stay as they are."""
-    _undo.close()
+    _patches.close()

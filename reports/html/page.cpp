@@ -197,7 +197,7 @@ private:
                            element("span.rule", qualifiedRule(finding)) +
                            element("a.where", place(entry.location), {{"href", "#" + id}});
     return element("article.finding." + groupOf(finding),
-                   element("div.heading", heading) + element("h3", finding.message) +
+                   element("div.heading", heading) + element("h3", inlineCode(finding.message)) +
                        listings(finding, files_) + witness(finding) + remedy(finding) +
                        ruleHelp(finding),
                    {{"id", id}, {"data-group", groupOf(finding)}});

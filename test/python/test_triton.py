@@ -5,7 +5,7 @@ import pytest
 import warplint
 
 triton = pytest.importorskip("triton")
-from fence_kernel import compile_fill, count_wrong_values  # noqa: E402
+from fence_kernel import compile_fill, count_wrong_values, fill  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings(
     "error::warplint.FindingWarning", "error::warplint.IncompleteWarning"
@@ -30,6 +30,16 @@ def test_a_right_kernel_passes_untouched(mode):
     warplint.triton.install(mode, on_report=reports.append)
     assert compile_fill(fence=True).metadata_group == plain.metadata_group
     assert reports == [[]]
+
+
+def test_a_kernel_is_checked_at_the_arguments_of_its_launch(monkeypatch):
+    # With no GPU, a launch goes no further than the compile.
+    monkeypatch.setattr(triton.JITFunction, "run", lambda *_, **__: compile_fill(fence=False))
+    warplint.triton.install("raise")
+    with pytest.raises(warplint.KernelError) as raised:
+        fill[1,](None, tiles=3, FENCE=False)
+    warplint.triton.uninstall()
+    assert "tiles" in str(raised.value.findings[0].witness)
 
 
 def test_warn_mode_warns_on_a_compile_and_on_a_cache_hit():

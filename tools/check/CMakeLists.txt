@@ -1,3 +1,3 @@
 find_package(Threads REQUIRED)
 
-warplint_component(check USES warplint_inputs warplint_rewriter Threads::Threads)
+warplint_component(check USES warplint_launch warplint_rewriter Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include "core/read_log.h"
 #include "core/sha256.h"
+#include "tools/check/host_launches.h"
 #include "tools/check/idle_kernels.h"
 #include "tools/common/files.h"
 #include "tools/inputs/cuda_compiler.h"
@@ -43,13 +44,23 @@ void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
     CudaCompiler compiler(*input.compile, architecture);
     if (session.settings.notesHeaders)
       std::ranges::for_each(compiler.includedFiles(), noteRead);
-    const SourceText ptx(ptxName(input, architecture), compiler.compile({}));
-    const TextCheck check(ptx, input, session);
-    Report report = check.lint(/*withFixes=*/false);
-    if (session.settings.action != Action::Lint)
-      outcome.units.push_back(
-          {ptx.name(), compiler, sourceFilesOf(ptx.text()), check.options(),
-           check.hasWanted(report) ? std::optional<std::string>(ptx.text()) : std::nullopt});
+    Compilation compiled = compiler.compileAndDescribe();
+    const SourceText ptx(ptxName(input, architecture), std::move(compiled.ptx));
+    CudaFacts facts{readDeclarations(std::exchange(compiled.deviceCode, {}))};
+    const Report guessed = TextCheck(ptx, input, session, &facts).lint(/*withFixes=*/false);
+    facts.sites =
+        findLaunchSites({input, compiler, facts.declarations, compiled.filesRead, compiled.time},
+                        guessed, session, outcome);
+    const TextCheck check(ptx, input, session, &facts);
+    Report report = facts.sites.empty() ? guessed : check.lint(/*withFixes=*/false);
+    noteExcluded(guessed, report);
+    if (session.settings.action != Action::Lint) {
+      outcome.units.push_back({ptx.name(), compiler, sourceFilesOf(ptx.text()), check.options()});
+      if (check.hasWanted(report)) {
+        outcome.units.back().ptx = ptx.text();
+        outcome.units.back().facts = std::move(facts);
+      }
+    }
     if (isArchitectureAssumed(input, session))
       skipIdleKernels(report, ptx, architecture);
     check.finish(report, outcome);

@@ -21,6 +21,12 @@ constexpr std::size_t mostNeighboursOfReport = 3;
 /// Files that the user did not ask about are compiled with borrowed flags, and only this many.
 constexpr std::size_t mostStrangers = 8;
 
+bool isInNamedLibrary(const std::string& path, const Options& options) {
+  return llvm::any_of(options.libraries, [&](const std::string& folder) {
+    return pathBelow(folder, realPath(path)).has_value();
+  });
+}
+
 /// A fix of `from` goes to the findings of `to` that it mends.
 void copyFixes(Report from, Report& to) {
   std::map<std::string_view, const Finding*> byFingerprint;
@@ -49,11 +55,12 @@ public:
 
   SourceRepair run() {
     const SourceText ptx(unit_.name, isUpToDate() ? *unit_.ptx : compile(unit_, {}));
-    const TextCheck check(ptx, input_, session_);
+    const TextCheck check(ptx, input_, session_, &unit_.facts);
     CudaUnit own = asSubject(unit_);
     own.readOwnFile = [&](const std::string& file) {
       const std::string path = absolutePath(file);
-      return unit_.compiler.isOwnFile(path) && !isExcluded(path, *input_.configuration)
+      return unit_.compiler.isOwnFile(path) && !isExcluded(path, *input_.configuration) &&
+                     !isInNamedLibrary(path, unit_.options)
                  ? read(file)
                  : std::nullopt;
     };

@@ -142,15 +142,20 @@ std::string choiceOfFixes(const Report& report, const FindingFilter& wanted) {
   return choice;
 }
 
-std::optional<Report> load(const std::string& file, const FindingFilter& wanted) {
+std::optional<std::string> readEntry(const std::string& file) {
   const std::string bytes = reports::readFileFromDisk(file).value_or("");
   StringRef entry = bytes;
   if (!entry.consume_front(header))
     return std::nullopt;
   const auto [sum, content] = entry.split('\n');
-  if (sum != checksum(content))
+  return sum == checksum(content) ? std::optional(content.str()) : std::nullopt;
+}
+
+std::optional<Report> load(const std::string& file, const FindingFilter& wanted) {
+  const std::optional<std::string> content = readEntry(file);
+  if (!content)
     return std::nullopt;
-  const auto [choice, json] = content.split('\n');
+  const auto [choice, json] = StringRef(*content).split('\n');
   std::optional<Report> report = llvm::expectedToOptional(reports::readJson({file, json.str()}));
   return report && choice == choiceOfFixes(*report, wanted) ? report : std::nullopt;
 }
@@ -187,8 +192,22 @@ void ResultCache::store(const std::string& file, const Report& report,
   const std::string content =
       choiceOfFixes(report, wanted) + "\n" + reports::writeJson(report, reports::Occurrences::Keep);
   // JSON cannot hold a name that is not UTF-8, and has put this character in its place.
-  if (StringRef(content).contains("\uFFFD"))
-    return;
+  if (!StringRef(content).contains("\uFFFD"))
+    write(file, content);
+}
+
+std::string ResultCache::text(const std::vector<std::string>& key,
+                              const std::function<std::string()>& make) {
+  if (folder_.empty() || buildId_.empty())
+    return make();
+  const std::string file = folder_ + entryPrefix + Key().addAll(buildId_, key).finish();
+  std::optional<std::string> content = readEntry(file);
+  if (!content)
+    write(file, content.emplace(make()));
+  return std::move(*content);
+}
+
+void ResultCache::write(const std::string& file, const std::string& content) {
   hasGrown_ = true;
   std::ignore =
       llvm::sys::fs::create_directories(folder_, /*IgnoreExisting=*/true, llvm::sys::fs::owner_all);

@@ -10,7 +10,9 @@
 #include "warplint/repair.h"
 
 #include <atomic>
+#include <functional>
 #include <string>
+#include <vector>
 
 namespace warplint::tools {
 
@@ -27,11 +29,15 @@ public:
   /// `lintWithFixes`, or its result from an earlier run.
   Report lint(const SourceText& source, const Options& options, const FindingFilter& wanted);
 
+  /// What `make` returns, or has returned before for the same `key`.
+  std::string text(const std::vector<std::string>& key, const std::function<std::string()>& make);
+
   /// Now and then, drops the entries that have not been used for the longest time.
   void prune() const;
 
 private:
   void store(const std::string& file, const Report& report, const FindingFilter& wanted);
+  void write(const std::string& file, const std::string& content);
 
   std::string folder_;
   std::string buildId_;

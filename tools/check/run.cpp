@@ -68,6 +68,9 @@ public:
       : plan_(plan), session_(session), jobs_(jobs), outcomes_(plan.inputs.size()) {}
 
   Outcome run() && {
+    for (const PlannedInput& input : plan_.inputs)
+      if (input.compile && !input.failure && !input.reasonToSkip)
+        session_.cudaInputs.push_back(&input);
     Indices all(plan_.inputs.size());
     std::iota(all.begin(), all.end(), 0);
     checkAll(all);
@@ -111,6 +114,7 @@ private:
     if (std::vector<FileDiff> diffs = repairs.diffs(); !diffs.empty())
       outcomes_.push_back({.diffs = std::move(diffs)});
     session_.progress.wipe();
+    session_.sources.forget();
     if (!stale.empty())
       checkAll(stale);
   }
@@ -141,6 +145,7 @@ private:
       std::ranges::move(outcome.diffs, std::back_inserter(whole.diffs));
       whole.texts.merge(outcome.texts);
       whole.pinnable.merge(outcome.pinnable);
+      whole.assumptions.merge(outcome.assumptions);
       whole.messages += outcome.messages;
       if (outcome.repairedStream)
         whole.repairedStream = std::move(outcome.repairedStream);

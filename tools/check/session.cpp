@@ -22,9 +22,12 @@ void fail(const std::string& path, const Failure& failure, Outcome& outcome) {
 
 } // namespace
 
-TextCheck::TextCheck(const SourceText& source, const PlannedInput& input, Session& session)
+TextCheck::TextCheck(const SourceText& source, const PlannedInput& input, Session& session,
+                     const CudaFacts* cuda)
     : source_(source), session_(session),
       options_(optionsFor(input.path, session.settings.options, *input.configuration)),
+      assumptions_(addSourceFacts(
+          source, {input.path, input.configuration->file, session.sources, cuda}, options_)),
       levels_{session.settings.rules, input.configuration->rules, input.configuration->levels},
       triage_(source, options_, levels_, session.sourceComments) {
   if (!session.baseline.entries.empty() && session.settings.action != Action::Lint)
@@ -72,6 +75,7 @@ Report TextCheck::lint(bool withFixes) const {
 
 void TextCheck::finish(Report& report, Outcome& outcome) const {
   std::ranges::move(triage_.apply(report), std::back_inserter(outcome.commentUses));
+  outcome.assumptions.merge(assumptions_);
   if (!options_.launch.params.empty())
     outcome.pinnable.merge(driver::pinnableNames(source_, options_));
 }

@@ -6,6 +6,7 @@
 #include "tools/check/result_cache.h"
 #include "tools/inputs/cuda_compiler.h"
 #include "tools/inputs/plan.h"
+#include "tools/launch/source_facts.h"
 #include "tools/project/triage.h"
 
 #include <map>
@@ -50,6 +51,9 @@ struct Session {
   /// See `Plan::trustedPaths`.
   std::vector<std::string> trustedPaths;
   Progress progress;
+  KernelSources sources{repositoryRoot};
+  /// The run's CUDA files, any of which may launch the kernels of another.
+  std::vector<const PlannedInput*> cudaInputs;
 };
 
 /// A CUDA file, compiled for one architecture.
@@ -60,8 +64,9 @@ struct CompiledUnit {
   /// Those that it has code from, as its line information spells them.
   std::set<std::string> files;
   Options options;
-  /// Kept only if it has findings to repair.
+  /// These two are kept only if it has findings to repair.
   std::optional<std::string> ptx;
+  CudaFacts facts;
 };
 
 /// A file's share of a patch.
@@ -78,6 +83,7 @@ struct Outcome {
   std::map<std::string, std::string> texts;
   /// The names that `--param` can take; gathered only if it is given.
   std::set<std::string> pinnable;
+  AssumptionScopes assumptions;
   /// For standard error.
   std::string messages;
   std::vector<FileDiff> diffs;
@@ -91,7 +97,8 @@ struct Outcome {
 class TextCheck {
 public:
   /// All arguments must outlive it.
-  TextCheck(const SourceText& source, const PlannedInput& input, Session& session);
+  TextCheck(const SourceText& source, const PlannedInput& input, Session& session,
+            const CudaFacts* cuda = nullptr);
 
   const Options& options() const { return options_; }
   /// Accepts the findings that will be reported, and that no baseline accepts. A search for fixes
@@ -109,6 +116,7 @@ private:
   const SourceText& source_;
   Session& session_;
   Options options_;
+  AssumptionScopes assumptions_;
   RuleLevels levels_;
   Triage triage_;
   /// With a baseline: the report without fixes, and the fingerprints in it that are accepted.

@@ -58,12 +58,24 @@ void addLaunchFlags(CLI::App& app, Options& options) {
       [&](const std::string& text) { launch.threads = parseThreads(text); });
   add("--cluster", "X[,Y[,Z]]", "CTAs in a cluster",
       [&](const std::string& text) { launch.cluster = parseCluster(text); });
+  add("--grid", "X[,Y[,Z]]", "Blocks in the grid",
+      [&](const std::string& text) { launch.grid = parseGrid(text); });
   add("--shared-bytes", "N", "Bytes of dynamic shared memory",
       [&](const std::string& text) { launch.sharedBytes = parseSharedBytes(text); });
   // The first pin of an argument counts, and the last flag must win.
   add("--param", "NAME[+OFFSET]=VALUE", "Pin a kernel argument, or a field of one",
       [&](const std::string& text) {
         launch.params.insert(launch.params.begin(), parseParam(text));
+      });
+  add("--assume", "EXPR", "A C expression that every launch satisfies: 'K % 64 == 0'",
+      [&](const std::string& text) { launch.assumptions.push_back(parseAssumption(text)); });
+  add("--launched-with", "NAME=VALUE", "An argument of a real launch; others are tried too",
+      [&](const std::string& text) {
+        launch.observedParams.insert(launch.observedParams.begin(), parseParam(text));
+      });
+  add("--param-name", "POSITION=NAME", "What the source calls an argument",
+      [&](const std::string& text) {
+        launch.paramNames.insert(launch.paramNames.begin(), parseParamName(text));
       });
   add("--target", "SM", "sm_90, sm_90a, sm_100, sm_100a, ...",
       [&](const std::string& text) { options.target = parseTarget(text); });

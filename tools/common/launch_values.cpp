@@ -1,5 +1,6 @@
 #include "tools/common/launch_values.h"
 
+#include "core/c_expression.h"
 #include "core/hardware.h"
 #include "tools/common/failure.h"
 #include "tools/common/nearest.h"
@@ -48,6 +49,19 @@ Dim3 parseCluster(std::string_view text) {
   return parseShape(text, mostCtas, "CTAs in a cluster");
 }
 
+Dim3 parseGrid(std::string_view text) {
+  constexpr std::array<std::uint32_t, 3> most{(1U << 31) - 1, 65535, 65535};
+  llvm::SmallVector<llvm::StringRef, 3> parts;
+  llvm::StringRef(text).split(parts, ',');
+  std::array<std::uint32_t, 3> sizes{1, 1, 1};
+  for (std::size_t axis = 0; axis < parts.size(); ++axis)
+    if (axis >= sizes.size() || !parseInteger(parts[axis], sizes[axis]) || sizes[axis] == 0 ||
+        sizes[axis] > most[axis])
+      throw Failure(quoted(text) + " is no grid: give X[,Y[,Z]], with X from 1 to " +
+                    std::to_string(most[0]) + " and the others to " + std::to_string(most[1]));
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
 std::uint64_t parseSharedBytes(std::string_view text) {
   std::uint32_t bytes = 0;
   if (!parseInteger(text, bytes))
@@ -67,6 +81,25 @@ PinnedParam parseParam(std::string_view text) {
   else if (!parseInteger(value, param.value))
     throw Failure(quoted(value) + " is no 64-bit integer");
   return param;
+}
+
+ParamName parseParamName(std::string_view text) {
+  const auto [place, name] = llvm::StringRef(text).split('=');
+  const auto [position, offset] = place.split('+');
+  ParamName param{.name = name.trim().str()};
+  if (param.name.empty() || !parseInteger(position, param.position) ||
+      (place.contains('+') && !parseInteger(offset, param.offset)))
+    throw Failure(quoted(text) + " does not name an argument: give POSITION[+OFFSET]=NAME");
+  return param;
+}
+
+std::string parseAssumption(std::string_view text) {
+  try {
+    return CExpression::parse(text).text();
+  } catch (const CExpressionError& error) {
+    throw Failure("column " + std::to_string(error.column()) + " of " + quoted(text) + ": " +
+                  error.what());
+  }
 }
 
 std::string parseTarget(std::string_view text) {

@@ -14,9 +14,15 @@ namespace warplint::tools {
 Dim3 parseThreads(std::string_view text);
 /// "X[,Y[,Z]]"
 Dim3 parseCluster(std::string_view text);
+/// "X[,Y[,Z]]"
+Dim3 parseGrid(std::string_view text);
 std::uint64_t parseSharedBytes(std::string_view text);
 /// "NAME[+OFFSET]=VALUE"
 PinnedParam parseParam(std::string_view text);
+/// "POSITION[+OFFSET]=NAME"
+ParamName parseParamName(std::string_view text);
+/// Returns `text`, which must be a C integer expression.
+std::string parseAssumption(std::string_view text);
 /// "sm_90a" and the like.
 std::string parseTarget(std::string_view text);
 IrStage parseIrStage(std::string_view text);

@@ -60,6 +60,18 @@ std::string harmlessSource(const std::string& source, const ScratchFolder& scrat
   return scratch.write("unit.cu", "#include \"" + source + "\"\n");
 }
 
+/// nvcc splits the value of an `-X` flag at commas, takes off one backslash, and hands the rest to
+/// a shell. It guards only the dollar sign.
+std::string forwarded(llvm::StringRef word) {
+  std::string quoted;
+  for (const char letter : word) {
+    if (!llvm::isAlnum(letter) && !llvm::StringRef("/._-$").contains(letter))
+      quoted += letter == ',' ? "\\" : "\\\\";
+    quoted += letter;
+  }
+  return quoted;
+}
+
 std::string findNvcc(const NvccCommand& command) {
   // A database that was made on another machine may name an nvcc that is not here.
   if (const std::optional<std::string> named = findProgram(command.program))
@@ -72,6 +84,14 @@ std::string findNvcc(const NvccCommand& command) {
 
 } // namespace
 
+std::vector<std::string> prerequisitesOf(std::string_view rule, const std::string& folder) {
+  std::vector<std::string> files;
+  const llvm::StringRef list = llvm::StringRef(rule).split(": ").second;
+  for (const std::string& file : splitWords(llvm::join(llvm::split(list, "\\\n"), " ")))
+    files.push_back(file.starts_with('/') ? file : folder + "/" + file);
+  return files;
+}
+
 CompileFailure::CompileFailure(const std::string& file, std::string diagnostics)
     : Failure(file, summarise(diagnostics)), diagnostics_(std::move(diagnostics)) {}
 
@@ -80,11 +100,25 @@ CudaCompiler::CudaCompiler(NvccCommand command, std::string architecture)
   command_.program = findNvcc(command_);
 }
 
-std::string CudaCompiler::compile(const EditedFiles& edited) {
-  std::string ptx =
-      withStableSymbols(make({"-arch=compute_" + architecture_, "-lineinfo", "-ptx"}, edited));
+std::string CudaCompiler::compile(const EditedFiles& edited, std::vector<std::string> flags) {
+  flags.insert(flags.end(), {"-arch=compute_" + architecture_, "-lineinfo", "-ptx"});
+  std::string ptx = withStableSymbols(make(flags, edited));
   files_.merge(sourceFilesOf(ptx));
   return ptx;
+}
+
+Compilation CudaCompiler::compileAndDescribe() {
+  const ScratchFolder scratch;
+  // nvcc's own -MD would preprocess the file once more.
+  std::vector<std::string> flags{"-Xcompiler", "-MD,-MF," + forwarded(scratch.write("read", ""))};
+  // The front end writes the device code only along with the other two.
+  for (const std::string name : {"gen_device_file_name", "gen_c_file_name", "stub_file_name"})
+    flags.insert(flags.end(),
+                 {"-Xcicc", "--" + name, "-Xcicc", forwarded(scratch.write(name, ""))});
+  const auto start = std::chrono::steady_clock::now();
+  return {compile({}, std::move(flags)), withStableSymbols(scratch.read("gen_device_file_name")),
+          prerequisitesOf(scratch.read("read"), command_.folder),
+          std::chrono::steady_clock::now() - start};
 }
 
 std::string CudaCompiler::buildError(const EditedFiles& edited) const {
@@ -124,14 +158,19 @@ std::vector<std::string> CudaCompiler::includedFiles() const {
   std::vector<std::string> flags = command_.flags;
   flags.insert(flags.end(), {"-arch=compute_" + architecture_, "-M", "-x", "cu",
                              harmlessSource(command_.source, scratch)});
-  // A rule for Make: the target, a colon, and one file on each line.
-  const std::string rule = runProgram(command_.program, flags, command_.folder).output;
-  std::vector<std::string> files;
-  for (const llvm::StringRef line : llvm::drop_begin(llvm::split(rule, '\n')))
-    files.push_back(llvm::join(llvm::split(line.rtrim('\\').trim(), "\\ "), " "));
-  for (std::string& file : files)
-    file = file.starts_with('/') ? file : command_.folder + "/" + file;
-  return files;
+  return prerequisitesOf(runProgram(command_.program, flags, command_.folder).output,
+                         command_.folder);
+}
+
+ProgramResult CudaCompiler::runWith(std::vector<std::string> before,
+                                    const std::vector<std::string>& after,
+                                    const std::stop_token& stop) const {
+  const ScratchFolder scratch;
+  llvm::append_range(before, command_.flags);
+  llvm::append_range(before, after);
+  before.insert(before.end(), {"-arch=compute_" + architecture_, "-x", "cu",
+                               harmlessSource(command_.source, scratch)});
+  return runProgram(command_.program, before, command_.folder, stop);
 }
 
 std::string CudaCompiler::run(const std::string& source, const std::string& folder,

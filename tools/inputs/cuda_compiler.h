@@ -1,12 +1,16 @@
 // Compiles one CUDA file to PTX with line information, outside the user's tree.
 #pragma once
 
+#include "core/process.h"
 #include "tools/common/failure.h"
 #include "tools/inputs/nvcc_command.h"
 #include "warplint/repair.h"
 
+#include <chrono>
 #include <set>
+#include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace warplint::tools {
@@ -22,13 +26,31 @@ private:
   std::string diagnostics_;
 };
 
+struct Compilation {
+  std::string ptx;
+  /// The C that nvcc's front end made of the device code.
+  std::string deviceCode;
+  std::vector<std::string> filesRead;
+  std::chrono::steady_clock::duration time{};
+};
+
+/// The files that a rule for Make depends on. Relative ones start from `folder`.
+std::vector<std::string> prerequisitesOf(std::string_view rule, const std::string& folder);
+
 class CudaCompiler {
 public:
   /// `architecture` is such as "90a". Throws `Failure` if there is no nvcc.
   CudaCompiler(NvccCommand command, std::string architecture);
 
   /// The PTX, with `edited` standing in for those files. Throws `CompileFailure`.
-  std::string compile(const EditedFiles& edited);
+  std::string compile(const EditedFiles& edited, std::vector<std::string> flags = {});
+
+  /// The PTX of the file as it is, with what the compile tells besides. Throws `CompileFailure`.
+  Compilation compileAndDescribe();
+
+  /// Runs nvcc on the file, with the user's flags between `before` and `after`.
+  ProgramResult runWith(std::vector<std::string> before, const std::vector<std::string>& after,
+                        const std::stop_token& stop) const;
 
   /// Builds the object file as the user's command does: the host's half, and every architecture
   /// through ptxas. Gives the first error, or nothing if there is none.

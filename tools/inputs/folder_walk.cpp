@@ -27,6 +27,12 @@ public:
   FolderContents run(const std::string& folder) && {
     root_ = repositoryOf(folder).value_or(realPath(folder));
     enter(folder);
+    std::set<std::string> companions;
+    for (const std::string& text : contents_.texts)
+      for (const std::string& dump : cuteDumpsOf(text))
+        companions.insert(dump);
+    std::erase_if(contents_.texts,
+                  [&](const std::string& text) { return companions.contains(text); });
     return std::move(contents_);
   }
 
@@ -90,6 +96,15 @@ std::optional<Failure> refusalToFollow(const std::string& link, const std::strin
     return std::nullopt;
   return Failure(link,
                  "the link leads outside, to a file of another kind; name that file to check it");
+}
+
+std::vector<std::string> cuteDumpsOf(const std::string& ptx) {
+  // The PTX is FUNCTION.sm_90a.ptx.
+  const fs::path name = fs::path(ptx).stem();
+  if (extensionOf(ptx) != ".ptx" || !name.extension().string().starts_with(".sm"))
+    return {};
+  const std::string stem = fs::path(ptx).replace_filename("cute_dsl_" + name.stem().string());
+  return {stem + "_clean.mlir", stem + ".mlir"};
 }
 
 FolderContents walkFolder(const std::string& folder, Project& project) {

@@ -29,4 +29,8 @@ std::optional<Failure> refusalToFollow(const std::string& link, const std::strin
 /// configuration.
 FolderContents walkFolder(const std::string& folder, Project& project);
 
+/// Where CuTe DSL may have dumped the MLIR of the file `ptx`. A dump tells how the kernels are
+/// launched, and is no input of its own.
+std::vector<std::string> cuteDumpsOf(const std::string& ptx);
+
 } // namespace warplint::tools

@@ -22,11 +22,6 @@ bool holdsOnlyAComment(StringRef line) {
          (line.starts_with("/*") && line.split("*/").second.empty());
 }
 
-bool opensAComment(StringRef before) {
-  return before.contains("//") || before.contains("/*") || before.contains('#') ||
-         before.trim() == "*";
-}
-
 /// Reads the comment whose marker is at `offset`, if it is a suppression.
 std::optional<Comment> readComment(const SourceText& source, std::size_t offset) {
   const unsigned number = source.lineOf(offset);
@@ -55,6 +50,11 @@ std::optional<Comment> readComment(const SourceText& source, std::size_t offset)
 }
 
 } // namespace
+
+bool opensAComment(StringRef before) {
+  return before.contains("//") || before.contains("/*") || before.contains('#') ||
+         before.trim() == "*";
+}
 
 std::vector<Comment> findComments(const SourceText& source) {
   std::vector<Comment> comments;

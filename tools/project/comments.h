@@ -4,6 +4,8 @@
 #include "tools/project/rule_levels.h"
 #include "warplint/source.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <map>
 #include <mutex>
 #include <string>
@@ -23,6 +25,9 @@ struct Comment {
 
   bool appliesTo(unsigned line) const { return line >= location.line && line <= codeLine; }
 };
+
+/// Whether what follows `before`, the start of a line, is in a comment.
+bool opensAComment(llvm::StringRef before);
 
 std::vector<Comment> findComments(const SourceText& source);
 

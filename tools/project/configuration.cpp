@@ -129,6 +129,8 @@ KernelLaunch readKernel(const toml::node& table) {
             {{"name", [&](Node node) { kernel.glob = parseGlob(textOf(node)); }},
              {"threads", [&](Node node) { launch.threads = parseThreads(asFlagValue(node)); }},
              {"cluster", [&](Node node) { launch.cluster = parseCluster(asFlagValue(node)); }},
+             {"grid", [&](Node node) { launch.grid = parseGrid(asFlagValue(node)); }},
+             {"assume", [&](Node node) { launch.assumptions = listOf(node, parseAssumption); }},
              {"shared-bytes",
               [&](Node node) { launch.sharedBytes = parseSharedBytes(asFlagValue(node)); }},
              {"params", [&](Node node) { launch.params = readParams(node); }}});
@@ -153,6 +155,7 @@ Configuration readSettings(const toml::node& table, const std::string& file) {
   const auto fromHere = [&](const std::string& path) {
     return shortPath(absolutePath(path, parentOf(file)));
   };
+  const auto folder = [&](const std::string& path) { return absolutePath(path, parentOf(file)); };
   const auto verbatim = [](const std::string& text) { return text; };
   using Node = const toml::node&;
   readTable(table,
@@ -161,6 +164,7 @@ Configuration readSettings(const toml::node& table, const std::string& file) {
              {"ignore", [&](Node node) { result.rules.ignore = listOf(node, RuleName::parse); }},
              {"rules", [&](Node node) { result.levels = readLevels(node); }},
              {"exclude", [&](Node node) { result.exclude = listOf(node, parseGlob); }},
+             {"libraries", [&](Node node) { result.libraries = listOf(node, folder); }},
              {"kernels", [&](Node node) { result.kernels = readKernels(node); }},
              {"target", [&](Node node) { result.target = parseTarget(textOf(node)); }},
              {"ir-stage", [&](Node node) { result.stage = parseIrStage(textOf(node)); }},

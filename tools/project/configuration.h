@@ -18,6 +18,8 @@ struct Configuration {
   std::vector<RuleLevel> levels;
   /// Globs, relative to the file's folder.
   std::vector<std::string> exclude;
+  /// Absolute folders.
+  std::vector<std::string> libraries;
   std::vector<KernelLaunch> kernels;
   std::string target;
   IrStage stage = IrStage::Auto;

@@ -81,6 +81,9 @@ bool isExcluded(const std::string& path, const Configuration& configuration) {
 
 Options optionsFor(const std::string& input, Options flags, const Configuration& configuration) {
   flags.kernelLaunches = configuration.kernels;
+  // nvcc names some files through the links that it was given, and others by their real paths.
+  for (const std::string& folder : configuration.libraries)
+    flags.libraries.insert(flags.libraries.end(), {folder, realPath(folder)});
   flags.strict |= configuration.strict;
   if (flags.target.empty())
     flags.target = configuration.target;

@@ -133,6 +133,9 @@ int checkInputs(const Arguments& arguments) {
   Report& report = outcome.report;
   const reports::RenderContext context = contextFor(outcome, session);
   protectInputs(arguments);
+  // The name may be one of a kernel that could not be read.
+  if (!hasInputError(report))
+    outcome.assumptions.refuseUnknownNames();
   if (writesBaseline && mayWriteBaseline(report, arguments))
     session.baseline = acceptFindings(report, arguments, configuration, context);
   if (!session.baseline.entries.empty())

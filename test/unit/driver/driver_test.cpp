@@ -2,6 +2,7 @@
 #include "analyzer/exec/kernel_selection.h"
 #include "driver/diagnose.h"
 #include "driver/frames.h"
+#include "driver/kernel_names.h"
 #include "driver/language.h"
 #include "warplint/lint.h"
 
@@ -71,13 +72,13 @@ struct Builder {
   Finding finding() const { return report().findings.at(0); }
 };
 
-TEST(Wording, NamesBothAccessesTheirThreadsTheBytesAndTheTrips) {
+TEST(Wording, NamesTheBytesAndTheOtherLineAndLeavesTheRestToTheWitness) {
   Builder builder;
   builder.race({3}, {7}).last().at.trips = {.counts = {2}, .depth = 1};
   const Finding finding = builder.finding();
-  EXPECT_EQ(finding.message, "ld.shared.u32 (thread 32, loop trip 2) reads bytes 16..19 of 'tile', "
-                             "which st.shared.u32 (thread 0) writes, with no barrier to order the "
-                             "read after the write");
+  EXPECT_EQ(
+      finding.message,
+      "bytes 16..19 of `tile` are read while another warp may still be writing them (line 3)");
   EXPECT_EQ(finding.severity, Severity::Error);
   EXPECT_EQ(finding.location.line, 7U);
   EXPECT_EQ(finding.related.at(0).location.line, 3U);
@@ -87,6 +88,54 @@ TEST(Wording, NamesBothAccessesTheirThreadsTheBytesAndTheTrips) {
   EXPECT_EQ(finding.witness.accesses[1].agent, "thread 32 (warp 1)");
   ASSERT_EQ(finding.witness.timeline.size(), 2U);
   EXPECT_TRUE(finding.witness.timeline[0].conflicting);
+}
+
+TEST(Wording, NamesElementsAndMbarriersWhereTheSourceDeclaresThem) {
+  Builder builder;
+  builder.kernel.buffers[0].elements = {{"tile[].rows[]", 0, 4, {{2, 256}, {60, 4}}},
+                                        {"tile[].full[]", 240, 8, {{2, 256}, {2, 8}}}};
+  builder.race({3, in(11, "src/tile.cuh")}, {7, in(20)}, 256 + 12);
+  builder.last().detail = "at the mbarrier at offset 248, all is quiet";
+  EXPECT_EQ(builder.finding().message,
+            "`tile[1].rows[3]` is read while another warp may still be writing it (line 11 of "
+            "tile.cuh): at `tile[0].full[1]`, all is quiet");
+}
+
+TEST(Wording, NamesARelaxedBarrierBetweenTheAccesses) {
+  Builder builder;
+  builder.race({3}, {7});
+  const sync::Party barrier = builder.party({5}, Action::Arrive, 0);
+  builder.kernel.sites[5].operation = "barrier.cluster.arrive.relaxed.aligned";
+  builder.last().timeline = {*builder.last().other, barrier, builder.last().at};
+  EXPECT_TRUE(builder.finding().message.ends_with(": the cluster barrier on line 5 is relaxed"));
+  builder.last().timeline = {barrier, *builder.last().other, builder.last().at};
+  EXPECT_TRUE(builder.finding().message.ends_with("(line 3)"));
+}
+
+TEST(Wording, AdviceIsInTheAuthorsLanguage) {
+  const auto advice = [](const std::string& symbol, const std::string& file) {
+    return Builder().named(symbol).race({3, in(11, file)}, {7, in(20, file)}).finding().advice;
+  };
+  EXPECT_NE(advice("k", "k.cu").find("__syncthreads()"), std::string::npos);
+  EXPECT_NE(advice("k", "k.py").find("gl.barrier()"), std::string::npos);
+  EXPECT_NE(advice("kernel_cutlass_k_0", "k.py").find("cute.arch.sync_threads()"),
+            std::string::npos);
+  EXPECT_NE(advice("k", "src/tl_templates/copy.h").find("T.sync_threads()"), std::string::npos);
+}
+
+TEST(Wording, KernelsKeepWhatTellsThemApart) {
+  EXPECT_EQ(exec::readableName("kernel_cutlass_fill_rows_ptri32gmemalign16__False_0"), "fill_rows");
+  EXPECT_EQ(exec::readableName("kernel_cutlass_kernel_opsnormRowNorm_object_at__tensor0o1_0"),
+            "RowNorm.kernel");
+  const auto instance = [](const std::string& stages) {
+    const std::string padding = "80" + std::string(80, 'P');
+    const std::string symbol = "_Z4gemmI" + padding + "4RingIfLi" + stages + "EEEvv";
+    return Kernel{.name = exec::readableName(symbol), .symbol = symbol};
+  };
+  std::vector<Kernel> kernels{instance("2"), instance("4")};
+  tellNamesApart(kernels);
+  EXPECT_EQ(kernels[0].name, "gemm<..., Ring<..., 2>>");
+  EXPECT_EQ(kernels[1].name, "gemm<..., Ring<..., 4>>");
 }
 
 TEST(Wording, VariablesLoseTheirMangling) {

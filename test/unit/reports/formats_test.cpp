@@ -32,20 +32,14 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
   return llvm::StringRef(text).count(part);
 }
 
-TEST(Text, ShowsTheSourceThenTheInputThenTheWitnessAndTheFix) {
+TEST(Text, ShowsTheSourceThenTheWitnessAndTheFix) {
   EXPECT_EQ(Sample().as(Format::Text),
             R"(k.cu:3:12: error: a read races with a write [smem-raw-race]
     3 |   out[x] = tile[x ^ 1];
       |            ^~~~~~~~~~~~
-k.cu:3:12: note: compiled to this, in k.ptx
-    3 |     ld.shared.u32 %r2, [%r3];
-      |     ^~~~~~~~~~~~~~~~~~~~~~~~~
 k.cu:2:3: note: the write
     2 |   tile[x] = 1;
       |   ^~~~~~~~~~~~
-k.cu:2:3: note: compiled to this, in k.ptx
-    2 |     st.shared.u32 [%r1], 1;
-      |     ^~~~~~~~~~~~~~~~~~~~~~~
       = kernel: k
       = first: write by thread 32 in loop trips 1, 2, at st.shared
       = then: read by TMA, issued by thread 0, at ld.shared
@@ -61,6 +55,14 @@ k.ptx:3:1: note: insert before this line
 
 1 error, 0 warnings, 0 notes; 1 kernel checked, 0 partly checked, 0 skipped
 )");
+}
+
+TEST(Text, ShowsTheInputUnderTheSourceOnlyIfVerbose) {
+  const Sample sample;
+  RenderContext context = sample.context();
+  context.verbose = true;
+  EXPECT_THAT(render(sample.report, Format::Text, context),
+              HasSubstr("k.cu:3:12: note: compiled to this, in k.ptx\n    3 |     ld.shared.u32"));
 }
 
 TEST(Text, FallsBackOnTheInputWhenTheSourceIsMissingOrTooShort) {
