@@ -1,5 +1,4 @@
 #include "analyzer/mlir/lowering/compile.h"
-#include "core/interrupt.h"
 #include "core/process.h"
 #include "reports/escape.h"
 #include "rewriter/emit/emit_error.h"
@@ -9,7 +8,6 @@
 #include "tools/warplint-rewrite/rewrite.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -30,18 +28,9 @@ int lowerIsolatedKernel(const char* path) {
 int run(std::span<char* const> arguments) {
   if (arguments.size() == 2 && arguments[0] == loweringFlag)
     return lowerIsolatedKernel(arguments[1]);
-  std::optional<RewriteRequest> request = parseRequest(arguments);
+  const std::optional<RewriteRequest> request = parseRequest(arguments);
   if (!request)
     return ExitClean;
-  // LLVM's back end has no way to return from code that it cannot emit.
-  const llvm::ScopedFatalErrorHandler refuse(
-      [](void* input, const char* cause, bool) {
-        Failure(*static_cast<const std::string*>(input),
-                "LLVM cannot emit code for this: " + llvm::StringRef(cause).trim().str())
-            .print();
-        abandon(ExitTrouble);
-      },
-      &request->input);
   try {
     return rewrite(*request);
   } catch (const emit::EmitError& error) {

@@ -1,5 +1,6 @@
 #include "tools/warplint-rewrite/rewrite.h"
 
+#include "core/interrupt.h"
 #include "core/paths.h"
 #include "driver/diagnose.h"
 #include "driver/parameters.h"
@@ -18,6 +19,7 @@
 #include "tools/warplint-rewrite/toolchain.h"
 #include "warplint/lint.h"
 
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
@@ -47,6 +49,22 @@ SourceText onlyModule(const TextFile& file) {
     throw Failure(file.source().name(), "this holds " + std::to_string(modules.size()) +
                                             " PTX modules; code is emitted for one at a time");
   return loadModule(file, modules.front()).source;
+}
+
+/// LLVM's back end has no way to return from code that it cannot emit. The analysis sets a handler
+/// of its own, so this one holds only for the emission.
+emit::Ptx emitOrExit(const SourceText& source, Language language,
+                     std::optional<emit::Target> target, const emit::Toolchain& toolchain) {
+  std::string name = source.name();
+  const llvm::ScopedFatalErrorHandler refuse(
+      [](void* file, const char* cause, bool) {
+        Failure(*static_cast<const std::string*>(file),
+                "LLVM cannot emit code for this: " + llvm::StringRef(cause).trim().str())
+            .print();
+        abandon(ExitTrouble);
+      },
+      &name);
+  return emit::emitPtx(source, language, target, toolchain);
 }
 
 class Rewrite {
@@ -150,7 +168,7 @@ private:
     const std::string name = input_.source().name() + (applied_.empty() ? "" : " (repaired)");
     const SourceText source = onlyModule(TextFile(name, bytes));
     const emit::Ptx ptx =
-        emit::emitPtx(source, language_, parseEmitTarget(options_.target), findToolchain(request_));
+        emitOrExit(source, language_, parseEmitTarget(options_.target), findToolchain(request_));
     const bool isCubin = request_.product == Product::Cubin;
     const SourceText emitted(outputName() + (isCubin ? " (as PTX)" : ""), ptx.text);
     std::string product = isCubin ? emit::emitCubin(ptx, emitted.name()) : ptx.text;

@@ -83,11 +83,11 @@ TEST(Text, FindsTheSourceBesideTheInput) {
 
 TEST(Text, NamesAStepThroughALibraryWithoutItsText) {
   Sample sample;
-  sample.files["/toolkit/header.h"] = "asm(\"ld.shared\");\n";
-  sample.finding().related.push_back(
-      {"inlined from here", sample.finding().location, SourcePosition{"/toolkit/header.h"}});
+  sample.files["/toolkit/include/header.h"] = "asm(\"ld.shared\");\n";
+  sample.finding().related.push_back({"inlined from here", sample.finding().location,
+                                      SourcePosition{"/toolkit/include/header.h"}});
   EXPECT_THAT(sample.as(Format::Text),
-              HasSubstr("/toolkit/header.h:1:1: note: inlined from here\n      = "));
+              HasSubstr("/toolkit/include/header.h:1:1: note: inlined from here\n      = "));
 }
 
 TEST(Text, GivesAdviceOnlyWithoutAFix) {
@@ -140,7 +140,7 @@ TEST(Text, KeepsTheLinesOfACompilersError) {
   Sample sample;
   sample.report.inputs[0].error = {"nvcc failed\nk.cu(3): error: bad\n", {}};
   EXPECT_EQ(renderInputErrors(sample.report, sample.context()),
-            "k.ptx:1:1: error: nvcc failed\nk.cu(3): error: bad\n");
+            "k.ptx:1:1: error: nvcc failed [unreadable-input]\nk.cu(3): error: bad\n");
 }
 
 TEST(EveryFormat, ShowsKernelsThatWereNotFullyChecked) {
@@ -162,10 +162,12 @@ TEST(EveryFormat, ShowsInputsThatCouldNotBeRead) {
 
 TEST(EveryFormat, KeepsAwkwardTextInert) {
   Sample sample;
-  sample.files[awkward] = std::string("\n\n") + awkward;
+  const std::string file = awkward + std::string(".cu");
+  sample.files[file] = std::string("\n\n") + awkward;
   sample.report.kernels[0].name = sample.report.fixes[0].title = awkward;
   Finding& finding = sample.finding();
-  finding.message = finding.source->file = finding.related[0].message = awkward;
+  finding.source->file = file;
+  finding.message = finding.related[0].message = awkward;
   finding.witness.timeline[0].lane = finding.witness.edges[0].label = awkward;
 
   for (const Format format : allFormats) {
