@@ -214,6 +214,22 @@ def test_the_lines_of_two_ranks_are_told_apart(work):
     assert (len(report["kernels"]), faulty_kernels(report)) == (2, ["wrong"])
 
 
+def test_chunks_are_checked_and_repaired_one_by_one(work):
+    chunks = ["// RUN: nothing\n", dump("same", FENCE), "\n", dump("same"), dump("other"), "\n"]
+    text = "// -----\n".join(chunks)
+    work.write("chunks", text)
+    findings = work.report("chunks", status=1)["findings"]
+    copies = [n + 1 for n, line in enumerate(text.split("\n")) if "async_tma_copy" in line]
+    assert [finding["location"]["line"] for finding in findings] == copies[1:]
+    work.run("--fix", "chunks")
+    assert work.read("chunks").count("fence_async_shared") == 3
+
+    work.write("chunks", text + "// -----\nmodule { ? }\n")
+    report = work.report("chunks", status=2)
+    assert report["inputs"][0]["error"]["location"]["line"] == text.count("\n") + 2
+    assert len(report["findings"]) == 2
+
+
 def test_a_module_of_a_listing_keeps_its_lines_through_a_repair(work):
     banner = "\nFatbin ptx code:\n================\narch = sm_90\n"
     work.write("listing", banner + RACY + banner + ptx("second"))

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace warplint::tools {
 namespace {
@@ -34,12 +35,45 @@ std::vector<ModulePlace> modulesOfListing(const SourceText& source, ByteRange co
   return modules;
 }
 
+bool isDumpBanner(llvm::StringRef line) {
+  return line.contains("// -----//") || line.contains("// *** IR Dump");
+}
+
+bool startsMlir(llvm::StringRef line) {
+  constexpr llvm::StringRef starts[] = {"module {",           "module @", "module attributes",
+                                        "\"builtin.module\"", "tt.func ", "func.func ",
+                                        "gpu.module "};
+  return llvm::any_of(starts, [&](llvm::StringRef start) { return line.starts_with(start); });
+}
+
 bool startsModule(llvm::StringRef line) {
-  constexpr llvm::StringRef starts[] = {"// -----//",         "// *** IR Dump", "module ",
-                                        "\"builtin.module\"", "tt.func ",       "gpu.module ",
-                                        ".version "};
-  return llvm::any_of(starts,
-                      [&](llvm::StringRef start) { return line.ltrim().starts_with(start); });
+  line = line.ltrim();
+  return (line.starts_with("//") && isDumpBanner(line)) || startsMlir(line) ||
+         line.starts_with(".version ");
+}
+
+/// MLIR's `// -----` chunks share nothing, so trying a fix in one need not read the others. A chunk
+/// that does not show its language stays with its neighbour, and a log of dumps stays whole.
+std::vector<ModulePlace> chunksOf(const SourceText& source, ByteRange content) {
+  constexpr llvm::StringRef separator = "// -----";
+  std::vector<ModulePlace> chunks{{content}};
+  const llvm::StringRef text = source.slice(content);
+  if (!text.contains(separator) || isDumpBanner(text))
+    return chunks;
+  bool hasMlir = false;
+  std::optional<std::size_t> cut;
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (hasMlir && line.trim() == separator) {
+      cut = line.data() - source.text().data();
+    } else if (startsMlir(line.ltrim())) {
+      hasMlir = true;
+      if (const std::optional<std::size_t> start = std::exchange(cut, std::nullopt)) {
+        chunks.back().range.end = *start;
+        chunks.push_back({{*start, content.end}});
+      }
+    }
+  }
+  return chunks;
 }
 
 /// One for each process that wrote a module into the log; none if no module has a prefix.
@@ -90,7 +124,7 @@ std::vector<ModulePlace> findModules(const TextFile& file) {
   if (std::vector<ModulePlace> modules = modulesOfLog(file.source(), file.content());
       !modules.empty())
     return modules;
-  return {{file.content()}};
+  return chunksOf(file.source(), file.content());
 }
 
 Module loadModule(const TextFile& file, const ModulePlace& place) {

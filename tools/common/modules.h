@@ -1,5 +1,6 @@
 // The parts of a file that the analysis reads. Most files are one module. A `cuobjdump -ptx`
-// listing has several, with banners between them, and a log has one for each process in it.
+// listing has several, with banners between them, MLIR one for each `// -----` chunk, and a log
+// one for each process in it.
 #pragma once
 
 #include "tools/common/text_file.h"

@@ -45,6 +45,9 @@ std::optional<emit::Target> parseEmitTarget(const std::string& name) {
 
 SourceText onlyModule(const TextFile& file) {
   const std::vector<ModulePlace> modules = findModules(file);
+  // The back end refuses a second chunk of MLIR at its line.
+  if (!isListing(file) && !modules.front().writer)
+    return loadModule(file, {file.content()}).source;
   if (modules.size() != 1)
     throw Failure(file.source().name(), "this holds " + std::to_string(modules.size()) +
                                             " PTX modules; code is emitted for one at a time");

@@ -167,8 +167,8 @@ void splitDumps(const SourceText& source, std::vector<Section>& sections) {
 }
 
 std::vector<Section> sectionsOf(const SourceText& source) {
-  std::vector<Section> sections(1);
-  for (unsigned number = 1; number <= source.lineCount(); ++number) {
+  std::vector<Section> sections{{source.firstLine(), source.firstLine()}};
+  for (unsigned number = source.firstLine(); number <= source.lineCount(); ++number) {
     const StringRef line = lineAt(source, number);
     const std::optional<Banner> banner = bannerOf(line);
     if (banner || line.trim() == "// -----") {
