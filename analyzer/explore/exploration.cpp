@@ -139,7 +139,8 @@ bool Exploration::checkChosenTrials() {
     if (trial->run.outcome == Outcome::Hung && !isExcluded)
       hangs.push_back(trial);
     const bool isNeeded = trial->isWhole() && !isExcluded
-                              ? planned.gainsFrom(*trial) || search_.isObserved(*trial)
+                              ? planned.gainsFrom(*trial) || search_.isObserved(*trial) ||
+                                    search_.skipsAmidWork(*trial, runs.checks())
                               : planned.reachesMoreWith(*trial);
     if (!runs.checks().empty() && (!isNeeded || runs.isSpent(Mode::Check)))
       continue;

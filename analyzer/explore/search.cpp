@@ -144,8 +144,59 @@ void Search::advance() {
       return !isLoaded && !(seen_.visitsOf(goal.subject).taint & stuck);
     });
     if (!workOn(sideWays, &Search::pursue) && !workOn(goals, &Search::vary))
-      return;
+      break;
   }
+  for (PointId branch = 0; branch < program_.points().size(); ++branch)
+    for (const bool way : {false, true})
+      if (done_.has({Kind::Way, branch, way}) && program_.regionOf(branch, !way).synchronises)
+        skipAmidWork(branch, way);
+}
+
+// A trial that skips a barrier shows nothing if it also skips the accesses round it.
+void Search::skipAmidWork(PointId branch, bool way) {
+  const Goal goal{Kind::Way, branch, way};
+  llvm::BitVector amid = program_.regionOf(branch, !way).points;
+  const auto gain = [&](const Sample& trial) {
+    return llvm::count_if(program_.events(), [&](PointId event) {
+      return program_[event].kind == Point::Kind::Access && !amid[event] &&
+             trial.run.visits[event].count;
+    });
+  };
+  const auto counts = [&](const Sample& trial) { return trial.isWhole() && isUsable(trial); };
+  const Sample* widest = nullptr;
+  for (const Sample* trial : runs_.trials())
+    if (counts(*trial) && trial->meets(goal) && (!widest || gain(*trial) > gain(*widest)))
+      widest = trial;
+  // A loop's exit, or a return, has no accesses after it that the other way lacks.
+  if (!widest || program_.wayThatStays(branch) || program_[branch].join == noPoint)
+    return;
+  const auto take = [&](const Sample& trial) {
+    amidWork_[goal] = &trial;
+    for (const PointId event : program_.events())
+      amid[event] = amid[event] || trial.run.visits[event].count;
+  };
+  take(*widest);
+  const Sample* base = nullptr;
+  for (const Sample* trial : runs_.trials())
+    if (counts(*trial) && trial->run.visits[branch].taint &&
+        gain(*trial) > (base ? gain(*base) : 0))
+      base = trial;
+  if (base && !runs_.isSpent(Mode::Trial) && pursueFrom(goal, *base))
+    if (const Sample& trial = *runs_.trials().back();
+        counts(trial) && trial.meets(goal) && gain(trial))
+      take(trial);
+}
+
+bool Search::skipsAmidWork(const Sample& trial, std::span<const Sample* const> checked) const {
+  return llvm::any_of(amidWork_, [&](const auto& entry) {
+    return entry.second == &trial && llvm::none_of(checked, [&](const Sample* other) {
+             return other->meets(entry.first) &&
+                    llvm::all_of(program_.events(), [&](PointId event) {
+                      return program_[event].kind != Point::Kind::Access ||
+                             other->run.visits[event].count || !trial.run.visits[event].count;
+                    });
+           });
+  });
 }
 
 std::vector<const Sample*> Search::basesFor(const Goal& goal) const {

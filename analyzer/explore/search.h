@@ -20,6 +20,8 @@ public:
   bool isSetAside(const Sample& trial) const {
     return setAside_.contains(trial.request.assignment);
   }
+  /// Whether it skips some synchronisation while accesses run that none of `checked` runs with it.
+  bool skipsAmidWork(const Sample& trial, std::span<const Sample* const> checked) const;
   /// Whether it has the arguments of a launch that really happens.
   bool isObserved(const Sample& sample) const { return observed_ == sample.request.assignment; }
   Solver& solver() { return solver_; }
@@ -53,6 +55,7 @@ private:
   bool pursue(const Goal& goal);
   bool pursueFrom(const Goal& goal, const Sample& base);
   bool vary(const Goal& goal);
+  void skipAmidWork(PointId branch, bool way);
   const Sample& attempt(const Assignment& assignment, const Goal& goal, const Sample& base);
   /// A trial that ends, in place of one that was cut short. Null if none was found.
   const Sample* shorten(const Sample& trial, Conditions kept);
@@ -76,6 +79,8 @@ private:
   std::set<std::pair<Conditions, const Sample*>> asked_;
   std::set<std::pair<Goal, const Sample*>> consulted_;
   std::set<Goal> varied_;
+  /// For each way that skips synchronisation: the trial that takes it amid the most accesses.
+  std::map<Goal, const Sample*> amidWork_;
   std::map<const Sample*, Query> wanted_;
   std::set<const Sample*> mended_;
   /// The inputs for which a twin has been looked for.

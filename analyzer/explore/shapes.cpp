@@ -35,7 +35,7 @@ struct Suitability {
   }
 };
 
-Suitability suitabilityOf(Runs& runs, const Sample& sample) {
+Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) {
   const std::size_t points = runs.program.points().size();
   Suitability result{.shapes = runs.shapes,
                      .ends = sample.run.outcome != Outcome::Hung,
@@ -52,6 +52,10 @@ Suitability suitabilityOf(Runs& runs, const Sample& sample) {
     if (misfit.hazard)
       result.hazards.push_back(*misfit.hazard);
   }
+  // A missing barrier between two stores looks the same, and a smaller block would hide it. So this
+  // does not count against a shape that fills its arrays exactly and has nothing else wrong.
+  if (result.misfits.size() == 1 && arrayBytes && result.filledBytes == arrayBytes)
+    result.misfits.erase(Kind::Overwritten);
   for (const sync::Hazard& hazard : sample.run.hazards)
     result.ends &= !endsRun(hazard) || hazard.level() < sync::Level::Error;
   Coverage coverage(runs.program);
@@ -125,6 +129,9 @@ public:
   }
 
 private:
+  Suitability suitabilityOf(Runs& runs, const Sample& sample) const {
+    return measure(runs, sample, choices_.arrayBytes);
+  }
   bool isGuessed() const { return choices_.blocks.size() > 1 || choices_.clusters.size() > 1; }
   const Shapes& bestShapes() const { return best_->exploration->runs.shapes; }
   bool isAtBound(const Shapes& shapes) const {
@@ -213,7 +220,7 @@ private:
   }
 
   /// The run by which a shape is compared: one that shows what is wrong with it, if anything is.
-  static const Sample& tellingRun(const Explored& explored) {
+  const Sample& tellingRun(const Explored& explored) const {
     const Sample* witness = explored.judgement.witness;
     const Sample* main = &explored.exploration->broadRun();
     if (!witness || !witness->request.forced.empty())
@@ -316,10 +323,16 @@ private:
       if (isSpent(own.isBroken() ? 2 : 1))
         break;
       Suitability other = probe(shapes, telling);
-      if (suitsBetter(other, leader))
+      // Of two that suit alike, the smaller may only hide a race.
+      const bool isWider =
+          leader.shapes != own.shapes && !choices_.adaptsToBlock &&
+          other.shapes.threads.count() > leader.shapes.threads.count() && other.misfits.empty() &&
+          other.ends && other.hazards.size() > leader.hazards.size() && !suitsBetter(leader, other);
+      if (isWider || suitsBetter(other, leader))
         leader = std::move(other);
       if (leader.shapes != own.shapes && leader.misfits.empty() && leader.dead.none() &&
-          (leader.filledBytes == choices_.arrayBytes ||
+          ((leader.filledBytes == choices_.arrayBytes &&
+            leader.shapes.threads.count() >= own.shapes.threads.count() / 2) ||
            leader.shapes.cluster != own.shapes.cluster))
         break;
     }

@@ -72,6 +72,18 @@ TEST(Coverage, ABarrierThatOneModeSkipsIsMissed) {
   EXPECT_EQ(witnessOf(analysis, "mode"), 7);
 }
 
+TEST(Coverage, ABarrierIsSkippedWhileTheAccessesRoundItRun) {
+  Toy toy;
+  const TermId a = toy.argument("a");
+  const TermId b = toy.argument("b");
+  toy.store();
+  toy.when(toy.terms.make(Operator::Less, {.bits = 32}, a, b), [&] { toy.barrier(); });
+  toy.when(toy.less(1, b), [&] { toy.load(mirrored); });
+  const KernelAnalysis analysis = toy.analyse();
+  ASSERT_THAT(levelsOf(analysis), ElementsAre(sync::Level::Error));
+  EXPECT_GE(witnessOf(analysis, "a"), witnessOf(analysis, "b"));
+}
+
 TEST(Coverage, CodeForANegativeArgumentIsRun) {
   Toy toy;
   toy.when(toy.compute(Operator::Less, toy.argument("direction"), -4), [&] { race(toy); });
