@@ -175,15 +175,28 @@ void Exploration::varyAddresses() {
   for (const Sample* sample : checks)
     all |= addressTaintOf(*sample);
   for (const InputId input : runs.numbersIn(all)) {
-    const Sample* base = nullptr;
-    for (const Sample* sample : checks)
-      if ((addressTaintOf(*sample) & exec::taintOf(input)) && sample->isWhole() &&
-          (!base || goesFurther(*sample, *base)) && !fit.judge(*sample))
-        base = sample;
     // A loop's trips have moved such a size already.
-    if (base && !runs.roles.countsTrips(input) &&
-        runs.roles.oddityOf(input, 1) != Oddity::LaterBlock)
-      open.emplace_back(input, base);
+    if (runs.roles.countsTrips(input) || runs.roles.oddityOf(input, 1) == Oddity::LaterBlock)
+      continue;
+    std::vector<const Sample*> bases = checks;
+    llvm::erase_if(bases, [&](const Sample* sample) {
+      return !(addressTaintOf(*sample) & exec::taintOf(input)) || !sample->isWhole() ||
+             fit.judge(*sample);
+    });
+    std::ranges::stable_sort(bases,
+                             [](const Sample* a, const Sample* b) { return goesFurther(*a, *b); });
+    // The furthest run has all its barriers, and one that skips some may be where accesses meet.
+    Coverage skipped(runs.program);
+    for (const Sample* base : bases) {
+      const auto skipsMore = [&](const Goal& goal) {
+        return (goal.kind == Kind::Way || goal.kind == Kind::WayThenTrip) && !skipped.has(goal) &&
+               !runs.program.wayThatStays(goal.subject) &&
+               runs.program.regionOf(goal.subject, !goal.value).synchronises;
+      };
+      if (base == bases.front() || llvm::any_of(base->goals, skipsMore))
+        open.emplace_back(input, base);
+      skipped.add(*base);
+    }
   }
   const std::uint64_t limit = runs.steps() + main->run.steps + stepsForAddresses;
   for (const std::int64_t distance : distances) {

@@ -170,6 +170,10 @@ const Sample* Fit::repair(const Sample& check) {
   for (unsigned halvings = 2; halvings <= mostHalvings; ++halvings)
     add([=](std::int64_t value) { return value >> halvings; });
   add([](std::int64_t) { return std::int64_t{sync::warpSize}; });
+  // An offset is surest at 0.
+  for (const InputId input : inputs)
+    if (!runs_.roles.isSize(input))
+      changes.insert(changes.begin() + groups.size(), {{input, 0}});
 
   const Sample* best = nullptr;
   // Misfits that every launch has must not keep the search for ever.

@@ -162,9 +162,12 @@ private:
   }
 
   void add(const Sighting& seen, exec::WitnessedHazard found) {
-    if (!result_.witness || (found.hazard.level() == sync::Level::Error && !hasError_)) {
+    // An overrun says the most about the shape.
+    const bool isError = found.hazard.level() == sync::Level::Error;
+    const std::pair weight(isError, isError && found.hazard.fault == sync::Fault::OutOfBounds);
+    if (!result_.witness || weight > weightOfWitness_) {
       result_.witness = seen.sample;
-      hasError_ = found.hazard.level() == sync::Level::Error;
+      weightOfWitness_ = weight;
     }
     result_.hazards.push_back(std::move(found));
   }
@@ -218,7 +221,7 @@ private:
   }
 
   void addConditions(const Sighting& seen, exec::WitnessedHazard& found) {
-    if (addOddities(seen, found) || addCap(seen, found))
+    if (addReversedRange(seen, found) || addOddities(seen, found) || addCap(seen, found))
       return;
     if (seen.hazard->level() == sync::Level::Error && !showsWithOrderlyData(seen))
       return addCondition(found, "indices that come from data are out of order", "");
@@ -264,6 +267,17 @@ private:
            !showsAlike(main, *seen.hazard);
   }
 
+  bool addReversedRange(const Sighting& seen, exec::WitnessedHazard& found) const {
+    for (const InputId start : runs_.numbersIn(seen.sample->steering)) {
+      const auto end = runs_.roles.endOf(start);
+      if (!end || runs_.valueOf(start, *seen.sample) <= runs_.valueOf(*end, *seen.sample))
+        continue;
+      addCondition(found, inputs_[start].name + " is above " + inputs_[*end].name, "");
+      return true;
+    }
+    return false;
+  }
+
   /// A hang that every larger problem has too is the kernel's own.
   bool hasLargerRunThatEnds(const Sample& hung) const {
     return llvm::any_of(runs_.trials(), [&](const Sample* other) {
@@ -302,9 +316,13 @@ private:
         needed.insert(entry);
     if (needed.empty())
       needed = rounding;
+    // A kernel that turns away the blocks with no work provides for all the others.
+    const bool guardsGrid = llvm::any_of(runs_.trials(), [&](const Sample* trial) {
+      return trial->reached == 0 && runs_.oddityOf(*trial) == Oddity::LaterBlock;
+    });
     const bool isOnlyRagged = llvm::all_of(needed, [&](const auto& entry) {
-      return runs_.roles.oddityOf(entry.first, runs_.valueOf(entry.first, sample)) <=
-             Oddity::Ragged;
+      const Oddity oddity = runs_.roles.oddityOf(entry.first, runs_.valueOf(entry.first, sample));
+      return oddity == Oddity::Ragged || (oddity == Oddity::LaterBlock && guardsGrid);
     });
     if (round && !endsRun(*seen.hazard)) {
       const bool isInTailCode = isOnlyRagged && !runsSitesOf(*round, *seen.hazard);
@@ -410,7 +428,7 @@ private:
   const Fit& fit_;
   const exec::Inputs& inputs_;
   Judgement result_;
-  bool hasError_ = false;
+  std::pair<bool, bool> weightOfWitness_;
 };
 
 } // namespace

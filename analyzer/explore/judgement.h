@@ -10,7 +10,7 @@ struct Judgement {
   /// One for each fault, pattern and pair of sites.
   std::vector<exec::WitnessedHazard> hazards;
   std::vector<exec::Assumption> assumptions;
-  /// The run that shows the first hazard that stands; null if none does.
+  /// The run that shows the gravest hazard that stands; null if none does.
   const Sample* witness = nullptr;
   /// Where the runs that go furthest hang, if their arguments may be to blame.
   std::optional<sync::SiteId> doubtfulHang;

@@ -82,9 +82,16 @@ void Roles::learnComparison(TermId comparison) {
     role.boundsThreads |= term.op == Operator::Less && term.variesByLane;
   });
   const auto markStarts = [&](TermId start, TermId end) {
-    if (terms_[end].taint & ~terms_[start].taint)
-      forAddends(start, 1,
-                 [&](InputId input, double) { roles_[input].isStart |= inputs_[input].isLoaded; });
+    const std::vector<InputId> ends = inputs_.freeIn(terms_[end].taint & ~terms_[start].taint);
+    if (ends.empty())
+      return;
+    forAddends(start, 1, [&](InputId input, double) {
+      if (!inputs_[input].isLoaded)
+        return;
+      roles_[input].isStart = true;
+      if (ends.size() == 1 && inputs_[ends[0]].isLoaded && !roleOf(ends[0]).end)
+        roles_[input].end = ends[0];
+    });
   };
   markStarts(term.operands[0], term.operands[1]);
   for (const TermId side : {term.operands[0], term.operands[1]})

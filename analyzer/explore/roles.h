@@ -35,6 +35,8 @@ public:
   bool boundsThreads(InputId input) const { return roleOf(input).boundsThreads; }
   /// It is compared with the block's index, so it is a size of the whole problem.
   bool boundsGrid(InputId input) const { return roleOf(input).boundsGrid; }
+  /// The input in memory that ends the range which this one starts.
+  std::optional<InputId> endOf(InputId input) const { return roleOf(input).end; }
   /// The least size that every division and stride of the kernel takes whole.
   std::int64_t tileOf(InputId input) const;
 
@@ -51,6 +53,7 @@ private:
     bool boundsGrid = false;
     /// It is taken from another input, as the start of a range is from its end.
     bool isStart = false;
+    std::optional<InputId> end;
   };
 
   Role roleOf(InputId input) const { return roles_.lookup(input); }

@@ -155,36 +155,33 @@ void Search::advance() {
 // A trial that skips a barrier shows nothing if it also skips the accesses round it.
 void Search::skipAmidWork(PointId branch, bool way) {
   const Goal goal{Kind::Way, branch, way};
-  llvm::BitVector amid = program_.regionOf(branch, !way).points;
-  const auto gain = [&](const Sample& trial) {
+  const llvm::BitVector& skipped = program_.regionOf(branch, !way).points;
+  const Sample* widest = nullptr;
+  const auto gain = [&](const Sample& trial, const Sample* over) {
     return llvm::count_if(program_.events(), [&](PointId event) {
-      return program_[event].kind == Point::Kind::Access && !amid[event] &&
-             trial.run.visits[event].count;
+      return program_[event].kind == Point::Kind::Access && !skipped[event] &&
+             trial.run.visits[event].threads() > (over ? over->run.visits[event].threads() : 0);
     });
   };
   const auto counts = [&](const Sample& trial) { return trial.isWhole() && isUsable(trial); };
-  const Sample* widest = nullptr;
   for (const Sample* trial : runs_.trials())
-    if (counts(*trial) && trial->meets(goal) && (!widest || gain(*trial) > gain(*widest)))
+    if (counts(*trial) && trial->meets(goal) &&
+        (!widest || gain(*trial, widest) > gain(*widest, trial)))
       widest = trial;
   // A loop's exit, or a return, has no accesses after it that the other way lacks.
   if (!widest || program_.wayThatStays(branch) || program_[branch].join == noPoint)
     return;
-  const auto take = [&](const Sample& trial) {
-    amidWork_[goal] = &trial;
-    for (const PointId event : program_.events())
-      amid[event] = amid[event] || trial.run.visits[event].count;
-  };
-  take(*widest);
-  const Sample* base = nullptr;
+  amidWork_[goal] = widest;
+  const Sample* base = widest;
   for (const Sample* trial : runs_.trials())
     if (counts(*trial) && trial->run.visits[branch].taint &&
-        gain(*trial) > (base ? gain(*base) : 0))
+        gain(*trial, widest) > gain(*base, widest))
       base = trial;
-  if (base && !runs_.isSpent(Mode::Trial) && pursueFrom(goal, *base))
-    if (const Sample& trial = *runs_.trials().back();
-        counts(trial) && trial.meets(goal) && gain(trial))
-      take(trial);
+  if (base == widest || runs_.isSpent(Mode::Trial) || !pursueFrom(goal, *base))
+    return;
+  if (const Sample& trial = *runs_.trials().back();
+      counts(trial) && trial.meets(goal) && gain(trial, widest))
+    amidWork_[goal] = &trial;
 }
 
 bool Search::skipsAmidWork(const Sample& trial, std::span<const Sample* const> checked) const {
@@ -193,7 +190,8 @@ bool Search::skipsAmidWork(const Sample& trial, std::span<const Sample* const> c
              return other->meets(entry.first) &&
                     llvm::all_of(program_.events(), [&](PointId event) {
                       return program_[event].kind != Point::Kind::Access ||
-                             other->run.visits[event].count || !trial.run.visits[event].count;
+                             other->run.visits[event].threads() >=
+                                 trial.run.visits[event].threads();
                     });
            });
   });

@@ -9,8 +9,10 @@
 #include <llvm/ADT/APSInt.h>
 #include <llvm/ADT/FloatingPointMode.h>
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace warplint::ptx {
@@ -160,7 +162,34 @@ bool roundsUpToNormal(const Opcode& opcode, APFloat a, const APFloat& b, const A
 }
 
 // In mixed precision, all but the last source have the narrower type.
+/// The processor rounds single precision to nearest as a GPU does, and is fifty times as fast as
+/// `APFloat`. Null near the edges, where qualifiers and targets differ.
+std::optional<Bits> calculateNatively(const Opcode& opcode, Bits a, Bits b, Bits c) {
+  if (opcode.type.format != Format::Single || opcode.source.format != Format::Single ||
+      roundingOf(opcode) != RoundingMode::NearestTiesToEven || opcode.has(Qualifier::Sat) ||
+      opcode.has(Qualifier::Relu))
+    return std::nullopt;
+  const auto real = [](Bits bits) {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  };
+  float result = 0;
+  switch (opcode.op) {
+  case Op::Add: result = real(a) + real(b); break;
+  case Op::Sub: result = real(a) - real(b); break;
+  case Op::Mul: result = real(a) * real(b); break;
+  case Op::Mad: result = std::fma(real(a), real(b), real(c)); break;
+  default: return std::nullopt;
+  }
+  for (const float value : {real(a), real(b), real(c), result})
+    if (value != 0 &&
+        !(std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::min()))
+      return std::nullopt;
+  return std::bit_cast<std::uint32_t>(result);
+}
+
 Bits calculate(const Opcode& opcode, unsigned sources, Bits a, Bits b, Bits c) {
+  if (const auto result = calculateNatively(opcode, a, b, c))
+    return *result;
   const Type type = opcode.type.part();
   const auto operand = [&](Bits bits, unsigned place) {
     return converted(decode(opcode, place == sources ? type : opcode.source.part(), bits),

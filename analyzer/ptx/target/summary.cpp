@@ -160,8 +160,18 @@ private:
   void addUsage() {
     exec::Usage& usage = result_.usage;
     const auto add = [&](Misfit::Kind kind, InstructionId site) {
-      if (const PointId event = graph_.program().eventAt(site); event != noPoint)
-        run_.misfits.push_back({kind, site, run_.visits[event].taint});
+      const explore::Program& program = graph_.program();
+      const PointId event = program.eventAt(site);
+      if (event == noPoint)
+        return;
+      // A cell may pass from thread to thread as the trips go by, with a barrier between.
+      const exec::Taint taint = run_.visits[event].taint;
+      const explore::LoopId loop = program[event].loop;
+      run_.misfits.push_back(
+          {.kind = kind,
+           .site = site,
+           .taint = taint,
+           .isInRing = !taint && loop != explore::noLoop && program.synchronisesIn(loop)});
     };
     // How much a tensor copy writes is a guess.
     if (!kernel_.uses(Op::BulkTensor))
