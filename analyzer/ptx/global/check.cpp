@@ -63,19 +63,24 @@ Axes findGridAxes(const Kernel& kernel, const Launch& launch, const Dim3& cluste
   return axes;
 }
 
-/// Whether the loaded value reaches `store`, and nothing but stores under a guard.
-bool onlyFeedsStoresLike(const Kernel& kernel, InstructionId load, InstructionId store) {
+/// Whether the value that one warp loads reaches nothing but guarded stores, and the run shows that
+/// other warps make them. Triton has every warp load a tensor that is smaller than the block.
+bool isUnused(const Kernel& kernel, const sync::Party& load, const GridResult& run) {
   llvm::SmallSetVector<InstructionId, 16> reached;
-  reached.insert(load);
+  reached.insert(load.site);
+  std::uint32_t storingWarps = 0;
   for (std::size_t next = 0; next < reached.size(); ++next) {
     const Instruction& use = kernel.at(reached[next]);
-    const bool isGuardedStore = use.op == Op::St && use.guard != noIndex;
-    if (next > 0 && !isComputation(use.op) && !isLaneExchange(use.op) && !isGuardedStore)
+    if (use.op == Op::St && use.guard != noIndex) {
+      if (const auto warps = run.warps.find(reached[next]); warps != run.warps.end())
+        storingWarps |= warps->second;
+    } else if (next > 0 && !isComputation(use.op) && !isLaneExchange(use.op)) {
       return false;
+    }
     kernel.function.forResultsOf(
         use, [&](RegisterId id) { reached.insert_range(kernel.facts.usesOf(id)); });
   }
-  return reached.contains(store);
+  return storingWarps && !(storingWarps >> load.warp & 1);
 }
 
 std::string blockName(Axes place) {
@@ -154,14 +159,10 @@ private:
             function.requiredCluster.value_or(launch.cluster.value_or(Dim3()))};
   }
 
-  /// Triton has every warp load a tensor that is smaller than the block, and only one store it.
   bool isOfUnusedLoad(const sync::Hazard& hazard, const GridResult& run) const {
-    const bool loadsLast = hazard.at.action == sync::Action::Read;
-    const sync::Party& load = loadsLast ? hazard.at : *hazard.other;
-    const sync::Party& store = loadsLast ? *hazard.other : hazard.at;
+    const sync::Party& load = hazard.at.action == sync::Action::Read ? hazard.at : *hazard.other;
     return hazard.pattern == Pattern::Unordered && kernel_.at(load.site).op == Op::Ld &&
-           !(run.warps.at(store.site) >> load.warp & 1) &&
-           onlyFeedsStoresLike(kernel_, load.site, store.site);
+           isUnused(kernel_, load, run);
   }
 
   GlobalConflicts conflictsWith(Bounds bounds, const Shapes& shapes) const {

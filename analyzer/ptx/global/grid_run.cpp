@@ -27,6 +27,20 @@ bool reachesOtherBlocks(const Opcode& opcode) {
          !hasPart(opcode, ".cluster");
 }
 
+/// The compiler widens a load over elements that the source never reads. For such a load, one bit
+/// for each of the others; else 0.
+unsigned usedElementsOf(const Kernel& kernel, InstructionId site) {
+  const Instruction& load = kernel.at(site);
+  const auto parts = kernel.function.partsOf(kernel.operandsAt(site)[0]);
+  if (load.op != Op::Ld || parts.size() != load.opcode->count || parts.size() >= sync::warpSize)
+    return 0;
+  unsigned used = 0;
+  for (const auto [element, part] : llvm::enumerate(parts))
+    if (part.kind == Operand::Kind::Register && !kernel.facts.usesOf(part.id).empty())
+      used |= 1U << element;
+  return used == (1U << parts.size()) - 1 ? 0 : used;
+}
+
 std::vector<Axes> placesAlong(Axes axes) {
   std::vector<Axes> places;
   for (unsigned place = 0; place <= axes; ++place)
@@ -237,7 +251,16 @@ private:
     if (const auto operands = setup_.kernel.operandsAt(access.site);
         setup_.axes && step.command.op == Op::St)
       event.axesOfValueAlone = axesOf(operands[1]) & ~axesOf(operands[0]);
-    shadow_.access(agent, event, addresses, size);
+    const unsigned used = usedElementsOf(setup_.kernel, access.site);
+    if (!used)
+      return shadow_.access(agent, event, addresses, size);
+    const std::uint32_t each = size / step.opcode.count;
+    for (const unsigned element : sync::LanesOf(used)) {
+      const std::uint64_t offset = std::uint64_t{element} * each;
+      shadow_.access(
+          agent, event,
+          mapLanes([=](std::uint64_t start) { return start + offset; }, addresses.data()), each);
+    }
   }
 
   const GridSetup& setup_;

@@ -61,6 +61,7 @@ Regions::Regions(const Kernel& kernel)
          ++id)
       addAccess(id);
   findPeeks();
+  findUncachedPolls();
   chooseObserved();
 }
 
@@ -184,6 +185,20 @@ void Regions::findPeeks() {
       updatedLater |= access.regions;
     else if (kernel_.at(access.site).op == Op::Ld && (access.regions & updatedLater))
       access.isStrong = true;
+  }
+}
+
+// Older look-back code polls with `ld.cg`, which goes past L1 as a strong load does.
+void Regions::findUncachedPolls() {
+  RegionSet stronglyStored = 0;
+  for (const GlobalAccess& access : accesses_)
+    stronglyStored |= access.isStrong && access.writes() ? access.regions : 0;
+  for (GlobalAccess& access : accesses_) {
+    const Instruction& load = kernel_.at(access.site);
+    if (load.op == Op::Ld && (access.regions & stronglyStored) &&
+        load.opcode->spelling.find(".cg.") != std::string_view::npos &&
+        kernel_.flow.blocks()[kernel_.flow.blockOf(access.site)].loop != noIndex)
+      access.isStrong = access.mayAcquire = true;
   }
 }
 

@@ -48,6 +48,7 @@ private:
   void followPointers();
   void addAccess(InstructionId id);
   void findPeeks();
+  void findUncachedPolls();
   void chooseObserved();
 
   const Kernel& kernel_;
