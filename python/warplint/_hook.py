@@ -1,14 +1,28 @@
 """What the hooks into Triton and CuTe DSL share."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from ._check import warn_of_incomplete
 from ._command import run
 from ._errors import CommandError, FindingWarning, IncompleteWarning, KernelError
 from ._report import Finding, Report
+
+_unhooked = ContextVar("unhooked", default=False)
+is_unhooked = _unhooked.get
+
+
+@contextmanager
+def unhooked() -> Iterator[None]:
+    """For the compiles of a repair, which no installed hook is to judge."""
+    earlier = _unhooked.set(True)
+    try:
+        yield
+    finally:
+        _unhooked.reset(earlier)
 
 
 def warn_of(findings: Iterable[Finding], preface: str = "") -> None:
@@ -36,7 +50,11 @@ class Hook:
     flags: Sequence[str]
     on_report: Callable[[Report], None] | None
     #: Cleared on removal, since a listener that was set later may go on calling ours.
-    active: bool = True
+    installed: bool = True
+
+    @property
+    def active(self) -> bool:
+        return self.installed and not is_unhooked()
 
     def try_flags(self) -> None:
         """Fails now, not at each kernel, if the command is missing or refuses the flags."""

@@ -6,6 +6,7 @@ import inspect
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,7 +64,7 @@ def _process_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="warplint-")
 
 
-def _wrap(owner: type, name: str, wrapper: Callable[..., Any]) -> None:
+def _wrap(owner: type, name: str, wrapper: Callable[..., Any], patches: Patches = _patches) -> None:
     """`wrapper` gets a function that makes the call, and the call's arguments by name."""
     original = getattr(owner, name)
     signature = inspect.signature(original)
@@ -73,7 +74,7 @@ def _wrap(owner: type, name: str, wrapper: Callable[..., Any]) -> None:
         bound = signature.bind(*positional, **named)
         return wrapper(lambda: original(*bound.args, **bound.kwargs), bound.arguments)
 
-    _patches.replace(owner, name, wrapped)
+    patches.replace(owner, name, wrapped)
 
 
 def _keep_ptx(call: Callable[[], None], arguments: dict[str, Any]) -> None:
@@ -119,12 +120,43 @@ def _note_signature(call: Callable[[], Any], arguments: dict[str, Any]) -> Any:
     return traced
 
 
-def _reports(hook: Hook, ptx: str, host_code: str) -> Iterator[Report]:
-    """The command takes the launches from the host code, if that is named as the DSL's dump."""
-    folder = Path(tempfile.mkdtemp(dir=_process_folder().name))
+def _host_code(module: Any) -> str:
+    """Compiling lowers the module in place, so this must come first."""
+    functions = (each for each in module.body.operations if each.operation.name == "func.func")
+    return "\n".join(map(str, functions))
+
+
+def _write_inputs(folder: Path, ptx: str, host_code: str) -> Path:
+    """The command takes the launches from the host code, under the name that the DSL gives it."""
     path = folder / "kernels.sm.ptx"
     path.write_text(ptx, encoding="utf-8")
     (folder / "cute_dsl_kernels.mlir").write_text(host_code, encoding="utf-8")
+    return path
+
+
+@contextmanager
+def _keeping_in(folder: Path) -> Iterator[list[Path]]:
+    """The list gets the command's input for the function that is compiled meanwhile."""
+    from cutlass.base_dsl.compiler import CompileOptions
+    from cutlass.base_dsl.dsl import BaseDSL
+
+    inputs: list[Path] = []
+
+    def keep(call: Callable[[], Any], arguments: dict[str, Any]) -> Any:
+        host_code = _host_code(arguments["module"])
+        compiled = call()
+        if compiled.kernel_info and compiled.__ptx__:
+            inputs[:] = [_write_inputs(folder, compiled.__ptx__, host_code)]
+        return compiled
+
+    with Patches() as patches:
+        _wrap(CompileOptions, "apply_envar_settings", _keep_ptx, patches)
+        _wrap(BaseDSL, "compile_and_cache", keep, patches)
+        yield inputs
+
+
+def _reports(hook: Hook, ptx: str, host_code: str) -> Iterator[Report]:
+    path = _write_inputs(Path(tempfile.mkdtemp(dir=_process_folder().name)), ptx, host_code)
     trace = _trace.get() or _Trace(is_launch=False)
     entries = _ENTRY.findall(ptx)
     for symbol, parameters in entries:
@@ -138,9 +170,7 @@ def _reports(hook: Hook, ptx: str, host_code: str) -> Iterator[Report]:
 
 def _check(hook: Hook, call: Callable[[], Any], arguments: dict[str, Any]) -> Any:
     dsl = arguments["self"]
-    operations = arguments["module"].body.operations
-    # Compiling lowers the module in place.
-    host_code = "\n".join(str(each) for each in operations if each.operation.name == "func.func")
+    host_code = _host_code(arguments["module"])
     # A function from the file cache would come without its PTX.
     was_disabled, dsl.envar.disable_file_caching = dsl.envar.disable_file_caching, True
     try:
@@ -184,7 +214,7 @@ def install(
     hook = Hook(mode == "raise", flags, on_report)
     hook.try_flags()
     uninstall()
-    _patches.callback(setattr, hook, "active", False)
+    _patches.callback(setattr, hook, "installed", False)
     _wrap(CompileOptions, "apply_envar_settings", _keep_ptx)
     _wrap(BaseDSL, "generate_mlir", _start_trace)
     _wrap(BaseDSL, "generate_execution_arguments", _note_signature)

@@ -11,6 +11,8 @@ import pytest
 
 from . import cute, triton
 from ._errors import CommandError, KernelError
+from ._fix.session import RepairSession
+from ._repair import require_libcst
 from ._report import Report
 
 #: For each language: the package that compiles it, and our hook.
@@ -19,6 +21,7 @@ _LANGUAGES = {"Triton": ("triton", triton), "CuTe DSL": ("cutlass.cute", cute)}
 
 class _Checker:
     def __init__(self) -> None:
+        self.repairs: RepairSession | None = None
         self._unreported: list[tuple[str, Report]] = []
         self.totals: dict[str, Counter[str]] = {}
         #: Why a language that is installed is not checked.
@@ -26,6 +29,8 @@ class _Checker:
 
     def record(self, language: str, report: Report) -> None:
         self._unreported.append((language, report))
+        if self.repairs:
+            self.repairs.record(report)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -79,10 +84,44 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="FLAGS",
         help="flags for the warplint command, such as --warplint-flags='--strict'",
     )
+    group.addoption(
+        "--warplint-fix",
+        action="store_true",
+        help="after the tests, repair their Gluon and CuTe DSL kernels in the Python source",
+    )
+    group.addoption(
+        "--warplint-diff",
+        action="store_true",
+        help="print those repairs as a patch, and change nothing",
+    )
+
+
+def _start_repairs(
+    config: pytest.Config, languages: list[str], flags: list[str]
+) -> RepairSession | None:
+    writes, prints = config.getoption("warplint_fix"), config.getoption("warplint_diff")
+    if not writes and not prints:
+        return None
+    if writes and prints:
+        raise pytest.UsageError("give --warplint-fix or --warplint-diff, not both")
+    if config.getoption("numprocesses", None):
+        raise pytest.UsageError("a repair must see all kernels in one process: pass -n 0")
+    repairs = RepairSession(flags, writes=writes)
+    config.add_cleanup(repairs.close)
+    try:
+        require_libcst()
+        if "Triton" in languages:
+            repairs.watch_triton()
+        if "CuTe DSL" in languages:
+            repairs.watch_cute()
+    except ImportError as error:
+        raise pytest.UsageError(f"--warplint: {error}") from error
+    config.pluginmanager.register(repairs)
+    return repairs
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if not config.getoption("warplint"):
+    if not any(map(config.getoption, ("warplint", "warplint_fix", "warplint_diff"))):
         return
     checker = _Checker()
     flags = shlex.split(config.getoption("warplint_flags"))
@@ -105,4 +144,5 @@ def pytest_configure(config: pytest.Config) -> None:
     if not checker.totals:
         why = "; ".join(checker.unhooked.values()) or "neither Triton nor CuTe DSL is installed"
         raise pytest.UsageError(f"--warplint: {why}")
+    checker.repairs = _start_repairs(config, list(checker.totals), flags)
     config.pluginmanager.register(checker)

@@ -41,7 +41,7 @@ def _launch_flags() -> list[str]:
 def _check_and_repair(files: _Files, flags: Sequence[str]) -> tuple[Report, _Files]:
     code = triton_inputs(files)[0]
     found = run([code], flags)
-    if code.suffix != ".ptx" or not any(finding.fixes for finding in found):
+    if code.suffix != ".ptx" or not (found.errors or found.warnings):
         return found, files
     repaired = repair(code, files, flags)
     if repaired.files == files:
@@ -129,7 +129,7 @@ def install(
     hook = Hook(mode != "warn", flags, on_report)
     hook.try_flags()
     uninstall()
-    _patches.callback(setattr, hook, "active", False)
+    _patches.callback(setattr, hook, "installed", False)
     _watch_launches()
     if mode == "fix":
         _substitute(hook)

@@ -1,6 +1,6 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-foreach(suite check cute triton pytest_plugin)
+foreach(suite check cute triton pytest_plugin repair cute_repair)
   add_test(NAME python.${suite}
            COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider
                    ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
