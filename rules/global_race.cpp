@@ -78,7 +78,8 @@ Rule globalRace() {
       .goodExample = goodExample,
       .fix = "Adds a warp or block barrier, or the fence that a flag lacks. The fix is safe.",
       .limits =
-          "Only PTX is checked, which includes CUDA source and upstream MLIR. The check runs "
+          "In TTGIR, only a load of the pointers that were just stored to is judged. The check "
+          "runs "
           "with one choice of arguments, and a finding that rests on them is a warning. Blocks "
           "run together only if the kernel has atomic or volatile writes. "
           "[Limits](../limits.md#global-memory) lists what is taken for granted.",

@@ -87,7 +87,7 @@ Rule missingGridDependencyWait() {
           "warning. A buffer that is read only before the wait is taken to be constant. One "
           "that is constant and read on both sides, as in a pipeline of weights, is reported. "
           "An access is passed if any path leads to it from a wait, or from a barrier that a "
-          "thread may signal after its own wait. TTGIR is not checked.",
+          "thread may signal after its own wait.",
       .references = "PTX ISA: `griddepcontrol`. CUDA Programming Guide: \"Programmatic Dependent "
                     "Launch and Synchronization\".",
       .patterns = patternsOf(cases),

@@ -71,6 +71,7 @@ exec::KernelAnalysis analyzeKernel(const Module& module, mlir::Operation* kernel
   } else if (stage != IrStage::Scheduled) {
     TritonSemantics semantics(module, kernel, stage, options);
     checkKernel(semantics, exec::launchFor(analysis.symbol, options), options.strict, analysis);
+    semantics.checkGlobalMemory(analysis);
   }
   return analysis;
 }

@@ -14,9 +14,10 @@ std::string ctaBarrier(const OpConflict& conflict) {
   if (!conflict.isTriton())
     return mentions(module, "nvvm.barrier0") || !mentions(module, "gpu.") ? "nvvm.barrier0"
                                                                           : "gpu.barrier";
+  const bool isGlobal = conflict.hazard.fault == sync::Fault::GlobalRace;
   if (mentions(module, "ttg.barrier ") || isTritonAtLeast(conflict.options, 3, 7))
-    return "ttg.barrier local";
-  return mentions(module, "ttg.local_barrier") ? "ttg.local_barrier" : "gpu.barrier";
+    return isGlobal ? "ttg.barrier all" : "ttg.barrier local";
+  return !isGlobal && mentions(module, "ttg.local_barrier") ? "ttg.local_barrier" : "gpu.barrier";
 }
 
 /// Triton has one operation for it from 3.8 on.

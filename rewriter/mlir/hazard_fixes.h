@@ -30,6 +30,10 @@ Candidates tensorMapAcquires(const OpConflict& conflict);
 /// The fences that only upstream MLIR spells out, since Triton adds them itself.
 Candidates explicitFences(const OpConflict& conflict, Remedy remedy);
 
+// global_order.cpp
+/// Nothing for a hazard that is not about a flag, a bulk copy of global data or the kernel ahead.
+Candidates globalOrder(const OpConflict& conflict);
+
 // barriers.cpp
 Candidates barriers(const OpConflict& conflict, Remedy width);
 

@@ -89,6 +89,8 @@ private:
       return {};
 
     const OpConflict conflict{module, options_, sites, *sites.hazard, at, other};
+    if (Candidates candidates = globalOrder(conflict); !candidates.empty())
+      return candidates;
     std::vector<Remedy> remedies = rewriter::remediesFor(occurrences);
     // No barrier joins two roles, unless the branch between them is taken by all threads alike.
     if (inSeparateArms(at, other))

@@ -163,6 +163,7 @@ void addTritonMetadata(const std::string& input, Options& options) {
   options.tritonVersion = metadata->getString("triton_version").value_or("");
   if (options.target.empty())
     options.target = targetOf(*metadata);
+  options.launch.dependent |= metadata->getBoolean("launch_pdl").value_or(false);
   // A TTGIR states its own launch, and its count of warps leaves out the workers.
   if (extensionOf(input) == ".ptx")
     options.kernelLaunches.push_back({"*", launchOf(*metadata)});

@@ -2,6 +2,8 @@
 
 #include "analyzer/mlir/interpreter/context.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace warplint::ir {
 
 Behaviour computation(llvm::ArrayRef<mlir::Value> needs, std::function<Flow(Context&)> run) {
@@ -46,8 +48,11 @@ llvm::StringRef assemblyOf(const Module& module, mlir::Operation* op) {
 bool mayBypassTheCompiler(const Module& module, mlir::Operation* op) {
   static constexpr llvm::StringRef words[] = {".shared",  "bar.",   "barrier.", "fence.proxy",
                                               "cp.async", "wgmma.", "tcgen05.", "tensormap."};
-  const llvm::StringRef text = assemblyOf(module, op);
-  return llvm::any_of(words, [&](llvm::StringRef word) { return text.contains(word); });
+  // A `membar` is a fence, and holds no thread.
+  for (const llvm::StringRef text : llvm::split(assemblyOf(module, op), "membar."))
+    if (llvm::any_of(words, [&](llvm::StringRef word) { return text.contains(word); }))
+      return true;
+  return false;
 }
 
 Behaviour notModelled(mlir::Operation* op, std::string code, std::string_view why) {

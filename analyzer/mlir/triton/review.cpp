@@ -1,4 +1,6 @@
 // Drops the hazards that Triton's own lowering mends, and marks those that rest on a guess.
+#include "analyzer/mlir/global/grid_dependency.h"
+#include "analyzer/mlir/global/round_trips.h"
 #include "analyzer/mlir/triton/scratch.h"
 #include "analyzer/mlir/triton/semantics.h"
 
@@ -50,6 +52,19 @@ bool TritonSemantics::keepsToOwnElements(const sync::Hazard& hazard) const {
   const mlir::Type to = registersOf(module, second);
   return from && to && haveSameOwners(from, to) &&
          bufferOf(first).getType() == bufferOf(second).getType();
+}
+
+void TritonSemantics::checkGlobalMemory(exec::KernelAnalysis& analysis) const {
+  constexpr unsigned firstWithDependentLaunch = 90;
+  const bool canWait = capability_ == 0 || capability_ >= firstWithDependentLaunch;
+  checkGridDependency(module, flow, launch_.dependent && canWait, analysis);
+  checkRoundTrips(module, flow, analysis);
+  const auto atomic = llvm::find_if(
+      flow.operations(), [&](mlir::Operation* op) { return flow.kindOf(op) == OpKind::Atomic; });
+  if (atomic != flow.operations().end())
+    analysis.assumptions.push_back(
+        {"global-unchecked", "order between blocks is not checked in Triton IR; its PTX shows it",
+         module.siteOf(*atomic).range});
 }
 
 void TritonSemantics::review(std::vector<sync::Hazard>& hazards) const {

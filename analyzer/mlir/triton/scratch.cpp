@@ -162,6 +162,27 @@ bool crossesCtas(mlir::Operation* op) {
          });
 }
 
+// Of the threads that hold an element, one stores it and all load it.
+std::optional<Handover> handoverOf(mlir::Type stored, mlir::Type loaded, unsigned warps) {
+  if (const mlir::Type pointee = pointeeOf(stored)) {
+    if (mlir::isa<mlir::TensorType>(pointee))
+      return std::nullopt;
+    return warps > 1 ? Handover::BetweenWarps : Handover::BetweenLanes;
+  }
+  const std::optional<Distribution> from = distributionOf(stored);
+  const std::optional<Distribution> to = distributionOf(loaded);
+  if (!from || !to)
+    return std::nullopt;
+  if (haveSameOwners(stored, loaded))
+    return Handover::None;
+  std::vector<Shape> wanted = to->registers;
+  llvm::append_range(wanted, to->lanes);
+  const bool keepsToWarp =
+      llvm::none_of(from->warps, Span::isZero) &&
+      staysPut(Span().add(from->registers).add(from->lanes), wanted, from->warps, to->warps);
+  return keepsToWarp ? Handover::BetweenLanes : Handover::BetweenWarps;
+}
+
 bool haveSameOwners(mlir::Type first, mlir::Type second) {
   const std::optional<Distribution> from = distributionOf(first);
   const std::optional<Distribution> to = distributionOf(second);

@@ -30,6 +30,8 @@ public:
   void startRun(const Run& run) override;
   void review(std::vector<sync::Hazard>& hazards) const override;
   void describe(exec::KernelAnalysis& analysis) const override;
+  /// What the text alone shows of global memory. It comes after `describe`.
+  void checkGlobalMemory(exec::KernelAnalysis& analysis) const;
 
 private:
   // semantics.cpp
