@@ -149,6 +149,20 @@ bool Exploration::checkChosenTrials() {
     else if (!isExcluded)
       planned.add(*trial);
   }
+  // Where no trial went round a ring twice, the one that came nearest must do.
+  for (LoopId loop = 0; loop < runs.program.loops().size(); ++loop) {
+    if (!runs.program.synchronisesIn(loop) || planned.has({Kind::Depth, loop}))
+      continue;
+    const Sample* deepest = nullptr;
+    for (const Sample* trial : trials)
+      if (trial->isWhole() &&
+          trial->run.trips[loop] > (deepest ? deepest->run.trips[loop] : planned.tripsOf(loop)) &&
+          !search_.isSetAside(*trial) && !fit.judge(*trial))
+        deepest = trial;
+    if (deepest && runs.program.loops()[loop].wantedTrips && !runs.isSpent(Mode::Check) &&
+        check(*deepest))
+      planned.add(*deepest);
+  }
   std::ranges::stable_sort(hangs, {}, [&](const Sample* trial) {
     return std::tuple(fit.isHangAvoidable(*trial), runs.oddityOf(*trial), fit.chosenSizes(*trial),
                       trial->run.steps);

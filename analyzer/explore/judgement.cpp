@@ -267,10 +267,13 @@ private:
            !showsAlike(main, *seen.hazard);
   }
 
-  bool addReversedRange(const Sighting& seen, exec::WitnessedHazard& found) const {
+  bool addReversedRange(const Sighting& seen, exec::WitnessedHazard& found) {
     for (const InputId start : runs_.numbersIn(seen.sample->steering)) {
       const auto end = runs_.roles.endOf(start);
       if (!end || runs_.valueOf(start, *seen.sample) <= runs_.valueOf(*end, *seen.sample))
+        continue;
+      const Sample* rising = runs_.recheck(*seen.sample, {{start, 0}});
+      if (!rising || showsAlike(*rising, *seen.hazard) || !runsSitesOf(*rising, *seen.hazard))
         continue;
       addCondition(found, inputs_[start].name + " is above " + inputs_[*end].name, "");
       return true;
@@ -336,7 +339,7 @@ private:
         return false;
     }
     for (const auto& [input, value] : needed)
-      addOddity(input, runs_.valueOf(input, sample), found);
+      addOddity(input, seen, found);
     return true;
   }
 
@@ -349,7 +352,19 @@ private:
     });
   }
 
-  void addOddity(InputId input, std::int64_t value, exec::WitnessedHazard& found) const {
+  /// The least size from which the hazard is gone. A tile is larger than that where the compiler
+  /// has unrolled its loop.
+  std::int64_t thresholdOf(InputId input, const Sighting& seen) {
+    std::int64_t least = runs_.roles.tileOf(input);
+    for (; least % 2 == 0 && least / 2 > runs_.valueOf(input, *seen.sample); least /= 2)
+      if (const Sample* other = runs_.recheck(*seen.sample, {{input, least / 2}});
+          !other || showsAlike(*other, *seen.hazard))
+        break;
+    return least;
+  }
+
+  void addOddity(InputId input, const Sighting& seen, exec::WitnessedHazard& found) {
+    const std::int64_t value = runs_.valueOf(input, *seen.sample);
     const std::string& name = inputs_[input].name;
     const std::string tile = std::to_string(runs_.roles.tileOf(input));
     const std::string spelt = inputs_[input].isLoaded ? "" : CExpression::spell(name);
@@ -363,7 +378,10 @@ private:
                               " for these sizes",
                           "");
     case Oddity::Ragged: return add(" is no multiple of " + tile, " % " + tile + " == 0");
-    case Oddity::BelowOneTile: return add(" is below " + tile, " >= " + tile);
+    case Oddity::BelowOneTile: {
+      const std::string least = std::to_string(thresholdOf(input, seen));
+      return add(" is below " + least, " >= " + least);
+    }
     default: return add(" is 0", " > 0");
     }
   }

@@ -12,6 +12,8 @@ using InputKind = exec::Input::Kind;
 
 /// A second trip, then the whole depth, then the ring's; and one to spare for a wrong forecast.
 constexpr unsigned trialsPerGoal = 4;
+/// A ring of unknown size is gone round by doubling the trips, from three up to sixteen.
+constexpr unsigned doublings = 3;
 /// Each round opens the code behind the last one's branches.
 constexpr unsigned mostRounds = 24;
 /// The best base nearly always serves. The others have taken other paths to the same branch.
@@ -262,7 +264,8 @@ bool Search::pursue(const Goal& goal) {
   efforts_[goal].wasTried = true;
   std::size_t bases = 0;
   for (const Sample* base : basesFor(goal)) {
-    if (efforts_[goal].trials >= trialsPerGoal || ++bases > basesPerRound)
+    if (efforts_[goal].trials >= trialsPerGoal + (goal.kind == Kind::Depth ? doublings : 0) ||
+        ++bases > basesPerRound)
       return false;
     if (!consulted_.contains({goal, base}) && pursueFrom(goal, *base))
       return true;
