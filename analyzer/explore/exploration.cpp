@@ -12,6 +12,8 @@ constexpr unsigned mostSearches = 3;
 constexpr unsigned mostRepairs = 4;
 /// A hang with the plainest inputs, and one that needs other ones.
 constexpr unsigned mostHangs = 2;
+/// A block at the edge of the grid, and a size below a whole tile.
+constexpr unsigned mostTails = 2;
 /// Unrolled code has a few kinds of dead copy, and each needs a run or two.
 constexpr unsigned mostForcedRuns = 16;
 /// About a millisecond. Runs that vary addresses may cost this, beyond what the main run does.
@@ -57,6 +59,7 @@ void Exploration::complete() {
       break;
   }
   varyAddresses();
+  checkTails();
   takeStock();
   failPeeks();
   for (const Goal& way : openWays())
@@ -171,6 +174,42 @@ bool Exploration::checkChosenTrials() {
     if (!checked_.contains(trial))
       check(*trial);
   return hasMisfit;
+}
+
+// Threads that skip a store race with nobody, but leave bytes unwritten that a later access may
+// read. So the trials in which the fewest threads take part are checked too.
+void Exploration::checkTails() {
+  const std::vector<PointId>& events = runs.program.events();
+  const auto leavesGap = [&](const Sample& trial) {
+    bool isReadLater = false;
+    for (const PointId event : llvm::reverse(events)) {
+      const Visits& own = trial.run.visits[event];
+      const auto hasMoreThreads = [&](const Sample* check) {
+        return !check->isWhole() || check->run.visits[event].threads() > own.threads();
+      };
+      if (isReadLater && llvm::all_of(runs.checks(), hasMoreThreads))
+        return true;
+      isReadLater |= own.count && runs.program[event].kind == Point::Kind::Access;
+    }
+    return false;
+  };
+  std::vector<const Sample*> trials = runs.trials();
+  llvm::erase_if(trials, [&](const Sample* trial) {
+    return !trial->isWhole() || checked_.contains(trial) || search_.isSetAside(*trial) ||
+           runs.oddityOf(*trial) >= Oddity::Empty || fit.judge(*trial);
+  });
+  std::ranges::stable_sort(trials, {}, [&](const Sample* trial) {
+    return std::pair(runs.oddityOf(*trial), trial->run.steps);
+  });
+  unsigned tails = 0;
+  for (const Sample* trial : trials) {
+    if (tails == mostTails || runs.isSpent(Mode::Check))
+      return;
+    if (leavesGap(*trial)) {
+      check(*trial);
+      ++tails;
+    }
+  }
 }
 
 // An input that only moves an index changes no path, so the search leaves it alone. Two accesses

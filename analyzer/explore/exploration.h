@@ -48,6 +48,7 @@ private:
   bool checkChosenTrials();
   bool check(const Sample& trial);
   void varyAddresses();
+  void checkTails();
   void failPeeks();
   void takeStock();
   bool showsNewFault(const Sample& sample) const;

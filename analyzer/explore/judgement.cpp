@@ -75,8 +75,14 @@ private:
         assume(*unfit, *sample);
         continue;
       }
-      for (const Hazard& hazard : sample->run.hazards)
-        all[keyOf(hazard)].push_back({sample, &hazard});
+      for (const Hazard& hazard : sample->run.hazards) {
+        if (hazard.fault == sync::Fault::UninitializedRead &&
+            runs_.oddityOf(*sample) == Oddity::Empty)
+          assume({"empty-problem", "a size is 0, and a result is never computed", hazard.at.site},
+                 *sample);
+        else
+          all[keyOf(hazard)].push_back({sample, &hazard});
+      }
       for (const Misfit& misfit : sample->run.misfits) {
         if (misfit.hazard && (misfit.taint & exec::dataTaint))
           assume("data-in-range", "an index that comes from data stays inside its array",

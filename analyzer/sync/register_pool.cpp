@@ -28,7 +28,7 @@ BarrierTicket RegisterPool::resize(const Actor& actor, unsigned initial, unsigne
 // A CTA gets its registers in whole warpgroups.
 std::int64_t RegisterPool::spare(unsigned cta, bool withExited) const {
   const unsigned warps = config_.warpsPerCta();
-  auto left = static_cast<std::int64_t>(llvm::alignTo(warps, warpsPerWarpgroup) * initial_);
+  auto left = static_cast<std::int64_t>(llvm::alignTo(warps, warpsPerWarpgroup)) * initial_;
   for (WarpId warp = cta * warps; warp < (cta + 1) * warps; ++warp)
     left -= withExited && !threads_.live(warp) ? 0 : held_[warp];
   return left;

@@ -128,7 +128,7 @@ void computeInexact(const Step& step) {
 // Data is ordered by its hash. That is a total order, so a sort or a search still behaves as one,
 // and the base of the data picks another order.
 std::optional<int> compareInexact(const Step& step, Bits a, Bits b, Taint taint) {
-  if (!(taint & exec::dataTaint))
+  if (!(taint & exec::dataTaint) && step.opcode.source.format != Type::Format::Other)
     return compareReals(step.opcode, a, b);
   const Width width(step.opcode.source.part());
   const Bits salt = scramble(step.world.environment.data(0, sizeof(Bits)).bits);

@@ -73,7 +73,8 @@ Bits vote(const Step& step, const Meeting& meeting, LaneMask voters) {
 
 Bits reduce(const Step& step, const Meeting& meeting, LaneMask members) {
   const LaneArray& source = meeting.sources;
-  const bool isReal = step.opcode.type.isInexact() && !(meeting.taint & exec::dataTaint);
+  const bool isReal =
+      step.opcode.type.kind == Type::Kind::Float && !(meeting.taint & exec::dataTaint);
   const Width width(step.opcode.type);
   Bits total = source[sync::firstLane(members)];
   for (const unsigned lane : sync::LanesOf(members & (members - 1)))

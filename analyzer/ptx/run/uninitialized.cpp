@@ -15,9 +15,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
-#include <string>
 
 namespace warplint::ptx {
 namespace {
@@ -231,7 +231,7 @@ void UninitializedValues::accessMemory(const Step& step) {
   LaneMask lanes = 0;
   for (const unsigned lane : sync::LanesOf(step.lanes))
     lanes |= LaneMask{spaceOfGeneric(generic[lane]) == Space::Shared} << lane;
-  const std::uint32_t size = step.opcode.type.bytes();
+  const std::uint32_t size = std::max(step.opcode.type.bytes(), 1U);
   const SharedOperand operand =
       sharedOperand(step, index, step.opcode.space, size * step.opcode.count, lanes);
   Read read{step.actor(operand.dependsOnData() ? 0 : operand.lanes), sync::Space::Shared,

@@ -43,6 +43,18 @@ exec::Registers constantsOf(const World& world, unsigned cta) {
   return registers;
 }
 
+/// Cooperative groups set up their barrier words bit by bit. Were the rest of a word data, every
+/// branch on it would seem to be steered by the launch.
+void clearReservedMemory(World& world) {
+  for (const Placement& array : world.kernel.layout.placements(Space::Shared)) {
+    if (!world.kernel.module.variables[array.variable].isReserved)
+      continue;
+    for (unsigned cta = 0; cta < world.ctas.size(); ++cta)
+      for (auto word = array.begin; word < array.end; word += sizeof(std::uint32_t))
+        world.shared.write(sync::inCta(cta, word), sizeof(std::uint32_t), {0});
+  }
+}
+
 } // namespace
 
 World::World(Session& owner, const Code& program, const RunPlan& runPlan)
@@ -50,6 +62,7 @@ World::World(Session& owner, const Code& program, const RunPlan& runPlan)
       environment(owner, plan.assignment), warps(machine.config.warps()),
       ctas(machine.config.ctas) {
   session.arena.reset();
+  clearReservedMemory(*this);
   result.ctas = ctas.size();
   result.trace.emplace(session.graph.program());
   result.points.resize(code.commands.size());

@@ -57,5 +57,5 @@ KERNEL(256) overrunByLastThread(const float* in, float* out, int n) {
   if (index < n)
     tile[threadIdx.x + 1] = in[index]; // expected-error: out-of-bounds
   __syncthreads();
-  out[index] = tile[threadIdx.x];
+  out[index] = tile[threadIdx.x]; // expected-warning: uninitialized-read expected-other
 }

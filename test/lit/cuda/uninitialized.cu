@@ -84,3 +84,35 @@ KERNEL scatterFills(const int* keys, int* out) {
   __syncthreads();
   out[threadIdx.x] = inverse[threadIdx.x];
 }
+
+KERNEL raggedSum(const float* in, float* out, int n) {
+  __shared__ float part[64];
+  const int t = threadIdx.x, i = blockIdx.x * 64 + t;
+  if (i < n)
+    part[t] = in[i];
+  __syncthreads();
+  const float other = part[t ^ 32]; // expected-warning: uninitialized-read
+  if (i < n)
+    out[i] = other; // expected-other
+}
+
+KERNEL haloOfTheFirstBlock(const float* in, float* out) {
+  __shared__ float line[65];
+  const int t = threadIdx.x, i = blockIdx.x * 64 + t;
+  line[t + 1] = in[i];
+  if (t == 0 && blockIdx.x > 0)
+    line[0] = in[i - 1];
+  __syncthreads();
+  const float left = line[t]; // expected-warning: uninitialized-read
+  out[i] = left;              // expected-other
+}
+
+KERNEL raggedTranspose(const float* in, float* out, int rows, int columns) {
+  __shared__ float tile[8][9];
+  const int x = threadIdx.x % 8, y = threadIdx.x / 8;
+  if (y < rows && x < columns)
+    tile[y][x] = in[y * columns + x];
+  __syncthreads();
+  if (y < columns && x < rows)
+    out[y * rows + x] = tile[x][y];
+}
