@@ -1,5 +1,7 @@
 import shutil
 import subprocess
+from importlib import import_module
+from importlib.util import find_spec
 
 import pytest
 import warplint
@@ -7,6 +9,9 @@ import warplint
 pytest.importorskip("cutlass.cute")
 
 from cluster_kernel import compile_fill
+
+#: Imported now, since pytester unloads what a test imports, and PyTorch cannot be loaded twice.
+TORCH = shutil.which("nvidia-smi") and find_spec("torch") and import_module("torch")
 
 SUITE = """
 from cluster_kernel import {function}
@@ -77,9 +82,8 @@ def test_only_the_tests_with_a_wrong_kernel_fail(pytester, monkeypatch):
     run_suite(pytester, monkeypatch, "compile_fill")
 
 
-@pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs a GPU")
+@pytest.mark.skipif(not TORCH, reason="needs a GPU and PyTorch")
 def test_a_launch_is_checked_once_and_at_its_arguments(pytester, monkeypatch, commands):
-    pytest.importorskip("torch")
     check = "for _ in range(3): assert 0 == "
     run_suite(pytester, monkeypatch, "count_wrong_values", check)
     assert "--launched-with=first=5" in commands[-1]
