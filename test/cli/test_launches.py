@@ -36,7 +36,7 @@ struct Size { int m; long k; bool exact; };
 #define BODY { __shared__ int s[1024]; s[threadIdx.x] = 1; __syncthreads(); *p = s[0]; }
 #define KERNEL(name) __global__ void name(int* p, int n) BODY
 KERNEL(plain) KERNEL(chosen) KERNEL(tied) KERNEL(capped) KERNEL(extended) KERNEL(untyped)
-KERNEL(inner) KERNEL(outer) KERNEL(unlaunched) KERNEL(dummy)
+KERNEL(inner) KERNEL(outer) KERNEL(unlaunched) KERNEL(dummy) KERNEL(doubled)
 namespace { KERNEL(hidden) }
 template <int N> KERNEL(sized)
 template <int N> KERNEL(pointed)
@@ -65,6 +65,12 @@ void host(int* p, int n, int m) {
 void related(int* p, int n) {
   assert(n % 32 == 0);
   tied<<<(n + 127) / 128, 128>>>(p, n);
+}
+
+void grown(int* p, int n, int m) {
+  int threads = 32;
+  while (threads < m) threads *= 2;
+  doubled<<<1, threads>>>(p, n);
 }
 
 void clustered(int* p, bool early) {
@@ -135,6 +141,7 @@ def test_each_kind_of_launch_is_read(work):
         "untyped": ["160 threads, a grid of 1"],
         "inner": ["32 threads, a grid of 1, n == 1"],
         "outer": ["64 threads"],
+        "doubled": ["a grid of 1, (blockDim.x & (blockDim.x - 1)) == 0"],
         "unlaunched": [],
         "dummy": ["32 threads, a grid of 1"],
         "(anonymous namespace)::hidden": ["96 threads, a grid of 1, n == 96"],
@@ -181,6 +188,17 @@ def test_the_check_goes_on_after_a_probe_fails(work, probes):
     assert "launches are inferred" in done.stderr
     assert "no such compiler" in done.stderr
     assert "1 kernel" in done.stdout
+
+
+def test_launches_are_read_beside_device_variables_and_under_any_path(work):
+    variables = "static __device__ int a;\nnamespace { __managed__ int b; }\n"
+    kernel = WARP_REVERSE.replace("  __syncwarp", "  a += b;\n  __syncwarp")
+    work.write("a [1], b/k.cu", variables + kernel + launching(64))
+    report = work.report(".", "--no-fixes", "--", "-rdc=true", status=1)
+    (site,) = (
+        each for each in report["kernels"][0]["assumptions"] if each["kind"] == "launch-site"
+    )
+    assert site["location"]["file"].endswith("/a [1], b/k.cu")
 
 
 def test_a_launch_in_another_file_counts(work):

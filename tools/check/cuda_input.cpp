@@ -49,8 +49,7 @@ void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
     CudaFacts facts{readDeclarations(std::exchange(compiled.deviceCode, {}))};
     const Report guessed = TextCheck(ptx, input, session, &facts).lint(/*withFixes=*/false);
     facts.sites =
-        findLaunchSites({input, compiler, facts.declarations, compiled.filesRead, compiled.time},
-                        guessed, session, outcome);
+        findLaunchSites({input, compiler, facts.declarations, compiled}, guessed, session, outcome);
     const TextCheck check(ptx, input, session, &facts);
     Report report = facts.sites.empty() ? guessed : check.lint(/*withFixes=*/false);
     noteExcluded(guessed, report);

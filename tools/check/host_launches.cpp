@@ -10,6 +10,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <set>
 
@@ -58,12 +59,13 @@ public:
 
   void probe(const CudaCompiler& compiler, const PlannedInput& input, Unit which) {
     const HostText text =
-        scanHostText(which == Unit::Same ? unit_.filesRead : compiler.includedFiles());
+        scanHostText(which == Unit::Same ? unit_.compilation.filesRead : compiler.includedFiles());
     if (!text.mayLaunch)
       return;
     const NvccCommand& command = compiler.command();
     try {
-      const std::string dump = dumpOf(compiler, text);
+      const std::string dump =
+          dumpOf(compiler, text, which == Unit::Same ? unit_.compilation.stubs : "");
       for (LaunchSite& site : readLaunchSites(dump, unit_.declarations, which)) {
         if (!site.position.file.empty())
           site.position.file = absolutePath(site.position.file, command.folder);
@@ -100,15 +102,16 @@ public:
 
 private:
   /// The first entry lists the files that the host code reads, and the second is keyed by them.
-  std::string dumpOf(const CudaCompiler& compiler, const HostText& text) {
+  std::string dumpOf(const CudaCompiler& compiler, const HostText& text, const std::string& stubs) {
     const NvccCommand& command = compiler.command();
     std::vector<std::string> key{command.program, command.folder, compiler.architecture(),
                                  text.digest};
     llvm::append_range(key, command.flags);
     std::optional<Probe> made;
     const auto probe = [&]() -> const Probe& {
-      const auto limit = std::chrono::ceil<std::chrono::seconds>(patience * unit_.time);
-      return made ? *made : made.emplace(probeHost(compiler, text, std::max(leastLimit, limit)));
+      const auto limit = std::chrono::ceil<std::chrono::seconds>(patience * unit_.compilation.time);
+      return made ? *made
+                  : made.emplace(probeHost(compiler, text, stubs, std::max(leastLimit, limit)));
     };
     const std::string list =
         session_.cache.text(key, [&] { return llvm::join(probe().files, "\n"); });
@@ -142,7 +145,8 @@ std::vector<LaunchSite> findLaunchSites(const CompiledCuda& unit, const Report& 
   const std::set<std::size_t> inDoubt = kernelsInDoubt(guessed);
   SiteFinder finder(unit, session, outcome);
   // Nothing in a kernel need tell that it is launched early.
-  if (!inDoubt.empty() || (!guessed.kernels.empty() && asksForDependentLaunch(unit.filesRead)))
+  if (!inDoubt.empty() ||
+      (!guessed.kernels.empty() && asksForDependentLaunch(unit.compilation.filesRead)))
     finder.probe(unit.compiler, unit.input, Unit::Same);
   finder.probeOtherFiles(guessed, inDoubt);
   return std::move(finder).sites();

@@ -4,7 +4,6 @@
 #include "tools/check/session.h"
 #include "tools/inputs/cuda_compiler.h"
 
-#include <chrono>
 #include <vector>
 
 namespace warplint::tools {
@@ -13,9 +12,7 @@ struct CompiledCuda {
   const PlannedInput& input;
   const CudaCompiler& compiler;
   const Declarations& declarations;
-  const std::vector<std::string>& filesRead;
-  /// How long the PTX took.
-  std::chrono::steady_clock::duration time;
+  const Compilation& compilation;
 };
 
 /// The launches in the file, and in the run's other CUDA files, if they could change `guessed`: the

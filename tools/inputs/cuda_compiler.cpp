@@ -117,7 +117,7 @@ Compilation CudaCompiler::compileAndDescribe() {
                  {"-Xcicc", "--" + name, "-Xcicc", forwarded(scratch.write(name, ""))});
   const auto start = std::chrono::steady_clock::now();
   return {compile({}, std::move(flags)), withStableSymbols(scratch.read("gen_device_file_name")),
-          prerequisitesOf(scratch.read("read"), command_.folder),
+          scratch.read("stub_file_name"), prerequisitesOf(scratch.read("read"), command_.folder),
           std::chrono::steady_clock::now() - start};
 }
 
@@ -163,13 +163,16 @@ std::vector<std::string> CudaCompiler::includedFiles() const {
 }
 
 ProgramResult CudaCompiler::runWith(std::vector<std::string> before,
-                                    const std::vector<std::string>& after,
+                                    const std::vector<std::string>& after, bool isHostOnly,
                                     const std::stop_token& stop) const {
   const ScratchFolder scratch;
   llvm::append_range(before, command_.flags);
   llvm::append_range(before, after);
-  before.insert(before.end(), {"-arch=compute_" + architecture_, "-x", "cu",
-                               harmlessSource(command_.source, scratch)});
+  std::string source = harmlessSource(command_.source, scratch);
+  if (isHostOnly)
+    source =
+        scratch.write("host.cu", "#ifndef __CUDA_ARCH__\n#include \"" + source + "\"\n#endif\n");
+  before.insert(before.end(), {"-arch=compute_" + architecture_, "-x", "cu", source});
   return runProgram(command_.program, before, command_.folder, stop);
 }
 

@@ -30,6 +30,8 @@ struct Compilation {
   std::string ptx;
   /// The C that nvcc's front end made of the device code.
   std::string deviceCode;
+  /// The host functions through which its kernels are launched.
+  std::string stubs;
   std::vector<std::string> filesRead;
   std::chrono::steady_clock::duration time{};
 };
@@ -48,9 +50,10 @@ public:
   /// The PTX of the file as it is, with what the compile tells besides. Throws `CompileFailure`.
   Compilation compileAndDescribe();
 
-  /// Runs nvcc on the file, with the user's flags between `before` and `after`.
+  /// Runs nvcc on the file, with the user's flags between `before` and `after`. With `isHostOnly`,
+  /// the device's pass sees an empty file.
   ProgramResult runWith(std::vector<std::string> before, const std::vector<std::string>& after,
-                        const std::stop_token& stop) const;
+                        bool isHostOnly, const std::stop_token& stop) const;
 
   /// Builds the object file as the user's command does: the host's half, and every architecture
   /// through ptxas. Gives the first error, or nothing if there is none.

@@ -39,7 +39,10 @@ std::string withoutPositions(StringRef line, Statement& statement) {
   std::string rest;
   while (line.contains("] ")) {
     const auto [before, after] = line.split("] ");
-    const auto [text, bracketed] = before.rsplit('[');
+    // A path may have brackets of its own.
+    const std::size_t open = before.contains("[/") ? before.rfind("[/") : before.rfind('[');
+    const StringRef text = before.take_front(open);
+    const StringRef bracketed = before.substr(open).substr(1);
     const std::optional<SourcePosition> position = positionOf(bracketed);
     rest += position ? text.str() : before.str() + "] ";
     if (position)

@@ -155,6 +155,27 @@ std::int64_t HostPath::knownFactor(const std::string& value) const {
   return std::int64_t{1} << std::clamp<std::int64_t>(shift, 0, largestShift);
 }
 
+bool HostPath::isPowerOfTwo(const std::string& value) const {
+  std::set<std::string> seen;
+  for (std::vector<std::string> open{value}; !open.empty();) {
+    const std::string next = resolve(std::move(open.back()));
+    open.pop_back();
+    if (!seen.insert(next).second ||
+        std::has_single_bit<std::uint64_t>(literalOf(next).value_or(0)))
+      continue;
+    const Statement* definition = function_->definitionOf(next);
+    const StringRef op = definition ? operatorOf(definition->code) : "";
+    if (op == "<<")
+      open.push_back(definition->operands.at(0));
+    else if (op == "*" || op == "min" || op == "max" ||
+             (definition && definition->kind == Kind::Phi))
+      llvm::append_range(open, definition->operands);
+    else
+      return false;
+  }
+  return true;
+}
+
 void HostPath::addGuard(BlockId from, BlockId to, std::vector<Guard>& guards) const {
   const std::vector<Statement>& statements = function_->blocks()[from].statements;
   if (statements.empty() || statements.back().operands.size() < 2)

@@ -28,6 +28,8 @@ public:
   std::optional<std::string> spell(const std::string& value, const ValueNames& names) const;
   /// A power of two that divides `value`.
   std::int64_t knownFactor(const std::string& value) const;
+  /// Whether `value` is a power of two, as one is that a loop keeps doubling.
+  bool isPowerOfTwo(const std::string& value) const;
   /// What the branches on the way say of `names`, as C expressions.
   std::vector<std::string> conditions(const ValueNames& names) const;
 

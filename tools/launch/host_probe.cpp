@@ -60,9 +60,22 @@ std::string firstError(StringRef diagnostics) {
   return "the compiler failed";
 }
 
+/// The definitions among `stubs`, fit to stand before the empty ones of a host-only compile.
+std::string definitionsOf(StringRef stubs) {
+  std::string kept;
+  for (StringRef line : llvm::split(stubs, '\n')) {
+    // Nothing calls it any more, so it must not be static.
+    if (line.consume_front("static void __nv_cudaEntityRegisterCallback"))
+      kept += "void __warplint_register" + line.str() + "\n";
+    else if (!line.starts_with("#include") && !line.contains("__cudaRegisterAll"))
+      kept += line.str() + "\n";
+  }
+  return kept;
+}
+
 ProgramResult runWithin(std::chrono::seconds limit, const CudaCompiler& compiler,
                         const std::vector<std::string>& before,
-                        const std::vector<std::string>& after) {
+                        const std::vector<std::string>& after, bool isHostOnly) {
   std::stop_source deadline;
   const std::jthread watch([&](const std::stop_token& done) {
     std::mutex mutex;
@@ -71,7 +84,7 @@ ProgramResult runWithin(std::chrono::seconds limit, const CudaCompiler& compiler
                                                 [&] { return done.stop_requested(); }))
       deadline.request_stop();
   });
-  ProgramResult result = compiler.runWith(before, after, deadline.get_token());
+  ProgramResult result = compiler.runWith(before, after, isHostOnly, deadline.get_token());
   if (deadline.stop_requested())
     throw ProbeFailure("compiling it took more than " + std::to_string(limit.count()) + " s");
   return result;
@@ -100,11 +113,14 @@ bool asksForDependentLaunch(const std::vector<std::string>& files) {
   });
 }
 
-Probe probeHost(const CudaCompiler& compiler, const HostText& text, std::chrono::seconds limit) {
+Probe probeHost(const CudaCompiler& compiler, const HostText& text, std::string_view stubs,
+                std::chrono::seconds limit) {
   const ScratchFolder scratch;
   std::ignore = llvm::sys::fs::create_directory(scratch.pathOf("crt"));
   const std::string tag = "#define WARPLINT_TENSOR_MAP_TAG " + std::to_string(tensorMapTag) + "\n";
-  scratch.write("cuda_runtime.h", cudaRuntimeHeader);
+  scratch.write("cuda_runtime.h", (stubs.empty() ? "" : "#define WARPLINT_HOST_ONLY\n") +
+                                      std::string(cudaRuntimeHeader));
+  scratch.write("warplint_stubs.h", definitionsOf(stubs));
   scratch.write("crt/host_runtime.h",
                 (text.hasTensorMaps ? tag : "") + std::string(hostRuntimeHeader));
 
@@ -118,20 +134,25 @@ Probe probeHost(const CudaCompiler& compiler, const HostText& text, std::chrono:
                                  scratch.pathOf("includes"),
                                  "-c",
                                  "-o",
-                                 scratch.pathOf("host.s"),
-                                 syntaxOnly.str()};
-  ProgramResult result = runWithin(limit, compiler, before, after);
+                                 scratch.pathOf("host.s")};
+  if (stubs.empty())
+    after.push_back(syntaxOnly.str());
+  ProgramResult result = runWithin(limit, compiler, before, after, !stubs.empty());
+  // A stub may name what only its own compile declares, as with a static device variable.
+  if (result.status != 0 && !stubs.empty())
+    return probeHost(compiler, text, "", limit);
   if (result.status != 0 && StringRef(result.errors).contains(syntaxOnly)) {
     after.pop_back();
-    result = runWithin(limit, compiler, before, after);
+    result = runWithin(limit, compiler, before, after, /*isHostOnly=*/false);
   }
   if (result.status != 0)
     throw ProbeFailure(firstError(result.errors));
   Probe probe{
       withStableSymbols(llvm::join(gimple::functionsWith(result.output, "<__warplint_"), "")),
       prerequisitesOf(scratch.read("includes"), compiler.command().folder)};
-  std::erase_if(probe.files,
-                [&](const std::string& file) { return file.starts_with(scratch.path()); });
+  std::erase_if(probe.files, [&](const std::string& file) {
+    return !llvm::sys::fs::exists(file) || file.starts_with(scratch.path());
+  });
   return probe;
 }
 

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace warplint::tools {
@@ -40,7 +41,9 @@ struct Probe {
   std::vector<std::string> files;
 };
 
-/// Throws `ProbeFailure`.
-Probe probeHost(const CudaCompiler& compiler, const HostText& text, std::chrono::seconds limit);
+/// The `stubs` of an earlier compile, if there are any, spare it the device's pass. Throws
+/// `ProbeFailure`.
+Probe probeHost(const CudaCompiler& compiler, const HostText& text, std::string_view stubs,
+                std::chrono::seconds limit);
 
 } // namespace warplint::tools

@@ -246,6 +246,8 @@ private:
             (StringRef(*text).find_first_of("&|") == StringRef::npos ? *text : "(" + *text + ")"));
       } else if (first == Block) {
         names_.emplace(path_.resolve(value), name);
+        if (path_.isPowerOfTwo(value))
+          launch_.assumptions.push_back("(" + name + " & (" + name + " - 1)) == 0");
         if (const std::int64_t factor = path_.knownFactor(value); factor > 1)
           launch_.assumptions.push_back(name + " % " + std::to_string(factor) + " == 0");
       }

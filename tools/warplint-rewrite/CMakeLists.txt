@@ -1,1 +1,1 @@
-warplint_command(warplint-rewrite USES warplint_emit warplint_project warplint_reports warplint_rewriter)
+warplint_command(warplint-rewrite USES warplint_emit warplint_launch warplint_reports warplint_rewriter)

@@ -11,6 +11,7 @@
 #include "tools/common/failure.h"
 #include "tools/common/files.h"
 #include "tools/common/modules.h"
+#include "tools/launch/source_facts.h"
 #include "tools/project/notes.h"
 #include "tools/project/project.h"
 #include "tools/project/triage.h"
@@ -75,7 +76,11 @@ public:
   Rewrite(const RewriteRequest& request, const Configuration& configuration)
       : request_(request), input_(TextFile::read(request.input)),
         options_(optionsFor(request.input, request.options, configuration)),
-        levels_{{}, configuration.rules, configuration.levels} {}
+        levels_{{}, configuration.rules, configuration.levels} {
+    KernelSources sources(repositoryOf(".").value_or(""));
+    addSourceFacts(input_.source(), {request.input, configuration.file, sources}, options_)
+        .refuseUnknownNames();
+  }
 
   int run() {
     readLanguage();

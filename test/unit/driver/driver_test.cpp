@@ -147,7 +147,8 @@ TEST(Wording, GivesThreadsTheCoordinatesOfTheirBlock) {
   Builder builder;
   builder.race({3}, {7}).kernel.threads = {16, 8};
   builder.kernel.cluster = {2};
-  EXPECT_NE(builder.finding().message.find("thread (0,2) of CTA 0"), std::string::npos);
+  EXPECT_NE(builder.finding().witness.accesses.at(1).agent.find("thread (0,2) of CTA 0"),
+            std::string::npos);
 }
 
 TEST(Wording, AGuessMakesAWarningAndIsNamed) {
