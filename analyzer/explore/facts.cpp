@@ -28,7 +28,7 @@ std::string followersName(unsigned axis) {
   return std::string("blocks after this one in ") + "xyz"[axis];
 }
 
-bool Facts::Fact::holds(const Values& values) const {
+std::optional<std::int64_t> Facts::Fact::evaluate(const Values& values) const {
   llvm::SmallVector<std::int64_t, 4> named;
   for (const Binding& binding : bindings) {
     std::uint64_t sum = binding.offset;
@@ -36,7 +36,7 @@ bool Facts::Fact::holds(const Values& values) const {
       sum += values[input];
     named.push_back(static_cast<std::int64_t>(sum * binding.scale));
   }
-  return expression.evaluate(named).value_or(0) != 0;
+  return expression.evaluate(named);
 }
 
 Facts::Facts(Target& target, const Launch& launch, const Shapes& shapes, const Roles& roles)
@@ -52,15 +52,56 @@ Facts::Facts(Target& target, const Launch& launch, const Shapes& shapes, const R
     } catch (const CExpressionError&) {
       continue;
     }
-    for (CExpression& conjunct : conjuncts) {
-      Fact fact{std::move(conjunct)};
-      for (const std::string& name : fact.expression.names())
-        if (const auto binding = bind(target, name)) {
-          fact.bindings.push_back(*binding);
-          llvm::append_range(fact.inputs, binding->inputs);
-        }
-      if (fact.bindings.size() == fact.expression.names().size())
-        facts_.push_back(std::move(fact));
+    for (CExpression& conjunct : conjuncts)
+      if (std::optional<Fact> fact = bind(target, std::move(conjunct))) {
+        const auto [left, right] = llvm::StringRef(fact->expression.text()).split("==");
+        addDefinition(target, left.trim(), right.trim());
+        addDefinition(target, right.trim(), left.trim());
+        facts_.push_back(std::move(*fact));
+      }
+  }
+}
+
+std::optional<Facts::Fact> Facts::bind(Target& target, CExpression expression) const {
+  Fact fact{std::move(expression)};
+  for (const std::string& name : fact.expression.names()) {
+    const auto binding = bind(target, name);
+    if (!binding)
+      return std::nullopt;
+    fact.bindings.push_back(*binding);
+    llvm::append_range(fact.inputs, binding->inputs);
+  }
+  return fact;
+}
+
+// The text may have been cut at an `==` that is not its outermost operator. That only proposes
+// values which the fact then refuses.
+void Facts::addDefinition(Target& target, std::string_view name, std::string_view value) {
+  try {
+    const auto left = bind(target, CExpression::parse(name));
+    const auto right = bind(target, CExpression::parse(value));
+    if (left && right && !left->inputs.empty() &&
+        CExpression::spell(left->expression.names().front()) == name)
+      definitions_.push_back({left->bindings.front(), *right});
+  } catch (const CExpressionError&) {
+    return;
+  }
+}
+
+void Facts::derive(Values& values, InputId moved, Taint fixed) const {
+  llvm::SmallVector<InputId, 4> changed{moved};
+  for (const auto& [name, value] : definitions_) {
+    const auto isChanged = [&](InputId input) { return llvm::is_contained(changed, input); };
+    const InputId derived = name.inputs.back();
+    if (isChanged(derived) || (fixed & exec::taintOf(derived)) ||
+        (llvm::none_of(name.inputs, isChanged) && llvm::none_of(value.inputs, isChanged)))
+      continue;
+    std::uint64_t wanted = value.evaluate(values).value_or(0) / name.scale - name.offset;
+    for (const InputId input : llvm::drop_end(name.inputs))
+      wanted -= values[input];
+    if (const auto allowed = nearest(derived, static_cast<std::int64_t>(wanted))) {
+      values[derived] = *allowed;
+      changed.push_back(derived);
     }
   }
 }

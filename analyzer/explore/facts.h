@@ -22,7 +22,8 @@ public:
     std::vector<Binding> bindings;
     std::vector<InputId> inputs;
 
-    bool holds(const Values& values) const;
+    std::optional<std::int64_t> evaluate(const Values& values) const;
+    bool holds(const Values& values) const { return evaluate(values).value_or(0) != 0; }
   };
 
   /// An assumption that does not parse, or names what the kernel never reads, restricts nothing.
@@ -30,6 +31,9 @@ public:
 
   const std::vector<Fact>& all() const { return facts_; }
   bool admit(const Values& values) const;
+  /// After `moved` has changed, changes what facts such as `gridDim.x == n / 16` derive from it.
+  /// A search that moves one input at a time could not keep those true. Inputs in `fixed` stay.
+  void derive(Values& values, InputId moved, Taint fixed) const;
   /// The least value from `value` up that the input can have, whatever the others are.
   std::optional<std::int64_t> nearest(InputId input, std::int64_t value) const;
 
@@ -37,12 +41,22 @@ public:
   Assignment assignmentOf(const Values& values) const;
 
 private:
+  /// `name == value`.
+  struct Definition {
+    Fact::Binding name;
+    Fact value;
+  };
+
   std::optional<Fact::Binding> bind(Target& target, std::string_view name) const;
+  /// Nothing if the kernel lacks one of its names.
+  std::optional<Fact> bind(Target& target, CExpression expression) const;
+  void addDefinition(Target& target, std::string_view name, std::string_view value);
 
   const exec::Inputs& inputs_;
   const Roles& roles_;
   Shapes shapes_;
   std::vector<Fact> facts_;
+  std::vector<Definition> definitions_;
 };
 
 /// How a target names the inputs that place a cluster in its grid: its index along an axis, and how

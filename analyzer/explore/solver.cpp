@@ -99,6 +99,11 @@ private:
     return inputs_[input].kind != Kind::Pinned && !(fixed_ & exec::taintOf(input));
   }
 
+  void assign(InputId input, std::int64_t value) {
+    values_[input] = value;
+    facts_.derive(values_, input, fixed_);
+  }
+
   /// After an evaluation: whether the conditions turn only because a large input wraps a value
   /// round. No kernel is written for such a launch.
   bool needsOverflow() const {
@@ -238,20 +243,22 @@ private:
   std::optional<std::pair<Score, std::int64_t>> bestOf(InputId input,
                                                        std::vector<std::int64_t> candidates) {
     sortAndPrune(candidates);
-    const std::int64_t before = values_[input];
+    const Values start = values_;
+    const std::int64_t before = start[input];
     std::optional<std::pair<Score, std::int64_t>> best;
     for (const std::int64_t candidate : candidates) {
       const auto value = candidate == before ? before : allowed(input, candidate);
       if (!value)
         continue;
-      values_[input] = *value;
+      values_ = start;
+      assign(input, *value);
       required_.evaluate(values_);
       if (required_.failures() || !facts_.admit(values_) || needsOverflow())
         continue;
       if (const std::pair found{score(), *value}; !best || found.first < best->first)
         best = found;
     }
-    values_[input] = before;
+    values_ = start;
     return best;
   }
 
@@ -275,7 +282,7 @@ private:
         best = {found->first, found->second, input};
     }
     if (best)
-      values_[std::get<InputId>(*best)] = std::get<std::int64_t>(*best);
+      assign(std::get<InputId>(*best), std::get<std::int64_t>(*best));
     return best.has_value();
   }
 
@@ -286,7 +293,7 @@ private:
       return;
     const auto pick = [&](const auto& from) { return from[random_() % from.size()]; };
     const auto set = [&](InputId input, std::int64_t value) {
-      values_[input] = allowed(input, value).value_or(values_[input]);
+      assign(input, allowed(input, value).value_or(values_[input]));
     };
     const InputId first = pick(parts.inputs);
     const std::int64_t drawn = pick(likelyValues(first, parts));
@@ -364,12 +371,12 @@ private:
         const std::int64_t value = values_[input];
         candidates.insert(candidates.end(), {value, roles_.rounded(input, value)});
         if (const auto best = bestOf(input, std::move(candidates)))
-          values_[input] = best->second;
+          assign(input, best->second);
       }
     for (const InputId input : odd) {
       polished_.push_back(input);
       if (const auto best = bestOf(input, {values_[input], roles_.rounded(input, values_[input])}))
-        values_[input] = best->second;
+        assign(input, best->second);
     }
   }
 

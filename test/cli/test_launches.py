@@ -246,6 +246,21 @@ def test_a_guard_in_the_host_code_settles_a_warning(work):
     assert any("smem-raw-race" in each["message"] for each in report["kernels"][0]["assumptions"])
 
 
+def test_a_grid_that_follows_an_argument_does_not_hold_it_back(work):
+    source = """__global__ void tiles(float* data, int n) {
+  __shared__ float tile[64];
+  for (int first = 0; first < n; first += 64) {
+    tile[threadIdx.x] = data[first + threadIdx.x];
+    __syncthreads();
+    if (tile[63 - threadIdx.x] < 0) data[n + blockIdx.x + blockIdx.y] = 0;
+  }
+}
+void host(float* data, int n) { tiles<<<dim3(n / 64, n / 64), 64>>>(data, n); }
+"""
+    work.write("k.cu", source)
+    assert "smem-war-race" in work.rules("k.cu", "--no-fixes", status=1)
+
+
 def test_assumptions_that_nothing_satisfies_leave_the_kernel_partial(work):
     work.write("k.cu", SLICES)
     report = work.report("k.cu", "--assume", "problem.size.width < 0 && problem.size.width > 0")
