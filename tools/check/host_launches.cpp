@@ -69,6 +69,8 @@ public:
       for (LaunchSite& site : readLaunchSites(dump, unit_.declarations, which)) {
         if (!site.position.file.empty())
           site.position.file = absolutePath(site.position.file, command.folder);
+        // nvcc has rewritten the line by the time that GCC counts its columns.
+        site.position.column = 1;
         sites_.push_back(std::move(site));
       }
     } catch (const ProbeFailure& failure) {
