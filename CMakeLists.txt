@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(warplint VERSION 0.1.0 LANGUAGES C CXX)
+project(warplint VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WARPLINT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 

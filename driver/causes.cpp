@@ -43,9 +43,10 @@ struct Ends {
 };
 
 /// Pairs of accesses that one missing piece of synchronisation explains.
-class Gap {
+class CauseGroup {
 public:
-  Gap(unsigned first, const Ends& ends) : first_(first), ats_{ends.at}, others_{ends.other} {}
+  CauseGroup(unsigned first, const Ends& ends)
+      : first_(first), ats_{ends.at}, others_{ends.other} {}
 
   unsigned first() const { return first_; }
 
@@ -128,7 +129,7 @@ public:
 
   std::vector<Cause> causes() {
     for (const unsigned index : order_) {
-      joinGap(index);
+      joinGroup(index);
       for (const std::string& key : copyKeys(index))
         classes_.join(firstCopies_.try_emplace(kind(index) + key, index).first->second, index);
     }
@@ -167,16 +168,16 @@ private:
            occurrence.draft.variant + "\n";
   }
 
-  void joinGap(unsigned index) {
+  void joinGroup(unsigned index) {
     if (!isHazard(occurrences_[index]))
       return;
-    std::vector<Gap>& gaps = gaps_[{occurrences_[index].kernel, kind(index)}];
-    for (Gap& gap : gaps)
-      if (gap.admit(ends_[index])) {
-        classes_.join(gap.first(), index);
+    std::vector<CauseGroup>& groups = groups_[{occurrences_[index].kernel, kind(index)}];
+    for (CauseGroup& group : groups)
+      if (group.admit(ends_[index])) {
+        classes_.join(group.first(), index);
         return;
       }
-    gaps.emplace_back(index, ends_[index]);
+    groups.emplace_back(index, ends_[index]);
   }
 
   /// Occurrences of one kind that share a key are copies of each other.
@@ -223,7 +224,7 @@ private:
   /// Indices of the occurrences, in program order.
   std::vector<unsigned> order_;
   llvm::IntEqClasses classes_;
-  std::map<KernelKey, std::vector<Gap>> gaps_;
+  std::map<KernelKey, std::vector<CauseGroup>> groups_;
   std::map<KernelKey, unsigned> seenInKernel_;
   std::map<std::string, unsigned> firstCopies_;
 };

@@ -41,7 +41,7 @@ Kernel describeKernel(const exec::KernelAnalysis& analysis, const SourceText& so
     kernel.assumptions.push_back(
         {kind, message, range ? std::optional(source.locate(*range)) : std::nullopt});
   if (const auto& gap = analysis.gap)
-    kernel.reason = Reason{gap->code, gap->message, source.locate(gap->range)};
+    kernel.reason = Reason{std::string(nameOf(gap->code)), gap->message, source.locate(gap->range)};
   for (const ByteRange range : analysis.unreached)
     kernel.exploration.unreached.push_back(source.locate(range));
   return kernel;
@@ -55,7 +55,7 @@ void fillMissingSites(rules::Draft& draft, const exec::Site& kernelSite) {
     fill(draft.other->site);
   for (rules::Remark& remark : draft.remarks)
     fill(remark.site);
-  for (rules::Step& step : draft.timeline)
+  for (rules::TimelineEntry& step : draft.timeline)
     fill(step.site);
 }
 
@@ -105,9 +105,9 @@ void addFindings(Diagnosis& diagnosis, std::span<const LaunchOrigin> origins,
     if (const auto& site = origins[analysisOf(cause.front())].site;
         site && !site->position.file.empty())
       finding.related.push_back(launchNote(*site, finding.location));
-    std::vector<Evidence>& evidence = diagnosis.evidence.emplace_back();
+    std::vector<FindingRecord>& records = diagnosis.records.emplace_back();
     for (const Occurrence* occurrence : cause)
-      evidence.push_back({&diagnosis.kernels[analysisOf(occurrence)], occurrence->draft.record});
+      records.push_back({&diagnosis.kernels[analysisOf(occurrence)], occurrence->draft.record});
   }
   numberFingerprints(diagnosis.report.findings);
 }

@@ -8,7 +8,7 @@
 namespace warplint::driver {
 
 /// One occurrence of a finding.
-struct Evidence {
+struct FindingRecord {
   const exec::KernelAnalysis* kernel = nullptr;
   rules::Record record;
 
@@ -19,7 +19,7 @@ struct Evidence {
   }
 };
 
-/// Can be moved but not copied: `evidence` points into `kernels`.
+/// Can be moved but not copied: `records` points into `kernels`.
 struct Diagnosis {
   Diagnosis() = default;
   Diagnosis(Diagnosis&&) = default;
@@ -34,7 +34,7 @@ struct Diagnosis {
   std::vector<AuthorLanguage> authorLanguages;
   /// One list for each of `report.findings`: the occurrence that the finding shows, then every
   /// repeat that was merged into it. A repair must mend them all.
-  std::vector<std::vector<Evidence>> evidence;
+  std::vector<std::vector<FindingRecord>> records;
 };
 
 /// `lint`, keeping the records.

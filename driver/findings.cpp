@@ -24,7 +24,7 @@ Witness locateWitness(const rules::Draft& draft, const SourceText& source) {
     witness.accesses.back().location = source.locate(draft.site->range);
   if (witness.accesses.size() > 1 && draft.other)
     witness.accesses.front().location = source.locate(draft.other->site->range);
-  for (const rules::Step& step : draft.timeline)
+  for (const rules::TimelineEntry& step : draft.timeline)
     witness.timeline.push_back({step.lane, step.label, step.conflicting,
                                 source.locate(step.site->range), userSource(*step.site)});
   return witness;

@@ -74,8 +74,8 @@ std::string writeGithub(const Report& report, const RenderContext& context) {
     out += annotation(files, finding->severity, at, finding->rule,
                       messageOf(report, *finding, at, files));
   }
-  for (const Gap& gap : gapsOf(report))
-    out += annotation(files, Severity::Note, gap.location, gap.code, gap.message);
+  for (const Unchecked& unchecked : uncheckedOf(report))
+    out += annotation(files, Severity::Note, unchecked.location, unchecked.code, unchecked.message);
   return out + closingLine(report) + "\n";
 }
 

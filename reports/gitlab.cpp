@@ -40,8 +40,9 @@ std::vector<Issue> issuesOf(const Report& report, Files& files) {
   for (const Finding* finding : worstFirst(report))
     issues.push_back({finding->rule, gitlabSeverity(finding->severity), finding->message,
                       files.reviewLocation(*finding), finding->fingerprint});
-  for (const Gap& gap : gapsOf(report))
-    issues.push_back({gap.code, "info", gap.message, gap.location, gap.kernel});
+  for (const Unchecked& unchecked : uncheckedOf(report))
+    issues.push_back(
+        {unchecked.code, "info", unchecked.message, unchecked.location, unchecked.kernel});
   return issues;
 }
 

@@ -124,8 +124,8 @@ std::string describeSource(const SourcePosition& source) {
   return source.file + ", line " + std::to_string(source.line);
 }
 
-std::vector<Gap> gapsOf(const Report& report) {
-  std::vector<Gap> gaps;
+std::vector<Unchecked> uncheckedOf(const Report& report) {
+  std::vector<Unchecked> all;
   for (const Kernel& kernel : report.kernels) {
     if (kernel.status == KernelStatus::Checked)
       continue;
@@ -134,16 +134,16 @@ std::vector<Gap> gapsOf(const Report& report) {
         kernel.name == "*"
             ? "kernels were skipped"
             : "kernel '" + kernel.name + (skipped ? "' was skipped" : "' was only partly checked");
-    Gap gap{kernel.symbol, "incomplete", message, kernel.location};
+    Unchecked unchecked{kernel.symbol, "incomplete", message, kernel.location};
     if (kernel.reason) {
-      gap.code = kernel.reason->code;
-      gap.message += ": " + kernel.reason->message;
+      unchecked.code = kernel.reason->code;
+      unchecked.message += ": " + kernel.reason->message;
       if (!kernel.reason->location.file.empty())
-        gap.location = kernel.reason->location;
+        unchecked.location = kernel.reason->location;
     }
-    gaps.push_back(std::move(gap));
+    all.push_back(std::move(unchecked));
   }
-  return gaps;
+  return all;
 }
 
 Location locationOfError(const Input& input) {

@@ -22,7 +22,7 @@ std::string describeArguments(std::span<const Argument> arguments);
 std::string describeSource(const SourcePosition& source);
 
 /// Why a kernel that is partial or skipped is so.
-struct Gap {
+struct Unchecked {
   /// The kernel's symbol.
   std::string kernel;
   std::string code;
@@ -31,7 +31,7 @@ struct Gap {
 };
 
 /// One for each kernel that was not fully checked.
-std::vector<Gap> gapsOf(const Report& report);
+std::vector<Unchecked> uncheckedOf(const Report& report);
 
 /// Where the error of an input that could not be read lies.
 Location locationOfError(const Input& input);

@@ -261,8 +261,8 @@ private:
       if (input.error)
         notify("error", "unreadable-input", input.error->message, locationOfError(input));
     const bool allRead = notifications.empty();
-    for (const Gap& gap : gapsOf(report_))
-      notify("warning", gap.code, gap.message, gap.location);
+    for (const Unchecked& unchecked : uncheckedOf(report_))
+      notify("warning", unchecked.code, unchecked.message, unchecked.location);
     if (omitted > 0)
       notify("warning", "results-omitted",
              "left out the " + counted(omitted, "least severe finding") +

@@ -44,9 +44,9 @@ public:
     for (const Finding& finding : report_.findings)
       if (!finding.suppression)
         writeFinding(finding);
-    for (const Gap& gap : gapsOf(report_)) {
-      writeHeadline(gap.location, Severity::Note, gap.message, gap.code);
-      writeExcerpt(gap.location);
+    for (const Unchecked& unchecked : uncheckedOf(report_)) {
+      writeHeadline(unchecked.location, Severity::Note, unchecked.message, unchecked.code);
+      writeExcerpt(unchecked.location);
       out_ += '\n';
     }
     if (context_.verbose) {

@@ -37,7 +37,7 @@ class Batches {
 public:
   Batches(const Subject& subject, Version& original, const Scope& scope,
           const std::vector<std::size_t>& findings, Safety safety, unsigned mostAnalyses,
-          Outcome& outcome)
+          SearchResult& outcome)
       : subject_(subject), original_(original), scope_(scope), findings_(findings), safety_(safety),
         mostAnalyses_(mostAnalyses), outcome_(outcome) {}
 
@@ -155,7 +155,7 @@ private:
   const std::vector<std::size_t>& findings_;
   Safety safety_;
   unsigned mostAnalyses_;
-  Outcome& outcome_;
+  SearchResult& outcome_;
   unsigned analyses_ = 0;
   /// For each finding, its candidates with the best last.
   std::map<std::size_t, std::vector<Fix>> untried_;
@@ -165,7 +165,7 @@ private:
 
 unsigned mendInBatches(const Subject& subject, Version& original, const Scope& scope,
                        const std::vector<std::size_t>& findings, Safety safety,
-                       unsigned mostAnalyses, Outcome& outcome) {
+                       unsigned mostAnalyses, SearchResult& outcome) {
   return Batches(subject, original, scope, findings, safety, mostAnalyses, outcome).run();
 }
 

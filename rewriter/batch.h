@@ -10,6 +10,6 @@ namespace warplint::rewriter {
 /// are left in it. Gives the number of analyses that it made, which is at most `mostAnalyses`.
 unsigned mendInBatches(const Subject& subject, Version& original, const Scope& scope,
                        const std::vector<std::size_t>& findings, Safety safety,
-                       unsigned mostAnalyses, Outcome& outcome);
+                       unsigned mostAnalyses, SearchResult& outcome);
 
 } // namespace warplint::rewriter

@@ -33,12 +33,12 @@ std::vector<const exec::Site*> Conflict::releases() const {
 
 std::vector<Conflict> conflictsOf(const driver::Diagnosis& diagnosis, std::size_t finding) {
   std::vector<Conflict> conflicts;
-  for (const driver::Evidence& evidence : diagnosis.evidence[finding]) {
-    const auto* witnessed = evidence.as<exec::WitnessedHazard>();
+  for (const driver::FindingRecord& record : diagnosis.records[finding]) {
+    const auto* witnessed = record.as<exec::WitnessedHazard>();
     if (!witnessed)
       continue;
     const sync::Hazard& hazard = witnessed->hazard;
-    const exec::KernelAnalysis& kernel = *evidence.kernel;
+    const exec::KernelAnalysis& kernel = *record.kernel;
     if (const exec::Site* second = siteOf(kernel, hazard.at))
       conflicts.push_back(
           {&kernel, &hazard, hazard.other ? siteOf(kernel, *hazard.other) : nullptr, second});
@@ -48,7 +48,7 @@ std::vector<Conflict> conflictsOf(const driver::Diagnosis& diagnosis, std::size_
 
 std::vector<Conflict> allConflicts(const driver::Diagnosis& diagnosis) {
   std::vector<Conflict> conflicts;
-  for (std::size_t finding = 0; finding < diagnosis.evidence.size(); ++finding)
+  for (std::size_t finding = 0; finding < diagnosis.records.size(); ++finding)
     llvm::append_range(conflicts, conflictsOf(diagnosis, finding));
   return conflicts;
 }

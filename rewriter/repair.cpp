@@ -47,12 +47,12 @@ std::vector<Goal> splitByKernel(const Goal& whole, const Report& report) {
 }
 
 /// The outcome has no result unless `needsResult`, where getting it would take another analysis.
-Outcome searchByKernel(const TextSubject& subject, const Goal& whole, bool needsResult) {
+SearchResult searchByKernel(const TextSubject& subject, const Goal& whole, bool needsResult) {
   const std::shared_ptr<Version> original = subject.original();
   std::vector<CheckedFix> fixes;
   bool areIndependent = true;
   for (const Goal& goal : splitByKernel(whole, original->report())) {
-    Outcome outcome = search(subject, original, goal);
+    SearchResult outcome = search(subject, original, goal);
     if (goal.scope.empty())
       return outcome;
     for (const CheckedFix& checked : outcome.fixes)
@@ -69,13 +69,13 @@ Outcome searchByKernel(const TextSubject& subject, const Goal& whole, bool needs
   return search(subject, original, whole);
 }
 
-Outcome repairText(const TextSubject& subject, Safety allowed, const FindingFilter& wanted) {
+SearchResult repairText(const TextSubject& subject, Safety allowed, const FindingFilter& wanted) {
   const Goal goal{wantedFindings(*subject.original(), wanted), {}, allowed, effortOfRepair};
   return searchByKernel(subject, goal, /*needsResult=*/true);
 }
 
 /// `outcome` is of a search in `repaired.text`.
-void takeOutcome(const Outcome& outcome, const std::string& file, Repair& repaired) {
+void takeOutcome(const SearchResult& outcome, const std::string& file, Repair& repaired) {
   repaired.text = outcome.result->patch.apply(file, repaired.text);
   repaired.remaining = outcome.result->report();
   for (const CheckedFix& checked : outcome.fixes)
@@ -98,7 +98,7 @@ void followNewAdvice(const Report& before, const std::string& file, const Option
     if (llvm::none_of(repaired.remaining.findings, isWantedNote))
       return;
     const SourceText text(file, repaired.text);
-    const Outcome outcome = repairText(TextSubject(text, options), allowed, isWantedNote);
+    const SearchResult outcome = repairText(TextSubject(text, options), allowed, isWantedNote);
     takeOutcome(outcome, file, repaired);
     hasChanged = !outcome.fixes.empty();
   }

@@ -182,8 +182,8 @@ public:
     sortByTurn(findings_, original_);
   }
 
-  Outcome run() {
-    const Outcome start = outcome_;
+  SearchResult run() {
+    const SearchResult start = outcome_;
     runAllRounds();
     if (!outcome_.fixes.empty() && !subject_.confirms(*outcome_.result)) {
       outcome_ = start;
@@ -289,7 +289,7 @@ private:
   Version& original_;
   const Goal& goal_;
   std::vector<std::size_t> findings_;
-  Outcome outcome_;
+  SearchResult outcome_;
   unsigned analysesLeft_;
   bool isCareful_ = false;
   unsigned accepted_ = 0;
@@ -299,7 +299,8 @@ private:
 
 } // namespace
 
-Outcome search(const Subject& subject, const std::shared_ptr<Version>& original, const Goal& goal) {
+SearchResult search(const Subject& subject, const std::shared_ptr<Version>& original,
+                    const Goal& goal) {
   return Search(subject, original, goal).run();
 }
 

@@ -41,13 +41,14 @@ struct CheckedFix {
   std::set<std::size_t> mended;
 };
 
-struct Outcome {
+struct SearchResult {
   std::vector<CheckedFix> fixes;
   /// The subject with all of them applied.
   std::shared_ptr<Version> result;
 };
 
-Outcome search(const Subject& subject, const std::shared_ptr<Version>& original, const Goal& goal);
+SearchResult search(const Subject& subject, const std::shared_ptr<Version>& original,
+                    const Goal& goal);
 
 /// Applies `fixes` to the unpatched subject. Null unless together they do all that they claim.
 std::shared_ptr<Version> checkTogether(const Subject& subject, const Version& original,

@@ -142,7 +142,7 @@ private:
     return witness;
   }
 
-  Step step(const sync::Party& party, bool conflicting) const {
+  TimelineEntry step(const sync::Party& party, bool conflicting) const {
     std::string lane = phrases_.warp(party);
     if (party.unit != sync::Unit::Thread)
       lane = std::string(unitName(party.unit)) + " for " + lane;
@@ -150,12 +150,12 @@ private:
   }
 
   /// Both parties are always on it, whatever the machine remembered of the run.
-  std::vector<Step> timeline() const {
+  std::vector<TimelineEntry> timeline() const {
     const auto remembered = [&](const sync::Party& party) {
       return std::ranges::any_of(hazard_.timeline,
                                  [&](const sync::Party& event) { return sameEvent(event, party); });
     };
-    std::vector<Step> steps;
+    std::vector<TimelineEntry> steps;
     if (hazard_.other && !remembered(*hazard_.other))
       steps.push_back(step(*hazard_.other, true));
     for (const sync::Party& event : hazard_.timeline)

@@ -19,7 +19,7 @@ struct Remark {
 };
 
 /// A step of `Witness::timeline`.
-struct Step {
+struct TimelineEntry {
   std::string lane;
   std::string label;
   bool conflicting = false;
@@ -47,7 +47,7 @@ struct Draft {
   /// Without `timeline`, and without the locations of `accesses`: the last access is at `site`,
   /// and one before it at `other`.
   Witness witness;
-  std::vector<Step> timeline;
+  std::vector<TimelineEntry> timeline;
 };
 
 /// Each rule is one file that defines a function returning this, and one line in registry.cpp.

@@ -2,6 +2,7 @@
 // faults.
 #pragma once
 
+#include "analyzer/exec/gap.h"
 #include "analyzer/exec/structure.h"
 #include "analyzer/sync/hazard.h"
 #include "warplint/options.h"
@@ -54,13 +55,6 @@ struct Assumption {
   std::string kind;
   std::string message;
   std::optional<ByteRange> range;
-};
-
-/// Why a kernel is partial or skipped.
-struct Gap {
-  std::string code;
-  std::string message;
-  ByteRange range;
 };
 
 /// A cycle in the call graph: `calls[i]` is in `functions[i]` and calls the next, wrapping round.

@@ -152,7 +152,7 @@ public:
   /// The input that an assumption calls `name`, if the kernel has one.
   virtual std::optional<InputId> inputNamed(std::string_view name) = 0;
   /// The reason for code that no run reached. Each language has a released spelling.
-  virtual std::string unreachedCode() const = 0;
+  virtual exec::GapCode unreachedCode() const = 0;
 
   /// Runs add to both.
   exec::Inputs inputs;

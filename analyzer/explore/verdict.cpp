@@ -19,8 +19,8 @@ public:
     analysis_.cluster = runs_.shapes.cluster;
     if (!main_) {
       analysis_.status = KernelStatus::Partial;
-      analysis_.gap = {"assumptions", "no launch was found that satisfies the assumptions",
-                       analysis_.range};
+      analysis_.gap = {exec::GapCode::Assumptions,
+                       "no launch was found that satisfies the assumptions", analysis_.range};
       return {};
     }
     for (const PointId event : exploration_.unreached())
@@ -39,8 +39,8 @@ public:
   }
 
 private:
-  exec::Gap gapAt(sync::SiteId site, std::string code, std::string message) const {
-    return {std::move(code), std::move(message),
+  exec::Gap gapAt(sync::SiteId site, exec::GapCode code, std::string message) const {
+    return {code, std::move(message),
             site == sync::noSite ? analysis_.range : target_.rangeOf(site)};
   }
 
@@ -64,20 +64,21 @@ private:
       return spot;
     if (launched_.isClusterUnknown)
       return gapAt(
-          findMissingCta() ? findMissingCta()->site : main_->run.lastSite, "unknown-cluster",
+          findMissingCta() ? findMissingCta()->site : main_->run.lastSite,
+          exec::GapCode::UnknownCluster,
           "none of the usual cluster shapes lets it run to its end; state it with --cluster");
     if (const auto unfit = exploration_.fit.judge(*main_))
-      return gapAt(unfit->site, "no-fit",
+      return gapAt(unfit->site, exec::GapCode::NoFit,
                    "with all the arguments that were tried, " + unfit->why +
                        "; state them with --param or --assume");
     if (main_->run.outcome >= Outcome::CutShort)
-      return gapAt(main_->run.lastSite, "budget",
+      return gapAt(main_->run.lastSite, exec::GapCode::Budget,
                    "the run spent its budget of steps here; if an argument bounds the loop, pin it "
                    "with --param");
     if (!unreached_.empty())
       return describeUnreached();
     if (const auto site = launched_.best.judgement.doubtfulHang)
-      return gapAt(*site, "deadlock",
+      return gapAt(*site, exec::GapCode::Deadlock,
                    "the runs that go furthest hang here, perhaps only because their arguments do "
                    "not fit together; state them with --param");
     if (exploration_.unmet().empty())
@@ -90,7 +91,8 @@ private:
     const std::string what =
         others ? "this instruction and " + std::to_string(others) + " more" : "this instruction";
     if (main_->run.outcome == Outcome::Hung)
-      return gapAt(unreached_.front(), "deadlock", "every run hangs before it reaches " + what);
+      return gapAt(unreached_.front(), exec::GapCode::Deadlock,
+                   "every run hangs before it reaches " + what);
     const std::string flags = launched_.isBlockGuessed ? "--threads or --param" : "--param";
     return gapAt(unreached_.front(), target_.unreachedCode(),
                  "no arguments were found that reach " + what + "; state them with " + flags);
@@ -104,7 +106,7 @@ private:
     const auto& events = runs_.program.events();
     const auto first = llvm::find_if(
         events, [&](PointId event) { return runs_.program.isInLoop(event, goal.subject); });
-    return gapAt(runs_.program[*first].site, "budget",
+    return gapAt(runs_.program[*first].site, exec::GapCode::Budget,
                  "the budget was spent before the loop round this made a second trip; state the "
                  "arguments for one with --param");
   }

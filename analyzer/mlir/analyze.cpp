@@ -61,8 +61,8 @@ exec::KernelAnalysis analyzeKernel(const Module& module, mlir::Operation* kernel
     analysis.dump = {module.chunk.afterPass, module.chunk.beforePass};
   if (const std::string target = foreignTarget(module, kernel); !target.empty()) {
     analysis.status = KernelStatus::Skipped;
-    analysis.gap = {"other-vendor", "this IR is for another vendor's GPU (" + target + ")",
-                    analysis.range};
+    analysis.gap = {exec::GapCode::OtherVendor,
+                    "this IR is for another vendor's GPU (" + target + ")", analysis.range};
     return analysis;
   }
   checkStructure(module, kernel, stage, analysis);

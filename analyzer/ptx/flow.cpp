@@ -1,6 +1,7 @@
 #include "analyzer/ptx/flow.h"
 
 #include "analyzer/ptx/loop_order.h"
+#include "core/dominators.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,51 +14,16 @@ bool endsBlock(Op op) {
   return op == Op::Bra || op == Op::Brx || op == Op::Ret || op == Op::Exit || op == Op::Trap;
 }
 
-std::vector<BlockId> postOrder(const Edges& edges, BlockId root) {
-  std::vector<BlockId> order;
-  std::vector<bool> seen(edges.size());
-  std::vector<std::pair<BlockId, unsigned>> frames{{root, 0}};
-  seen[root] = true;
-  while (!frames.empty()) {
-    auto& [block, next] = frames.back();
-    if (next == edges[block].size()) {
-      order.push_back(block);
-      frames.pop_back();
-    } else if (const BlockId target = edges[block][next++]; !seen[target]) {
-      seen[target] = true;
-      frames.emplace_back(target, 0);
-    }
-  }
-  return order;
-}
-
-/// The iterative algorithm of Cooper, Harvey and Kennedy.
-std::vector<BlockId> immediateDominators(const Edges& forward, const Edges& backward,
-                                         BlockId root) {
-  const std::vector<BlockId> order = postOrder(forward, root);
-  std::vector<std::uint32_t> number(forward.size());
-  for (std::uint32_t index = 0; index < order.size(); ++index)
-    number[order[index]] = index;
-  std::vector<BlockId> dominators(forward.size(), noIndex);
-  const auto common = [&](BlockId a, BlockId b) {
-    while (a != b) {
-      BlockId& deeper = number[a] < number[b] ? a : b;
-      deeper = dominators[deeper];
-    }
-    return a;
-  };
-  dominators[root] = root;
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const BlockId block : llvm::drop_begin(llvm::reverse(order))) {
-      BlockId best = noIndex;
-      for (const BlockId source : backward[block])
-        if (dominators[source] != noIndex)
-          best = best == noIndex ? source : common(best, source);
-      changed |= std::exchange(dominators[block], best) != best;
-    }
-  }
-  dominators[root] = noIndex;
-  return dominators;
+std::vector<bool> reachedFrom(const Edges& edges, BlockId root) {
+  std::vector<bool> reached(edges.size());
+  reached[root] = true;
+  for (llvm::SmallVector<BlockId> pending{root}; !pending.empty();)
+    for (const BlockId target : edges[pending.pop_back_val()])
+      if (!reached[target]) {
+        reached[target] = true;
+        pending.push_back(target);
+      }
+  return reached;
 }
 
 Edges edgesOf(const std::vector<Block>& blocks, llvm::SmallVector<BlockId, 2> Block::* direction) {
@@ -150,28 +116,21 @@ void FlowGraph::dropTrapEdges(const Function& function) {
 }
 
 void FlowGraph::findDominators() {
-  const auto dominators = immediateDominators(edgesOf(blocks_, &Block::successors),
-                                              edgesOf(blocks_, &Block::predecessors), 0);
+  const auto dominators = immediateDominators(edgesOf(blocks_, &Block::successors), 0);
   for (BlockId id = 0; id < blocks_.size(); ++id)
-    blocks_[id].dominator = dominators[id];
+    blocks_[id].dominator = dominators[id].value_or(noIndex);
 }
 
 void FlowGraph::findPostDominators() {
-  Edges forward = edgesOf(blocks_, &Block::successors);
   Edges backward = edgesOf(blocks_, &Block::predecessors);
   // A loop that never ends gets an edge to the exit from its header.
-  std::vector<bool> reachesExit(blocks_.size());
-  for (const BlockId block : postOrder(backward, exit()))
-    reachesExit[block] = true;
-  for (const Loop& loop : loops_) {
-    if (reachesExit[loop.header] || loop.parent != noIndex)
-      continue;
-    forward[loop.header].push_back(exit());
-    backward[exit()].push_back(loop.header);
-  }
-  const auto dominators = immediateDominators(backward, forward, exit());
+  const std::vector<bool> reachesExit = reachedFrom(backward, exit());
+  for (const Loop& loop : loops_)
+    if (!reachesExit[loop.header] && loop.parent == noIndex)
+      backward[exit()].push_back(loop.header);
+  const auto dominators = immediateDominators(backward, exit());
   for (BlockId id = 0; id < blocks_.size(); ++id)
-    blocks_[id].postDominator = dominators[id];
+    blocks_[id].postDominator = dominators[id].value_or(noIndex);
 }
 
 bool FlowGraph::dominates(BlockId first, BlockId second) const {

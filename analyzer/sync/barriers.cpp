@@ -54,7 +54,7 @@ BarrierTicket Barriers::arrive(const Actor& actor, const BarrierArrival& arrival
   const bool waits = arrival.kind != BarrierArrival::Kind::Arrive;
   if (waits && !ticket->waiter)
     ticket->waiter = actor;
-  threads_.step(actor, waits ? Step::Kind::Barrier : Step::Kind::Arrive, ticket->id);
+  threads_.step(actor, waits ? SyncEvent::Kind::Barrier : SyncEvent::Kind::Arrive, ticket->id);
   if (!(threads_.live(actor.warp) & ~ticket->lanes[slot]))
     releaseIfFull(current);
   return ticket;
@@ -185,7 +185,7 @@ void Barriers::arriveAtCluster(const Actor& actor, Semantics semantics) {
   ticket->sites[actor.warp] = actor.site;
   ticket->times[actor.warp] = threads_.now(actor.warp);
   threads_.release(actor, semantics, ticket->clock);
-  threads_.step(actor, Step::Kind::Barrier, ticket->id);
+  threads_.step(actor, SyncEvent::Kind::Barrier, ticket->id);
   releaseIfFull(openCluster_);
 }
 

@@ -253,8 +253,8 @@ bool ConflictJudge::isInFlight(const Conflict& conflict, const Standing& standin
     return false;
   if (!standing.finished.groupAwaited)
     return true;
-  const std::span<const Step> steps = knownStepsSince(conflict);
-  return !isSameWarp(conflict) && !steps.empty() && steps.back().kind == Step::Kind::Arrive;
+  const std::span<const SyncEvent> steps = knownStepsSince(conflict);
+  return !isSameWarp(conflict) && !steps.empty() && steps.back().kind == SyncEvent::Kind::Arrive;
 }
 
 void ConflictJudge::judgeOrdered(const Conflict& conflict, const Standing& standing) {
@@ -324,14 +324,14 @@ Pattern ConflictJudge::proxyPattern(const Conflict& conflict, const Standing& or
 }
 
 /// The steps that the earlier access's warp has taken since, as far as the later one knows.
-std::span<const Step> ConflictJudge::knownStepsSince(const Conflict& conflict) const {
+std::span<const SyncEvent> ConflictJudge::knownStepsSince(const Conflict& conflict) const {
   const WarpId warp = conflict.earlier.actor.warp;
   const Time known = isSameWarp(conflict) ? threads_.now(warp) : conflict.clock.seen.latest(warp);
-  const std::span<const Step> steps = threads_.steps(warp);
+  const std::span<const SyncEvent> steps = threads_.steps(warp);
   const auto first = llvm::partition_point(
-      steps, [&](const Step& step) { return step.time < conflict.earlier.time; });
+      steps, [&](const SyncEvent& step) { return step.time < conflict.earlier.time; });
   const auto last =
-      llvm::partition_point(steps, [&](const Step& step) { return step.time <= known; });
+      llvm::partition_point(steps, [&](const SyncEvent& step) { return step.time <= known; });
   return {first, std::max(first, last)};
 }
 
@@ -341,21 +341,21 @@ bool ConflictJudge::isPinned(const Conflict& conflict) const {
   const auto pinnedAt = [&](SiteId site) {
     return config_.isPinned && config_.isPinned(load.site, site);
   };
-  const auto issuerWasAt = [&](const Step& barrier) {
+  const auto issuerWasAt = [&](const SyncEvent& barrier) {
     return llvm::any_of(llvm::reverse(threads_.steps(conflict.later.actor.warp)),
-                        [&](const Step& step) { return step.round == barrier.round; });
+                        [&](const SyncEvent& step) { return step.round == barrier.round; });
   };
-  const Step* barrier = nullptr;
+  const SyncEvent* barrier = nullptr;
   llvm::SmallVector<SiteId, 4> releases;
-  for (const Step& step : knownStepsSince(conflict)) {
-    if (step.kind == Step::Kind::Wait || step.kind == Step::Kind::Fence)
+  for (const SyncEvent& step : knownStepsSince(conflict)) {
+    if (step.kind == SyncEvent::Kind::Wait || step.kind == SyncEvent::Kind::Fence)
       continue;
     const bool wholeTripLater = llvm::is_contained(releases, step.actor.site);
-    const bool barrierThenMbarrier = barrier && step.kind == Step::Kind::Arrive;
+    const bool barrierThenMbarrier = barrier && step.kind == SyncEvent::Kind::Arrive;
     if (wholeTripLater || barrierThenMbarrier || pinnedAt(step.actor.site))
       return true;
     releases.push_back(step.actor.site);
-    barrier = step.kind == Step::Kind::Barrier ? &step : barrier;
+    barrier = step.kind == SyncEvent::Kind::Barrier ? &step : barrier;
   }
   if (isSameWarp(conflict))
     return pinnedAt(conflict.later.actor.site);

@@ -60,7 +60,7 @@ private:
   void judgeProxies(const Conflict& conflict, const Standing& ordered);
   Pattern proxyPattern(const Conflict& conflict, const Standing& ordered) const;
   bool isPinned(const Conflict& conflict) const;
-  std::span<const Step> knownStepsSince(const Conflict& conflict) const;
+  std::span<const SyncEvent> knownStepsSince(const Conflict& conflict) const;
 
   void report(Verdict verdict, const Conflict& conflict, const Standing& standing);
 

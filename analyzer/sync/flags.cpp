@@ -23,7 +23,7 @@ void Flags::write(const Actor& actor, std::uint64_t address, Semantics semantics
         (semantics == Semantics::Ordered || threads_.hasClusterFence(actor)))
       flag.released.promised.join(released.promised);
   }
-  threads_.step(actor, Step::Kind::Arrive);
+  threads_.step(actor, SyncEvent::Kind::Arrive);
 }
 
 void Flags::read(const Actor& actor, std::uint64_t address, Semantics semantics, FenceScope scope) {

@@ -159,7 +159,7 @@ std::uint32_t Mbarriers::arrive(const Actor& actor, Address address,
   }
   lifetimes_.noteArrival(actor, address);
   const Event event{actor, threads_.now(actor.warp)};
-  threads_.step(actor, Step::Kind::Arrive);
+  threads_.step(actor, SyncEvent::Kind::Arrive);
   takeArrivals(event, address, arrival.count);
   return phase;
 }
@@ -191,7 +191,7 @@ void Mbarriers::expectBytes(const Actor& actor, Address address, std::int64_t by
   if (bytes < 0) {
     threads_.release(actor, Semantics::Relaxed, barrier.released);
     lifetimes_.noteArrival(actor, address);
-    threads_.step(actor, Step::Kind::Arrive);
+    threads_.step(actor, SyncEvent::Kind::Arrive);
   }
   endPhaseIfDone(address, barrier);
 }
@@ -218,7 +218,7 @@ void Mbarriers::signalLater(const Actor& actor, const Signal& signal) {
   completions_.signals(signal.completion, {signal.barrier, barrier.phase});
   if (signal.arrivals)
     lifetimes_.noteArrival(actor, signal.barrier);
-  threads_.step(actor, signal.releases ? Step::Kind::Arrive : Step::Kind::Fence);
+  threads_.step(actor, signal.releases ? SyncEvent::Kind::Arrive : SyncEvent::Kind::Fence);
 }
 
 void Mbarriers::land(const InFlight& flight) {
@@ -347,7 +347,7 @@ void Mbarriers::noteWait(const Actor& actor, Barrier& barrier) {
     barrier.waits.push_back(event);
   else
     *earlier = event;
-  threads_.step(actor, Step::Kind::Wait);
+  threads_.step(actor, SyncEvent::Kind::Wait);
 }
 
 void Mbarriers::reportByteCount(Address address, const Barrier& barrier, std::int64_t delivered) {

@@ -88,7 +88,7 @@ void Queues::wait(const Actor& actor, Unit unit, unsigned keep) {
 
   if (isWarpWide(unit))
     threads_.meet(actor.warp);
-  threads_.step(actor, Step::Kind::Wait);
+  threads_.step(actor, SyncEvent::Kind::Wait);
 }
 
 void Queues::observeGroup(const Actor& actor, Unit unit, std::size_t group) {

@@ -47,7 +47,7 @@ void TensorMaps::release(const Actor& actor) {
   for (auto& [address, state] : maps_)
     if (state.edit && !state.release && precedes(*state.edit, actor))
       state.release = now(actor);
-  threads_.step(actor, Step::Kind::Fence);
+  threads_.step(actor, SyncEvent::Kind::Fence);
 }
 
 void TensorMaps::acquire(const Actor& actor, std::uint64_t map) {
@@ -58,7 +58,7 @@ void TensorMaps::acquire(const Actor& actor, std::uint64_t map) {
       state.acquires, [&](const Event& earlier) { return earlier.actor.warp == actor.warp; });
   if (isFirstOfWarp && (!state.edit || (state.release && precedes(*state.release, actor))))
     state.acquires.push_back(now(actor));
-  threads_.step(actor, Step::Kind::Fence);
+  threads_.step(actor, SyncEvent::Kind::Fence);
 }
 
 void TensorMaps::use(const Actor& actor, std::uint64_t map, CompletionId completion) {

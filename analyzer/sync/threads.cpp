@@ -88,7 +88,7 @@ void Threads::syncLanes(const Actor& actor) {
   merge(actor.warp, lanes).clock.seen.learn({actor.warp, lanes, now(actor.warp)});
   if (lanes == allLanes)
     warps_[actor.warp].metAt = now(actor.warp);
-  step(actor, Step::Kind::WarpBarrier);
+  step(actor, SyncEvent::Kind::WarpBarrier);
 }
 
 void Threads::meet(WarpId warp) {
@@ -114,7 +114,7 @@ void Threads::proxyFence(const Actor& actor, FenceScope scope) {
     else
       clock.fencedRemote.joinExcept(clock.seen, firstOfCta, firstOfCta + config_.warpsPerCta());
   });
-  step(actor, Step::Kind::Fence);
+  step(actor, SyncEvent::Kind::Fence);
 }
 
 void Threads::releaseFence(const Actor& actor, FenceScope scope) {
@@ -186,11 +186,11 @@ void Threads::learnFromWarpgroup(WarpId warp, WarpId other, Time time) {
   }
 }
 
-void Threads::step(const Actor& actor, Step::Kind kind, std::uint32_t round) {
+void Threads::step(const Actor& actor, SyncEvent::Kind kind, std::uint32_t round) {
   if (!config_.checkOrder)
     return;
   Warp& warp = warps_[actor.warp];
-  meter_.hold(sizeof(Step));
+  meter_.hold(sizeof(SyncEvent));
   warp.steps.push_back({actor, kind, warp.time++, nextSequence(), round});
 }
 

@@ -17,7 +17,7 @@ struct LaneGroup {
 };
 
 /// A synchronising step of a warp, kept for witnesses and to tell how a buffer was released.
-struct Step {
+struct SyncEvent {
   enum class Kind : std::uint8_t { WarpBarrier, Barrier, Arrive, Wait, Fence };
 
   Actor actor;
@@ -99,8 +99,8 @@ public:
   void learnFromWarpgroup(WarpId warp, WarpId other, Time time);
 
   /// Logs a step, and starts a new time for the warp.
-  void step(const Actor& actor, Step::Kind kind, std::uint32_t round = 0);
-  std::span<const Step> steps(WarpId warp) const { return warps_[warp].steps; }
+  void step(const Actor& actor, SyncEvent::Kind kind, std::uint32_t round = 0);
+  std::span<const SyncEvent> steps(WarpId warp) const { return warps_[warp].steps; }
   std::uint32_t nextSequence() { return ++sequence_; }
 
 private:
@@ -116,7 +116,7 @@ private:
     /// What relaxed reads have seen since the last acquire fence.
     std::optional<Clock> unacquired;
     Knowledge tensorFenced;
-    std::vector<Step> steps;
+    std::vector<SyncEvent> steps;
   };
 
   /// Splits groups so that each lies inside or outside the actor's lanes, and visits those inside.

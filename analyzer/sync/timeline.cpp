@@ -9,18 +9,18 @@ constexpr std::ptrdiff_t stepsBefore = 1;
 /// Of a long stretch between the parties, this many steps at each end are shown.
 constexpr std::ptrdiff_t stepsAtEachEnd = 3;
 
-Action actionOf(Step::Kind kind) {
+Action actionOf(SyncEvent::Kind kind) {
   switch (kind) {
-  case Step::Kind::Arrive: return Action::Arrive;
-  case Step::Kind::Fence: return Action::Fence;
+  case SyncEvent::Kind::Arrive: return Action::Arrive;
+  case SyncEvent::Kind::Fence: return Action::Fence;
   default: return Action::Wait;
   }
 }
 
-void addSteps(std::span<const Step> steps, const HazardLog& log, std::uint32_t since,
+void addSteps(std::span<const SyncEvent> steps, const HazardLog& log, std::uint32_t since,
               std::vector<TimedParty>& events) {
   const auto start =
-      llvm::partition_point(steps, [&](const Step& step) { return step.sequence < since; });
+      llvm::partition_point(steps, [&](const SyncEvent& step) { return step.sequence < since; });
   for (auto step = start - std::min(stepsBefore, start - steps.begin()); step != steps.end();
        ++step) {
     if (step - start == stepsAtEachEnd && steps.end() - step > stepsAtEachEnd)

@@ -8,12 +8,12 @@
 namespace warplint::reports::html {
 namespace {
 
-std::string coordinates(Point point) {
+std::string coordinates(Coordinates point) {
   return std::to_string(point.x) + "," + std::to_string(point.y);
 }
 
 /// `path` ends at `tip`, which it reaches from the direction of `behind`.
-Markup arrow(const std::string& path, Point behind, Point tip) {
+Markup arrow(const std::string& path, Coordinates behind, Coordinates tip) {
   const double radians = std::atan2(tip.y - behind.y, tip.x - behind.x);
   const std::string placement = "translate(" + coordinates(tip) + ") rotate(" +
                                 std::to_string(std::lround(radians * 180 / std::numbers::pi)) + ")";
@@ -39,7 +39,8 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width, std::siz
   return lines;
 }
 
-Markup textBlock(const std::string& selector, Point centre, std::span<const std::string> lines) {
+Markup textBlock(const std::string& selector, Coordinates centre,
+                 std::span<const std::string> lines) {
   Markup block;
   int y = centre.y - (static_cast<int>(lines.size()) - 1) * lineHeight / 2;
   for (const std::string& line : lines) {
@@ -49,7 +50,7 @@ Markup textBlock(const std::string& selector, Point centre, std::span<const std:
   return block;
 }
 
-Markup box(Point centre, int width, int height) {
+Markup box(Coordinates centre, int width, int height) {
   return element("rect", {},
                  {{"x", centre.x - width / 2},
                   {"y", centre.y - height / 2},
@@ -58,24 +59,25 @@ Markup box(Point centre, int width, int height) {
                   {"rx", 6}});
 }
 
-Markup line(const std::string& selector, Point from, Point to) {
+Markup line(const std::string& selector, Coordinates from, Coordinates to) {
   return element(selector, {}, {{"x1", from.x}, {"y1", from.y}, {"x2", to.x}, {"y2", to.y}});
 }
 
-Markup polylineArrow(const std::vector<Point>& points) {
+Markup polylineArrow(const std::vector<Coordinates>& points) {
   std::string path;
-  for (const Point point : points)
+  for (const Coordinates point : points)
     path += (path.empty() ? "M" : " L") + coordinates(point);
   return arrow(path, points[points.size() - 2], points.back());
 }
 
-Markup curvedArrow(Point from, Point fromControl, Point toControl, Point to) {
+Markup curvedArrow(Coordinates from, Coordinates fromControl, Coordinates toControl,
+                   Coordinates to) {
   return arrow("M" + coordinates(from) + " C" + coordinates(fromControl) + " " +
                    coordinates(toControl) + " " + coordinates(to),
                toControl, to);
 }
 
-Markup canvas(const std::string& selector, const std::string& title, Point size,
+Markup canvas(const std::string& selector, const std::string& title, Coordinates size,
               const Markup& content) {
   const std::string viewBox = "0 0 " + std::to_string(size.x) + " " + std::to_string(size.y);
   return element("div.picture", element(selector, content,

@@ -16,7 +16,7 @@ Markup timeline(std::span<const WitnessStep> steps);
 /// Nodes from left to right; an edge that closes a cycle returns below them. `edges` is not empty.
 Markup graph(std::span<const WitnessEdge> edges);
 
-struct Point {
+struct Coordinates {
   int x = 0;
   int y = 0;
 };
@@ -29,19 +29,21 @@ constexpr int lineHeight = 15;
 std::vector<std::string> wrap(std::string_view text, std::size_t width, std::size_t maxLines);
 
 /// Lines of text, centred on `centre`.
-Markup textBlock(const std::string& selector, Point centre, std::span<const std::string> lines);
+Markup textBlock(const std::string& selector, Coordinates centre,
+                 std::span<const std::string> lines);
 
-Markup box(Point centre, int width, int height);
+Markup box(Coordinates centre, int width, int height);
 
-Markup line(const std::string& selector, Point from, Point to);
+Markup line(const std::string& selector, Coordinates from, Coordinates to);
 
 /// Through two or more points, with its head at the last.
-Markup polylineArrow(const std::vector<Point>& points);
+Markup polylineArrow(const std::vector<Coordinates>& points);
 
 /// A cubic curve with its head at `to`.
-Markup curvedArrow(Point from, Point fromControl, Point toControl, Point to);
+Markup curvedArrow(Coordinates from, Coordinates fromControl, Coordinates toControl,
+                   Coordinates to);
 
-Markup canvas(const std::string& selector, const std::string& title, Point size,
+Markup canvas(const std::string& selector, const std::string& title, Coordinates size,
               const Markup& content);
 
 } // namespace warplint::reports::html

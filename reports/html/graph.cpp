@@ -35,7 +35,7 @@ public:
   int width() const { return static_cast<int>(rows_.size()) * (nodeWidth + columnGap) - columnGap; }
   int height() const { return std::ranges::max(rows_) * rowHeight; }
 
-  Point centreOf(const std::string& node) const {
+  Coordinates centreOf(const std::string& node) const {
     const Cell cell = cells_.at(node);
     const int top = (height() - rows_[cell.column] * rowHeight) / 2;
     return {margin + cell.column * (nodeWidth + columnGap) + nodeWidth / 2,
@@ -55,23 +55,24 @@ private:
   std::vector<int> rows_;
 };
 
-Markup drawEdge(const WitnessEdge& edge, const Markup& line, Point labelCentre, int characters) {
+Markup drawEdge(const WitnessEdge& edge, const Markup& line, Coordinates labelCentre,
+                int characters) {
   return element("g.edge", element("title", edge.label) + line +
                                textBlock("text", labelCentre, wrap(edge.label, characters, 3)));
 }
 
-Markup drawForward(const WitnessEdge& edge, Point from, Point to) {
+Markup drawForward(const WitnessEdge& edge, Coordinates from, Coordinates to) {
   from.x += nodeWidth / 2;
   to.x -= nodeWidth / 2 + 1;
   const int lines = static_cast<int>(wrap(edge.label, labelCharacters, 3).size());
-  const Point labelCentre{from.x + columnGap / 2 - 4, from.y - lines * lineHeight / 2 - 2};
+  const Coordinates labelCentre{from.x + columnGap / 2 - 4, from.y - lines * lineHeight / 2 - 2};
   const int bend = columnGap / 6;
   return drawEdge(edge, curvedArrow(from, {to.x - bend, from.y}, {to.x - bend, to.y}, to),
                   labelCentre, labelCharacters);
 }
 
 /// Runs down to `floor`, along it, and up again.
-Markup drawReturn(const WitnessEdge& edge, Point from, Point to, int floor) {
+Markup drawReturn(const WitnessEdge& edge, Coordinates from, Coordinates to, int floor) {
   constexpr int spread = nodeWidth / 5;
   from = {from.x + spread, from.y + nodeHeight / 2};
   to = {to.x - spread, to.y + nodeHeight / 2 + 1};
@@ -87,8 +88,8 @@ Markup graph(std::span<const WitnessEdge> edges) {
   Markup content;
   int bottom = layout.height();
   for (const WitnessEdge& edge : edges) {
-    const Point from = layout.centreOf(edge.from);
-    const Point to = layout.centreOf(edge.to);
+    const Coordinates from = layout.centreOf(edge.from);
+    const Coordinates to = layout.centreOf(edge.to);
     if (layout.cells().at(edge.to).column == layout.cells().at(edge.from).column + 1) {
       content += drawForward(edge, from, to);
     } else {
@@ -97,7 +98,7 @@ Markup graph(std::span<const WitnessEdge> edges) {
     }
   }
   for (const auto& [name, cell] : layout.cells()) {
-    const Point centre = layout.centreOf(name);
+    const Coordinates centre = layout.centreOf(name);
     content += element("g.node", element("title", name) + box(centre, nodeWidth, nodeHeight) +
                                      textBlock("text", centre, wrap(name, nodeCharacters, 3)));
   }

@@ -142,7 +142,7 @@ public:
       cards += element("p.clean", "No findings.");
     index += element("a.other", "Kernels", {{"href", "#kernels"}});
 
-    const Markup main = element("main", unreadInputs() + gaps() + cards + kernels());
+    const Markup main = element("main", unreadInputs() + uncheckedKernels() + cards + kernels());
     const Markup body = header() + element("div.layout", element("nav", index) + main) +
                         element("script", Markup::trusted(pageScript));
     return pageStart + element("title", "warplint: " + closingLine(report_)).str() +
@@ -257,10 +257,10 @@ private:
     return notice("section.notice.error", "Inputs that could not be read", items);
   }
 
-  Markup gaps() {
+  Markup uncheckedKernels() {
     CappedList items;
-    for (const Gap& gap : gapsOf(report_))
-      items.add(problem(gap.location, gap.message + " [" + gap.code + "]"));
+    for (const Unchecked& unchecked : uncheckedOf(report_))
+      items.add(problem(unchecked.location, unchecked.message + " [" + unchecked.code + "]"));
     return notice("section.notice.warning", "Kernels that were not fully checked", items);
   }
 

@@ -68,7 +68,7 @@ private:
   struct Placed {
     const WitnessStep* step = nullptr;
     std::vector<std::string> lines;
-    Point centre;
+    Coordinates centre;
     int height = 0;
   };
 
@@ -104,7 +104,7 @@ private:
 
   Markup drawStep(const Placed& placed) const {
     const WitnessStep& step = *placed.step;
-    const Point centre = placed.centre;
+    const Coordinates centre = placed.centre;
     const int placeY = centre.y + static_cast<int>(placed.lines.size()) * lineHeight / 2;
     return element(step.conflicting ? "g.step.conflict" : "g.step",
                    element("title", step.label) + box(centre, boxWidth(), placed.height) +
@@ -128,10 +128,10 @@ private:
   }
 
   /// Along the first step's own row, then down the gap beside the second, so it crosses no step.
-  Markup drawConflict(Point first, Point second) const {
+  Markup drawConflict(Coordinates first, Coordinates second) const {
     const int side = first.x > second.x ? 1 : -1;
     const int gapX = second.x + side * (laneWidth() / 2 - 2);
-    const Point end{second.x + side * (boxWidth() / 2 + 1), second.y};
+    const Coordinates end{second.x + side * (boxWidth() / 2 + 1), second.y};
     return element("g.conflict", polylineArrow({first, {gapX, first.y}, {gapX, second.y}, end}));
   }
 

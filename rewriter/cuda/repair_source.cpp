@@ -224,7 +224,7 @@ SourceRepair repairSource(const SourceText& ptx, const CudaUnit& unit, const Opt
                   {},
                   Safety::Safe,
                   unit.isThrifty ? cuda::effortOfReport : cuda::effortOfRepair};
-  const Outcome outcome = search(subject, original, goal);
+  const SearchResult outcome = search(subject, original, goal);
   const bool leavesSome = llvm::any_of(goal.findings, [&](std::size_t finding) {
     return findAgain(*outcome.result, original->identities[finding].all).has_value();
   });

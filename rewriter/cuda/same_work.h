@@ -6,7 +6,7 @@
 // again with an empty statement for each new one, and must give the PTX that there was before.
 #pragma once
 
-#include "rewriter/cuda/gaps.h"
+#include "rewriter/cuda/seams.h"
 #include "rewriter/patch.h"
 #include "rewriter/ptx/body.h"
 

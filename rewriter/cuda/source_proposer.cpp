@@ -17,7 +17,7 @@ using Kind = Statement::Kind;
 /// Each candidate costs a compile, so a remedy gets only its best few places.
 constexpr std::size_t placesPerRemedy = 3;
 
-/// A gap is weighed against this many conflicts on each side, which keeps the cost linear.
+/// A seam is weighed against this many conflicts on each side, which keeps the cost linear.
 constexpr std::ptrdiff_t neighboursToServe = 16;
 
 using Statements = std::vector<const Statement*>;
@@ -36,12 +36,12 @@ std::pair<std::string_view, std::size_t> placeOf(const Span& span) {
   return {span.second().front().file->text.name(), span.second().front().statement().range.begin};
 }
 
-void keepBest(std::vector<Gap>& gaps) {
-  std::vector<Gap> best;
-  for (const Gap& gap : gaps)
-    if (best.size() < placesPerRemedy && !llvm::is_contained(best, gap))
-      best.push_back(gap);
-  gaps = std::move(best);
+void keepBest(std::vector<Seam>& seams) {
+  std::vector<Seam> best;
+  for (const Seam& seam : seams)
+    if (best.size() < placesPerRemedy && !llvm::is_contained(best, seam))
+      best.push_back(seam);
+  seams = std::move(best);
 }
 
 class SourceProposer : public Proposer {
@@ -96,13 +96,13 @@ private:
       for (const ptx::Addition& barrier :
            ptx::partnerBarriers(code_.pointOf(*conflict.first), ptx::Direction::Forward))
         fixes.push_back(speller_.add(barrier, {span.second().front(), Side::Before}));
-    for (const Gap& gap : gapsFor(remedy, conflict, span)) {
-      const bool inRole = remedy == Remedy::BlockBarrier && gap.spot.depthIn(Kind::Branch) > 0;
+    for (const Seam& seam : seamsFor(remedy, conflict, span)) {
+      const bool inRole = remedy == Remedy::BlockBarrier && seam.spot.depthIn(Kind::Branch) > 0;
       if (const auto barrier = inRole ? ptx::newRoleBarrier(code_, conflict) : std::nullopt)
-        fixes.push_back(speller_.add(*barrier, gap));
+        fixes.push_back(speller_.add(*barrier, seam));
       else
         for (const ptx::Addition& addition : additions)
-          fixes.push_back(speller_.add(addition, gap));
+          fixes.push_back(speller_.add(addition, seam));
     }
     return fixes;
   }
@@ -118,34 +118,34 @@ private:
       while (spots.front().path.size() > 2)
         spots.front().path.pop_back();
     }
-    std::vector<Gap> gaps;
-    gaps.reserve(spots.size());
+    std::vector<Seam> seams;
+    seams.reserve(spots.size());
     for (const Spot& spot : spots)
-      gaps.push_back({spot, repair.place == Place::AfterEach ? Side::After : Side::Before});
-    keepBest(gaps);
+      seams.push_back({spot, repair.place == Place::AfterEach ? Side::After : Side::Before});
+    keepBest(seams);
     std::vector<Fix> fixes;
-    fixes.reserve(gaps.size());
-    for (const Gap& gap : gaps)
-      fixes.push_back(speller_.add(repair.addition, gap));
+    fixes.reserve(seams.size());
+    for (const Seam& seam : seams)
+      fixes.push_back(speller_.add(repair.addition, seam));
     return fixes;
   }
 
-  std::vector<Gap> gapsFor(Remedy remedy, const Conflict& conflict, const Span& span) const {
-    std::vector<Gap> gaps;
+  std::vector<Seam> seamsFor(Remedy remedy, const Conflict& conflict, const Span& span) const {
+    std::vector<Seam> seams;
     if (isBarrier(remedy)) {
-      gaps = barrierGaps(remedy, span);
+      seams = barrierSeams(remedy, span);
       if (speaksForOthers(conflict))
-        llvm::append_range(gaps, gapsAfterFirst(remedy, span));
+        llvm::append_range(seams, seamsAfterFirst(remedy, span));
     } else if (remedy == Remedy::WgmmaFence) {
-      gaps = gapsBeforeSecond(span);
+      seams = seamsBeforeSecond(span);
     } else if (ptx::queueOf(remedy)) {
-      gaps = gapsBeforeReleases(conflict);
-      llvm::append_range(gaps, gapsBeforeSecond(span));
+      seams = seamsBeforeReleases(conflict);
+      llvm::append_range(seams, seamsBeforeSecond(span));
     } else {
-      gaps = gapsAfterFirst(remedy, span);
+      seams = seamsAfterFirst(remedy, span);
     }
-    keepBest(gaps);
-    return gaps;
+    keepBest(seams);
+    return seams;
   }
 
   std::span<const Need> needsNear(const Span& span) const {
@@ -155,91 +155,92 @@ private:
             middle + std::min(neighboursToServe, needs_.end() - middle)};
   }
 
-  /// The gaps of every conflict that part this one too: a shared one makes one fix of two.
-  std::vector<Gap> sharedGaps(const Span& span) const {
-    std::vector<Gap> gaps = span.gaps();
+  /// The seams of every conflict that part this one too: a shared one makes one fix of two.
+  std::vector<Seam> sharedSeams(const Span& span) const {
+    std::vector<Seam> seams = span.seams();
     for (const Need& need : needsNear(span))
-      for (const Gap& gap : need.span.gaps())
-        if (span.isPartedBy(gap) && !llvm::is_contained(gaps, gap))
-          gaps.push_back(gap);
-    return gaps;
+      for (const Seam& seam : need.span.seams())
+        if (span.isPartedBy(seam) && !llvm::is_contained(seams, seam))
+          seams.push_back(seam);
+    return seams;
   }
 
-  std::ptrdiff_t mendedAt(const Gap& gap, Remedy remedy, const Span& span) const {
+  std::ptrdiff_t mendedAt(const Seam& seam, Remedy remedy, const Span& span) const {
     return llvm::count_if(needsNear(span), [&](const Need& need) {
-      return llvm::is_contained(need.remedies, remedy) && need.span.isPartedBy(gap);
+      return llvm::is_contained(need.remedies, remedy) && need.span.isPartedBy(seam);
     });
   }
 
   /// Outside branches, where all threads come. Then as late as can be, so that it follows any wait
   /// or fence; across a back edge that is the end of the body.
-  std::vector<Gap> barrierGaps(Remedy remedy, const Span& span) const {
-    std::vector<Gap> gaps = sharedGaps(span);
+  std::vector<Seam> barrierSeams(Remedy remedy, const Span& span) const {
+    std::vector<Seam> seams = sharedSeams(span);
     if (span.joinsRoles())
-      std::erase_if(gaps, [](const Gap& gap) { return gap.spot.depthIn(Kind::Branch) > 0; });
-    sortByKey(gaps, [&](const Gap& gap) {
-      return std::tuple(*span.distanceOf(gap), gap.spot.depthIn(Kind::Branch),
-                        -mendedAt(gap, remedy, span), gap.spot.depthIn(Kind::Loop), ~gap.offset());
+      std::erase_if(seams, [](const Seam& seam) { return seam.spot.depthIn(Kind::Branch) > 0; });
+    sortByKey(seams, [&](const Seam& seam) {
+      return std::tuple(*span.distanceOf(seam), seam.spot.depthIn(Kind::Branch),
+                        -mendedAt(seam, remedy, span), seam.spot.depthIn(Kind::Loop),
+                        ~seam.offset());
     });
-    return gaps;
+    return seams;
   }
 
   /// Soon after the first party, but out of the loops that the second is not in. A role releases
   /// its buffer inside its loop.
-  std::vector<Gap> gapsAfterFirst(Remedy remedy, const Span& span) const {
-    std::vector<Gap> gaps = sharedGaps(span);
-    sortByKey(gaps, [&](const Gap& gap) {
-      const unsigned loops = gap.spot.depthIn(Kind::Loop);
-      return std::tuple(*span.distanceOf(gap), gap.side != Side::After,
-                        span.joinsRoles() && loops == 0, -mendedAt(gap, remedy, span), loops,
-                        gap.spot.depthIn(Kind::Branch), gap.offset());
+  std::vector<Seam> seamsAfterFirst(Remedy remedy, const Span& span) const {
+    std::vector<Seam> seams = sharedSeams(span);
+    sortByKey(seams, [&](const Seam& seam) {
+      const unsigned loops = seam.spot.depthIn(Kind::Loop);
+      return std::tuple(*span.distanceOf(seam), seam.side != Side::After,
+                        span.joinsRoles() && loops == 0, -mendedAt(seam, remedy, span), loops,
+                        seam.spot.depthIn(Kind::Branch), seam.offset());
     });
-    return gaps;
+    return seams;
   }
 
-  static std::vector<Gap> gapsBeforeSecond(const Span& span) {
-    std::vector<Gap> gaps = span.gaps();
-    std::erase_if(gaps, [](const Gap& gap) { return gap.side != Side::Before; });
-    sortByKey(gaps, [&](const Gap& gap) {
-      return std::tuple(*span.distanceOf(gap), gap.spot.depthIn(Kind::Loop), ~gap.offset());
+  static std::vector<Seam> seamsBeforeSecond(const Span& span) {
+    std::vector<Seam> seams = span.seams();
+    std::erase_if(seams, [](const Seam& seam) { return seam.side != Side::Before; });
+    sortByKey(seams, [&](const Seam& seam) {
+      return std::tuple(*span.distanceOf(seam), seam.spot.depthIn(Kind::Loop), ~seam.offset());
     });
-    return gaps;
+    return seams;
   }
 
   /// A wait tells only its own thread, so it is of most use just before a barrier or an arrival.
-  std::vector<Gap> gapsBeforeReleases(const Conflict& conflict) const {
-    std::vector<Gap> gaps;
+  std::vector<Seam> seamsBeforeReleases(const Conflict& conflict) const {
+    std::vector<Seam> seams;
     const std::vector<const exec::Site*> releases = conflict.releases();
     for (const exec::Site* release : llvm::reverse(releases)) {
       const std::vector<Spot> spots = spotsOf(release->frames, files_);
       if (spots.empty() || (release != releases.front() && release != releases.back()))
         continue;
-      Gap gap{spots.front(), Side::Before};
-      while (gap.needsBraces() && gap.spot.parent().kind == Kind::Branch)
-        gap.spot.path.pop_back();
-      gaps.push_back(gap);
+      Seam seam{spots.front(), Side::Before};
+      while (seam.needsBraces() && seam.spot.parent().kind == Kind::Branch)
+        seam.spot.path.pop_back();
+      seams.push_back(seam);
     }
-    return gaps;
+    return seams;
   }
 
   /// The wait must run once a phase, and it is not known which loop round the second party that is.
   std::vector<Fix> phaseWaits(const Conflict& conflict, const Span& span) const {
     if (span.second().empty())
       return {};
-    std::vector<Gap> gaps;
+    std::vector<Seam> seams;
     for (Spot spot = span.second().front(); spot.path.size() >= 2; spot.path.pop_back()) {
       const unsigned loops = spot.depthIn(Kind::Loop);
       const bool isBody = spot.statement().kind == Kind::Block;
-      if (!isBody && (gaps.empty() || loops < gaps.back().spot.depthIn(Kind::Loop)))
-        gaps.push_back({spot, Side::Before});
+      if (!isBody && (seams.empty() || loops < seams.back().spot.depthIn(Kind::Loop)))
+        seams.push_back({spot, Side::Before});
     }
     const unsigned runLoops = std::max<unsigned>(conflict.hazard->at.trips.depth, 1);
-    sortByKey(gaps, [&](const Gap& gap) { return gap.spot.depthIn(Kind::Loop) > runLoops; });
-    keepBest(gaps);
+    sortByKey(seams, [&](const Seam& seam) { return seam.spot.depthIn(Kind::Loop) > runLoops; });
+    keepBest(seams);
     std::vector<Fix> fixes;
     for (const ptx::CountedWait& wait : ptx::countedWaitsFor(conflict))
-      for (const Gap& gap : gaps)
-        fixes.push_back(speller_.add(wait, gap));
+      for (const Seam& seam : seams)
+        fixes.push_back(speller_.add(wait, seam));
     return fixes;
   }
 

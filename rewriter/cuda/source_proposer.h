@@ -1,7 +1,7 @@
 // Candidates for a fix in the user's CUDA source.
 #pragma once
 
-#include "rewriter/cuda/gaps.h"
+#include "rewriter/cuda/seams.h"
 #include "rewriter/proposer.h"
 #include "rewriter/ptx/body.h"
 

@@ -78,7 +78,7 @@ unsigned firstArchitectureOf(llvm::StringRef code) {
 
 } // namespace
 
-std::string Speller::conditionFor(std::string_view code, const Gap& gap) const {
+std::string Speller::conditionFor(std::string_view code, const Seam& seam) const {
   const unsigned first = firstArchitectureOf(code);
   const bool isWgmma = llvm::StringRef(code).contains("wgmma.");
   const auto lacksIt = [&](llvm::StringRef architecture) {
@@ -87,54 +87,54 @@ std::string Speller::conditionFor(std::string_view code, const Gap& gap) const {
                    : architecture.consumeInteger(10, number) || 10 * number < first;
   };
   // A file that tests the architecture is built for several, whatever this command names.
-  const SourceFile& file = *gap.spot.file;
+  const SourceFile& file = *seam.spot.file;
   const bool isPortable =
       llvm::StringRef(file.text.text()).contains("__CUDA_ARCH") &&
-      file.conditionals.areInOneArm(gap.spot.path.front()->range.begin, gap.offset());
+      file.conditionals.areInOneArm(seam.spot.path.front()->range.begin, seam.offset());
   if (first > 0 && (isPortable || llvm::any_of(architectures_, lacksIt)))
     return isWgmma ? "defined(__CUDA_ARCH_FEAT_SM90_ALL)"
                    : "defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= " + std::to_string(first);
-  return gap.spot.mayRunOnHost() ? "defined(__CUDA_ARCH__)" : "";
+  return seam.spot.mayRunOnHost() ? "defined(__CUDA_ARCH__)" : "";
 }
 
-std::vector<Edit> Speller::insertGuarded(const Gap& gap, std::vector<std::string> lines) const {
-  if (const std::string condition = conditionFor(onOneLine(lines), gap); !condition.empty()) {
+std::vector<Edit> Speller::insertGuarded(const Seam& seam, std::vector<std::string> lines) const {
+  if (const std::string condition = conditionFor(onOneLine(lines), seam); !condition.empty()) {
     lines.insert(lines.begin(), "#if " + condition);
     lines.emplace_back("#endif");
   }
-  return insertAt(gap, lines);
+  return insertAt(seam, lines);
 }
 
-Fix Speller::add(const ptx::Addition& addition, const Gap& gap) const {
+Fix Speller::add(const ptx::Addition& addition, const Seam& seam) const {
   const std::string instructions = onOneLine(addition.instructions);
   for (const auto [instruction, intrinsic] :
        {std::pair("bar.sync 0;", "__syncthreads()"), {"bar.warp.sync 0xffffffff;", "__syncwarp()"}})
     if (instructions == instruction)
       return {"Insert `" + std::string(intrinsic) + "`", Safety::Safe,
-              insertGuarded(gap, {std::string(intrinsic) + ";"})};
-  return {addition.title, Safety::Safe, insertGuarded(gap, {asmStatement(addition.instructions)})};
+              insertGuarded(seam, {std::string(intrinsic) + ";"})};
+  return {addition.title, Safety::Safe, insertGuarded(seam, {asmStatement(addition.instructions)})};
 }
 
-Fix Speller::add(const ptx::CountedWait& wait, const Gap& gap) const {
+Fix Speller::add(const ptx::CountedWait& wait, const Seam& seam) const {
   const std::string& barrier = wait.ring.buffer;
   const std::string title = "Wait on the mbarrier in `" + barrier + "`";
-  if (gap.spot.depthIn(Statement::Kind::Loop) == 0)
-    return {title, Safety::Safe, insertGuarded(gap, waitForStep(wait.ring, wait.firstStep()))};
+  if (seam.spot.depthIn(Statement::Kind::Loop) == 0)
+    return {title, Safety::Safe, insertGuarded(seam, waitForStep(wait.ring, wait.firstStep()))};
 
-  const std::string step = unusedName(gap.spot.file->text, barrier + "_waits");
+  const std::string step = unusedName(seam.spot.file->text, barrier + "_waits");
   std::vector<std::string> lines = waitForCounter(wait.ring, step);
   lines.push_back("++" + step + ";");
-  const Gap beforeLoops{{gap.spot.file, {gap.spot.path[0], gap.spot.path[1]}}, Side::Before};
+  const Seam beforeLoops{{seam.spot.file, {seam.spot.path[0], seam.spot.path[1]}}, Side::Before};
   const std::string declaration =
       "unsigned " + step + " = " + std::to_string(wait.firstStep()) + ";";
   std::vector<Edit> edits = insertAt(beforeLoops, {{declaration}});
-  llvm::append_range(edits, insertGuarded(gap, lines));
+  llvm::append_range(edits, insertGuarded(seam, lines));
   return {title, Safety::Safe, std::move(edits)};
 }
 
-std::vector<Fix> Speller::acquireMap(const Gap& gap) const {
+std::vector<Fix> Speller::acquireMap(const Seam& seam) const {
   std::vector<std::string> addresses =
-      addressesIn(gap.spot.file->text.slice(gap.spot.statement().range));
+      addressesIn(seam.spot.file->text.slice(seam.spot.statement().range));
   // The names only set the order of trying.
   sortByKey(addresses, [](llvm::StringRef address) {
     return !address.contains_insensitive("map") && !address.contains_insensitive("desc");
@@ -145,7 +145,7 @@ std::vector<Fix> Speller::acquireMap(const Gap& gap) const {
   for (const std::string& address : addresses)
     fixes.push_back(
         {acquire.title, Safety::Safe,
-         insertGuarded(gap, {asmStatement(acquire.instructions, "\"l\"(" + address + ")")})});
+         insertGuarded(seam, {asmStatement(acquire.instructions, "\"l\"(" + address + ")")})});
   return fixes;
 }
 

@@ -1,7 +1,7 @@
 // How CUDA C++ spells each repair. Nothing here needs a header.
 #pragma once
 
-#include "rewriter/cuda/gaps.h"
+#include "rewriter/cuda/seams.h"
 #include "rewriter/ptx/additions.h"
 #include "rewriter/ptx/rings.h"
 
@@ -16,17 +16,17 @@ public:
       : architectures_(std::move(architectures)) {}
 
   /// An intrinsic where there is one, else an `asm` statement.
-  Fix add(const ptx::Addition& addition, const Gap& gap) const;
+  Fix add(const ptx::Addition& addition, const Seam& seam) const;
 
-  /// A wait at `gap`, and before the loops round it the variable that counts its executions.
-  Fix add(const ptx::CountedWait& wait, const Gap& gap) const;
+  /// A wait at `seam`, and before the loops round it the variable that counts its executions.
+  Fix add(const ptx::CountedWait& wait, const Seam& seam) const;
 
-  /// One acquire for each expression in the statement after `gap` that may be the map's address.
-  std::vector<Fix> acquireMap(const Gap& gap) const;
+  /// One acquire for each expression in the statement after `seam` that may be the map's address.
+  std::vector<Fix> acquireMap(const Seam& seam) const;
 
 private:
-  std::string conditionFor(std::string_view code, const Gap& gap) const;
-  std::vector<Edit> insertGuarded(const Gap& gap, std::vector<std::string> lines) const;
+  std::string conditionFor(std::string_view code, const Seam& seam) const;
+  std::vector<Edit> insertGuarded(const Seam& seam, std::vector<std::string> lines) const;
 
   std::vector<std::string> architectures_;
 };

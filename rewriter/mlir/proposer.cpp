@@ -36,13 +36,13 @@ public:
   }
 
   std::vector<Fix> propose(std::size_t finding) override {
-    const driver::Evidence& evidence = diagnosis_.evidence[finding].front();
+    const driver::FindingRecord& record = diagnosis_.records[finding].front();
     Candidates candidates;
     if (const auto occurrences = rewriter::conflictsOf(diagnosis_, finding); !occurrences.empty())
       candidates = forConflicts(occurrences);
-    else if (const auto* fault = evidence.as<exec::ScheduleFault>())
+    else if (const auto* fault = record.as<exec::ScheduleFault>())
       candidates = forSchedule(*fault);
-    else if (const auto* advice = evidence.as<exec::TmemAdvice>())
+    else if (const auto* advice = record.as<exec::TmemAdvice>())
       candidates = forAdvice(*advice);
     std::erase_if(candidates, [](const Fix& fix) { return fix.edits.empty(); });
     return candidates;

@@ -20,7 +20,7 @@ bool hasCount(const Instruction& barrier) {
 }
 
 /// An existing barrier, spelled so that it can stand at `point`.
-std::optional<Addition> copyOf(InstructionId barrier, const Point& point) {
+std::optional<Addition> copyOf(InstructionId barrier, const InsertionPoint& point) {
   const Body& body = *point.body;
   const Instruction& instruction = body[barrier];
   std::string text(
@@ -39,7 +39,8 @@ std::optional<Addition> copyOf(InstructionId barrier, const Point& point) {
 }
 
 /// The nearest barrier that the same threads reach, with a count or with none.
-std::optional<Addition> neighbourOf(const Placer& placer, const Point& point, bool counted) {
+std::optional<Addition> neighbourOf(const Placer& placer, const InsertionPoint& point,
+                                    bool counted) {
   const Body& body = *point.body;
   const Guards guards = placer.guardsOf(point);
   std::vector<InstructionId> barriers;
@@ -48,18 +49,18 @@ std::optional<Addition> neighbourOf(const Placer& placer, const Point& point, bo
        std::span(middle - std::min(barriersToCopy, middle - body.barriers.begin()),
                  middle + std::min(barriersToCopy, body.barriers.end() - middle)))
     if (hasCount(body[id]) == counted &&
-        std::ranges::includes(placer.guardsOf(Point::before(body, id)), guards) &&
+        std::ranges::includes(placer.guardsOf(InsertionPoint::before(body, id)), guards) &&
         (counted || body.constantOf(body.operand(id, 0)) == 0))
       barriers.push_back(id);
   sortByKey(barriers, [&](InstructionId id) {
-    return std::pair(placer.guardsOf(Point::before(body, id)).size(),
+    return std::pair(placer.guardsOf(InsertionPoint::before(body, id)).size(),
                      std::max(id, point.index) - std::min(id, point.index));
   });
   return barriers.empty() ? std::nullopt : copyOf(barriers.front(), point);
 }
 
 /// The barriers that may suit the threads that reach `point`, the likeliest first.
-std::vector<Addition> blockBarriersAt(const Placer& placer, const Point& point,
+std::vector<Addition> blockBarriersAt(const Placer& placer, const InsertionPoint& point,
                                       const Conflict& conflict) {
   const Addition whole = neighbourOf(placer, point, /*counted=*/false)
                              .value_or(additionsFor(Remedy::BlockBarrier, conflict).front());
@@ -76,7 +77,7 @@ std::vector<Addition> blockBarriersAt(const Placer& placer, const Point& point,
 
 /// A compiler may merge the guards of two loops, so that some threads skip every point between
 /// them. Those threads then run a barrier of their own, in the form that need not be aligned.
-std::optional<Fix> onBothArms(const Placer& placer, const Point& point) {
+std::optional<Fix> onBothArms(const Placer& placer, const InsertionPoint& point) {
   const Body& body = *point.body;
   const Guards guards = placer.guardsOf(point);
   if (guards.size() != 1 || body.block(guards.front()).dominator == noIndex)
@@ -90,16 +91,17 @@ std::optional<Fix> onBothArms(const Placer& placer, const Point& point) {
   const bool skipsIfTaken = fork.successors.front() != guards.front();
   const std::string skippers = (skipsIfTaken == branch.guardNegated ? "@!" : "@") +
                                std::string(body.function.registers[branch.guard].name);
-  return Fix{"Insert a CTA barrier on both arms of the branch",
-             Safety::Safe,
-             {insertAt(Point::before(body, fork.end - 1), {{skippers + " barrier.sync 0;"}}),
-              insertAt(point, {{"barrier.sync 0;"}})}};
+  return Fix{
+      "Insert a CTA barrier on both arms of the branch",
+      Safety::Safe,
+      {insertAt(InsertionPoint::before(body, fork.end - 1), {{skippers + " barrier.sync 0;"}}),
+       insertAt(point, {{"barrier.sync 0;"}})}};
 }
 
-std::vector<Fix> blockBarriers(const Placer& placer, const std::vector<Point>& points,
+std::vector<Fix> blockBarriers(const Placer& placer, const std::vector<InsertionPoint>& points,
                                const Conflict& conflict) {
   std::vector<Fix> fixes;
-  for (const Point& point : points) {
+  for (const InsertionPoint& point : points) {
     const std::vector<Addition> barriers = blockBarriersAt(placer, point, conflict);
     if (fixes.empty())
       for (const Addition& barrier : barriers)
@@ -115,16 +117,16 @@ std::vector<Fix> blockBarriers(const Placer& placer, const std::vector<Point>& p
 }
 
 /// The cluster barrier is not aligned, so warps may come to it at different exits.
-std::vector<Point> beforeEveryExit(const Body& kernel) {
-  std::vector<Point> exits;
+std::vector<InsertionPoint> beforeEveryExit(const Body& kernel) {
+  std::vector<InsertionPoint> exits;
   for (InstructionId id = 0; id < kernel.size(); ++id)
     if ((kernel[id].op == Op::Ret || kernel[id].op == Op::Exit) && kernel[id].guard == noIndex)
-      exits.push_back(Point::before(kernel, id));
+      exits.push_back(InsertionPoint::before(kernel, id));
   return exits;
 }
 
-std::vector<std::vector<Point>> plansFor(const Placer& placer, std::span<const Conflict> conflicts,
-                                         Remedy remedy) {
+std::vector<std::vector<InsertionPoint>>
+plansFor(const Placer& placer, std::span<const Conflict> conflicts, Remedy remedy) {
   const Conflict& conflict = conflicts.front();
   // One lane or warp speaks for the others at a release, so they must meet before it.
   if (speaksForOthers(conflict))
@@ -136,7 +138,8 @@ std::vector<std::vector<Point>> plansFor(const Placer& placer, std::span<const C
   const Style best{.lean = isAsynchronous ? Lean::Late : Lean::EndOfBody, .converged = true};
   const Style last{.lean = Lean::Late, .converged = true, .thrifty = false};
   const Style first{.lean = Lean::Early, .converged = true, .thrifty = false};
-  std::vector<std::vector<Point>> plans = placer.plans(conflicts, remedy, {best, last, first});
+  std::vector<std::vector<InsertionPoint>> plans =
+      placer.plans(conflicts, remedy, {best, last, first});
   if (conflict.hazard->at.action == sync::Action::Exit)
     plans.push_back(beforeEveryExit(*placer.code().pointOf(*conflict.second).body));
   return plans;
@@ -144,14 +147,14 @@ std::vector<std::vector<Point>> plansFor(const Placer& placer, std::span<const C
 
 /// One role may have lost its half of a barrier that the other still runs.
 std::vector<Fix> missingHalves(const Code& code, const Conflict& conflict) {
-  const Point first = code.pointOf(*conflict.first);
-  const Point second = code.pointOf(*conflict.second);
+  const InsertionPoint first = code.pointOf(*conflict.first);
+  const InsertionPoint second = code.pointOf(*conflict.second);
   std::vector<Fix> beforeSecond;
   for (const Addition& barrier : partnerBarriers(first, Direction::Forward))
     beforeSecond.push_back(addAt({{second}}, barrier));
   std::vector<Fix> afterFirst;
   for (const Addition& barrier : partnerBarriers(second, Direction::Backward))
-    afterFirst.push_back(addAt({{Point::after(*first.body, first.index)}}, barrier));
+    afterFirst.push_back(addAt({{InsertionPoint::after(*first.body, first.index)}}, barrier));
   return interleave({beforeSecond, afterFirst});
 }
 
@@ -160,7 +163,7 @@ std::vector<Fix> missingHalves(const Code& code, const Conflict& conflict) {
 std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict> conflicts,
                                  Remedy remedy) {
   std::vector<std::vector<Fix>> byPlan;
-  for (const std::vector<Point>& points : plansFor(placer, conflicts, remedy))
+  for (const std::vector<InsertionPoint>& points : plansFor(placer, conflicts, remedy))
     byPlan.push_back(remedy == Remedy::BlockBarrier
                          ? blockBarriers(placer, points, conflicts.front())
                          : std::vector{addAt(points, additionsFor(remedy, conflicts.front())[0])});
@@ -169,7 +172,7 @@ std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict>
   return interleave(std::move(byPlan));
 }
 
-std::vector<Addition> partnerBarriers(const Point& party, Direction direction) {
+std::vector<Addition> partnerBarriers(const InsertionPoint& party, Direction direction) {
   constexpr std::size_t barriersToTry = 2;
   const Body& body = *party.body;
   const auto hasConstantOperands = [&](InstructionId id) {

@@ -10,7 +10,7 @@ std::vector<Fix> proposeBarriers(const Placer& placer, std::span<const Conflict>
 
 /// For parties in different roles: the barriers that one role runs next to its party, as the other
 /// would have to run them to meet it. `direction` says on which side of `party` to look.
-std::vector<Addition> partnerBarriers(const Point& party, Direction direction);
+std::vector<Addition> partnerBarriers(const InsertionPoint& party, Direction direction);
 
 /// A barrier for just the warps that run the conflict's parties, under an id that their kernel does
 /// not use. Nothing if those are the whole CTA, or if no id is free.

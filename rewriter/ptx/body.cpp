@@ -74,15 +74,15 @@ std::optional<std::int64_t> Body::constantOf(const Operand& operand) const {
   return value->kind == Operand::Kind::Immediate ? std::optional(value->value) : std::nullopt;
 }
 
-Point Point::before(const Body& body, InstructionId instruction) {
+InsertionPoint InsertionPoint::before(const Body& body, InstructionId instruction) {
   return {&body, body.flow.blockOf(instruction), instruction};
 }
 
-Point Point::after(const Body& body, InstructionId instruction) {
+InsertionPoint InsertionPoint::after(const Body& body, InstructionId instruction) {
   return {&body, body.flow.blockOf(instruction), instruction + 1};
 }
 
-bool Point::comesAfter(InstructionId instruction) const {
+bool InsertionPoint::comesAfter(InstructionId instruction) const {
   const BlockId other = body->flow.blockOf(instruction);
   return other == block ? instruction < index : body->flow.dominates(other, block);
 }
@@ -93,26 +93,26 @@ Code::Code(const SourceText& source) : source_(source), module_(parse(source.tex
       defined_.emplace(function.body.end, &function);
 }
 
-Point Code::pointOf(const exec::Site& site) const {
+InsertionPoint Code::pointOf(const exec::Site& site) const {
   const Function& function = *defined_.upper_bound(site.range.begin)->second;
   // A kernel may end with no `ret`; its last instruction then stands for its exit.
   const auto instruction =
       llvm::partition_point(llvm::drop_end(function.instructions), [&](const Instruction& earlier) {
         return earlier.range.end <= site.range.begin;
       });
-  return Point::before(bodyOf(function), instruction - function.instructions.begin());
+  return InsertionPoint::before(bodyOf(function), instruction - function.instructions.begin());
 }
 
-std::vector<Point> Code::callsOf(const Body& callee) const {
+std::vector<InsertionPoint> Code::callsOf(const Body& callee) const {
   const auto namesCallee = [&](const Operand& operand) {
     return operand.kind == Operand::Kind::Function &&
            &module_.functions[operand.id] == &callee.function;
   };
-  std::vector<Point> calls;
+  std::vector<InsertionPoint> calls;
   for (const Function& caller : module_.functions)
     for (const auto [id, instruction] : llvm::enumerate(caller.instructions))
       if (instruction.op == Op::Call && llvm::any_of(caller.operandsOf(instruction), namesCallee))
-        calls.push_back(Point::before(bodyOf(caller), id));
+        calls.push_back(InsertionPoint::before(bodyOf(caller), id));
   return calls;
 }
 

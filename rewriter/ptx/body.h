@@ -39,20 +39,20 @@ struct Body {
 };
 
 /// A place for a new instruction: just before `index`, or at the end of a block that falls through.
-struct Point {
+struct InsertionPoint {
   const Body* body = nullptr;
   BlockId block = 0;
   InstructionId index = 0;
 
-  static Point before(const Body& body, InstructionId instruction);
+  static InsertionPoint before(const Body& body, InstructionId instruction);
   /// `instruction` must not be a branch.
-  static Point after(const Body& body, InstructionId instruction);
+  static InsertionPoint after(const Body& body, InstructionId instruction);
 
   /// The instruction that follows.
   const Instruction& instruction() const { return (*body)[index]; }
   /// Whether `instruction` has run on every way here.
   bool comesAfter(InstructionId instruction) const;
-  bool operator==(const Point&) const = default;
+  bool operator==(const InsertionPoint&) const = default;
 };
 
 class Code {
@@ -61,9 +61,9 @@ public:
   explicit Code(const SourceText& source);
 
   /// The point just before the instruction.
-  Point pointOf(const exec::Site& site) const;
+  InsertionPoint pointOf(const exec::Site& site) const;
   /// The points just before the calls of a function.
-  std::vector<Point> callsOf(const Body& callee) const;
+  std::vector<InsertionPoint> callsOf(const Body& callee) const;
   const SourceText& source() const { return source_; }
   const Module& module() const { return module_; }
   const Body& bodyOf(const Function& function) const;

@@ -212,7 +212,7 @@ public:
       return false;
     if (body.function.isKernel || !entered_.emplace(&body, meeting.grain, meeting.isOfRoles).second)
       return true;
-    return llvm::all_of(code_.callsOf(body), [&](const Point& call) {
+    return llvm::all_of(code_.callsOf(body), [&](const InsertionPoint& call) {
       return converges(*call.body, call.index, meeting);
     });
   }

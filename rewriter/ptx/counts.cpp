@@ -35,7 +35,7 @@ bool sharesCount(const Body& body, InstructionId one, InstructionId other) {
 std::vector<Fix> proposeCounts(const Code& code, const Conflict& conflict) {
   const sync::Hazard& hazard = *conflict.hazard;
   const bool blamesInit = conflict.first && hazard.other->action == sync::Action::Init;
-  const Point wrong = code.pointOf(blamesInit ? *conflict.first : *conflict.second);
+  const InsertionPoint wrong = code.pointOf(blamesInit ? *conflict.first : *conflict.second);
   const Body& body = *wrong.body;
   const std::string unit(unitOf(wrong.instruction()));
   if (hazard.fittingCount.value_or(0) == 0 || unit.empty() || !countOf(body, wrong.index))

@@ -8,8 +8,8 @@
 namespace warplint::rewriter::ptx {
 namespace {
 
-std::vector<std::vector<Point>> fencePlans(const Placer& placer,
-                                           std::span<const Conflict> conflicts, Remedy remedy) {
+std::vector<std::vector<InsertionPoint>>
+fencePlans(const Placer& placer, std::span<const Conflict> conflicts, Remedy remedy) {
   const Style beforeSecond{.lean = Lean::Late, .thrifty = false};
   switch (remedy) {
   case Remedy::WgmmaFence: return placer.plans(conflicts, remedy, {beforeSecond});
@@ -30,8 +30,8 @@ std::vector<std::vector<Point>> fencePlans(const Placer& placer,
 }
 
 /// The acquire of the map whose address starts the operand, at a point where that is known.
-std::optional<Fix> acquireAt(const Point& point, InstructionId user, const Operand& address,
-                             const std::string& guard) {
+std::optional<Fix> acquireAt(const InsertionPoint& point, InstructionId user,
+                             const Operand& address, const std::string& guard) {
   const Body& body = *point.body;
   const Operand& base = body.function.partsOf(address).front();
   Scope scope(point);
@@ -48,16 +48,16 @@ std::optional<Fix> acquireAt(const Point& point, InstructionId user, const Opera
 std::optional<Fix> acquireAfterPublishing(const Code& code, const Conflict& conflict) {
   if (!conflict.first)
     return std::nullopt;
-  const Point publish = code.pointOf(*conflict.first);
+  const InsertionPoint publish = code.pointOf(*conflict.first);
   if (publish.instruction().op != Op::TensormapPublish)
     return std::nullopt;
   const Body& body = *publish.body;
-  return acquireAt(Point::after(body, publish.index), publish.index, body.operand(publish.index, 0),
-                   body.guardText(publish.index));
+  return acquireAt(InsertionPoint::after(body, publish.index), publish.index,
+                   body.operand(publish.index, 0), body.guardText(publish.index));
 }
 
 /// Of a tensor copy's addresses, the map's is the one with coordinates.
-std::optional<Fix> acquireForCopy(const Point& copy, const Point& point) {
+std::optional<Fix> acquireForCopy(const InsertionPoint& copy, const InsertionPoint& point) {
   const Body& body = *copy.body;
   for (const Operand& operand : body.function.operandsOf(copy.instruction()))
     if (operand.kind == Operand::Kind::Address && operand.count > 1 && point.body == &body)
@@ -71,14 +71,15 @@ std::vector<Fix> proposeFences(const Placer& placer, std::span<const Conflict> c
                                Remedy remedy) {
   const Addition fence = additionsFor(remedy, conflicts.front()).front();
   std::vector<Fix> fixes;
-  for (const std::vector<Point>& points : fencePlans(placer, conflicts, remedy))
+  for (const std::vector<InsertionPoint>& points : fencePlans(placer, conflicts, remedy))
     fixes.push_back(addAt(points, fence));
   return fixes;
 }
 
 std::vector<Fix> proposeMapAcquires(const Placer& placer, std::span<const Conflict> conflicts) {
-  const Point copy = placer.code().pointOf(*conflicts.front().second);
-  const std::vector<Point> hoisted = placer.place(conflicts.first(1), Remedy::MapAcquire, {});
+  const InsertionPoint copy = placer.code().pointOf(*conflicts.front().second);
+  const std::vector<InsertionPoint> hoisted =
+      placer.place(conflicts.first(1), Remedy::MapAcquire, {});
   std::vector<Fix> fixes;
   for (const std::optional<Fix>& fix :
        {acquireAfterPublishing(placer.code(), conflicts.front()),
@@ -94,10 +95,10 @@ std::vector<Fix> proposeTcgen05Fences(const Placer& placer, std::span<const Conf
   Fix before =
       addAt(placer.place(conflicts, remedy, {.deadline = Deadline::FirstRelease}),
             {"Insert `tcgen05.fence::before_thread_sync`", {"tcgen05.fence::before_thread_sync;"}});
-  std::vector<Point> seconds;
+  std::vector<InsertionPoint> seconds;
   for (const Conflict& conflict : conflicts) {
-    const Point second = placer.code().pointOf(*conflict.second);
-    const auto isNeighbour = [&](const Point& earlier) {
+    const InsertionPoint second = placer.code().pointOf(*conflict.second);
+    const auto isNeighbour = [&](const InsertionPoint& earlier) {
       return earlier.body == second.body && earlier.block == second.block &&
              earlier.index <= second.index;
     };

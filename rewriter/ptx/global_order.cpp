@@ -20,7 +20,7 @@ std::vector<const exec::Site*> sitesOfTimeline(const Conflict& conflict) {
 }
 
 /// The last point that every way to both passes. They are in one function.
-Point commonPointOf(const Point& first, const Point& second) {
+InsertionPoint commonPointOf(const InsertionPoint& first, const InsertionPoint& second) {
   const Body& body = *first.body;
   BlockId block = first.block;
   while (block != 0 && block != noIndex && !body.flow.dominates(block, second.block))
@@ -29,14 +29,14 @@ Point commonPointOf(const Point& first, const Point& second) {
     return first;
   if (block == second.block || block == noIndex)
     return second;
-  return Point::before(body, body.block(block).end - 1);
+  return InsertionPoint::before(body, body.block(block).end - 1);
 }
 
 /// One point in each function.
-std::vector<Point> pointsBeforeAll(const std::vector<Point>& points) {
-  std::vector<Point> common;
-  for (const Point& point : points) {
-    const auto own = std::ranges::find(common, point.body, &Point::body);
+std::vector<InsertionPoint> pointsBeforeAll(const std::vector<InsertionPoint>& points) {
+  std::vector<InsertionPoint> common;
+  for (const InsertionPoint& point : points) {
+    const auto own = std::ranges::find(common, point.body, &InsertionPoint::body);
     if (own == common.end())
       common.push_back(point);
     else
@@ -55,12 +55,12 @@ std::vector<const exec::Site*> waitAfter(const exec::KernelAnalysis& kernel,
   return {};
 }
 
-std::vector<Point> pointsOf(const Code& code, const GlobalRepair& repair) {
-  std::vector<Point> points;
+std::vector<InsertionPoint> pointsOf(const Code& code, const GlobalRepair& repair) {
+  std::vector<InsertionPoint> points;
   for (const exec::Site* site : repair.sites) {
-    const Point point = code.pointOf(*site);
-    points.push_back(repair.place == Place::AfterEach ? Point::after(*point.body, point.index)
-                                                      : point);
+    const InsertionPoint point = code.pointOf(*site);
+    points.push_back(
+        repair.place == Place::AfterEach ? InsertionPoint::after(*point.body, point.index) : point);
   }
   return repair.place == Place::BeforeAll ? pointsBeforeAll(points) : points;
 }
@@ -114,12 +114,12 @@ std::vector<Fix> proposeGlobalOrder(const Placer& placer, std::span<const Confli
   const std::optional<GlobalRepair> first = globalRepairOf(conflicts.front());
   if (!first || first->sites.empty())
     return {};
-  std::vector<Point> points;
+  std::vector<InsertionPoint> points;
   for (const Conflict& conflict : conflicts) {
     const std::optional<GlobalRepair> repair = globalRepairOf(conflict);
     if (!repair || repair->addition.title != first->addition.title)
       continue;
-    for (const Point& point : pointsOf(placer.code(), *repair))
+    for (const InsertionPoint& point : pointsOf(placer.code(), *repair))
       if (!llvm::is_contained(points, point))
         points.push_back(point);
   }

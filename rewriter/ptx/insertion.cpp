@@ -51,7 +51,7 @@ std::optional<Edit> raiseVersion(const Body& body, const Addition& addition) {
 
 } // namespace
 
-bool acceptsInstruction(const Point& point) {
+bool acceptsInstruction(const InsertionPoint& point) {
   const Body& body = *point.body;
   const Block& block = body.block(point.block);
   if (point.index == block.begin || point.index == block.end)
@@ -62,7 +62,7 @@ bool acceptsInstruction(const Point& point) {
          !(followsCall && passesParameter(point.instruction(), Op::Ld));
 }
 
-Edit insertAt(const Point& point, std::span<const std::string> lines) {
+Edit insertAt(const InsertionPoint& point, std::span<const std::string> lines) {
   const Body& body = *point.body;
   const SourceText& source = body.source;
   if (point.index == body.block(point.block).end) {
@@ -75,9 +75,9 @@ Edit insertAt(const Point& point, std::span<const std::string> lines) {
   return insertBefore(source, start > body.function.body.begin ? start : offset, lines);
 }
 
-Fix addAt(std::span<const Point> points, const Addition& addition) {
+Fix addAt(std::span<const InsertionPoint> points, const Addition& addition) {
   Fix fix{addition.title};
-  for (const Point& point : points)
+  for (const InsertionPoint& point : points)
     fix.edits.push_back(insertAt(point, addition.instructions));
   if (!points.empty())
     if (const std::optional<Edit> version = raiseVersion(*points.front().body, addition))

@@ -7,11 +7,11 @@
 namespace warplint::rewriter::ptx {
 
 /// False inside a call sequence, whose instructions must stay together.
-bool acceptsInstruction(const Point& point);
+bool acceptsInstruction(const InsertionPoint& point);
 
-Edit insertAt(const Point& point, std::span<const std::string> lines);
+Edit insertAt(const InsertionPoint& point, std::span<const std::string> lines);
 
 /// The same addition at each point. It raises `.version` if the instructions need it.
-Fix addAt(std::span<const Point> points, const Addition& addition);
+Fix addAt(std::span<const InsertionPoint> points, const Addition& addition);
 
 } // namespace warplint::rewriter::ptx

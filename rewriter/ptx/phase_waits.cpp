@@ -29,13 +29,13 @@ std::vector<std::string> spin(Scope& scope, const std::string& opcode, const std
 
 /// Where the step starts that the instruction at `use` is a part of: at the `expect_tx` of a copy,
 /// or at the `wgmma.fence` of an MMA.
-Point startOfStep(const Point& use) {
+InsertionPoint startOfStep(const InsertionPoint& use) {
   const Body& body = *use.body;
   const bool isCopy =
       use.instruction().op == Op::BulkCopy || use.instruction().op == Op::BulkTensor;
   for (InstructionId id = use.index; id-- > body.block(use.block).begin;) {
     if (isCopy ? announcesBytes(body[id]) : body[id].op == Op::WgmmaFence)
-      return Point::before(body, id);
+      return InsertionPoint::before(body, id);
     if (!isCopy && isSignalling(body[id].op))
       break;
   }
@@ -43,7 +43,7 @@ Point startOfStep(const Point& use) {
 }
 
 /// Whether the thread hands nothing over between the two, in the order of the text.
-bool isSameStep(const Point& earlier, const Point& later) {
+bool isSameStep(const InsertionPoint& earlier, const InsertionPoint& later) {
   const Body& body = *earlier.body;
   if (later.body != &body || body.block(earlier.block).loop != body.block(later.block).loop)
     return false;
@@ -65,13 +65,13 @@ public:
       : code_(code), conflict_(guideOf(conflicts)), use_(code.pointOf(*conflict_.second)),
         body_(*use_.body), rings_(ringsFor(conflict_)) {
     // Each unrolled copy of the step needs its wait.
-    std::vector<Point> uses;
+    std::vector<InsertionPoint> uses;
     for (const Conflict& conflict : conflicts)
-      if (const Point use = code.pointOf(*conflict.second);
+      if (const InsertionPoint use = code.pointOf(*conflict.second);
           use.body == &body_ && use.instruction().op == use_.instruction().op &&
           conflict.second->warps == conflict_.second->warps)
         uses.push_back(use);
-    std::ranges::sort(uses, {}, &Point::index);
+    std::ranges::sort(uses, {}, &InsertionPoint::index);
     for (const auto [index, use] : llvm::enumerate(uses))
       if (index == 0 || !isSameStep(uses[index - 1], use))
         steps_.push_back(startOfStep(use));
@@ -87,7 +87,7 @@ private:
   std::vector<InstructionId> instructionsHere(const std::vector<const exec::Site*>& sites) const {
     std::vector<InstructionId> found;
     for (const exec::Site* site : sites)
-      if (const Point point = code_.pointOf(*site); point.body == &body_)
+      if (const InsertionPoint point = code_.pointOf(*site); point.body == &body_)
         found.push_back(point.index);
     return found;
   }
@@ -109,7 +109,7 @@ private:
   }
 
   /// Where the threads that a branch takes round a waiting loop meet those that ran it.
-  std::optional<Point> joinAfter(InstructionId wait) const {
+  std::optional<InsertionPoint> joinAfter(InstructionId wait) const {
     const BlockId spin = body_.flow.blockOf(wait);
     BlockId branch = spin;
     while (branch != noIndex && body_.flow.postDominates(spin, branch))
@@ -120,14 +120,14 @@ private:
     if (join == noIndex || join == body_.flow.exit() ||
         body_.block(join).loop != body_.block(branch).loop)
       return std::nullopt;
-    return Point::before(body_, body_.block(join).begin);
+    return InsertionPoint::before(body_, body_.block(join).begin);
   }
 
   /// Each alone, then all together, as unrolled copies need.
   std::vector<Fix> unskippedWaits() const {
     std::vector<Edit> edits;
     for (const InstructionId wait : suspectWaits())
-      if (const std::optional<Point> join = joinAfter(wait))
+      if (const std::optional<InsertionPoint> join = joinAfter(wait))
         if (const std::optional<Edit> edit = copyWait(wait, *join))
           edits.push_back(*edit);
     std::vector<Fix> fixes;
@@ -140,14 +140,14 @@ private:
 
   /// The waits round a point that may be the missing one, which all threads would have to pass on
   /// their way there.
-  std::vector<InstructionId> waitsNear(const Point& point, Direction direction) const {
+  std::vector<InstructionId> waitsNear(const InsertionPoint& point, Direction direction) const {
     return nearest(point, direction, [&](InstructionId id) {
       return body_[id].op == Op::MbarrierWait && !point.comesAfter(id) &&
              body_.loopDepthOf(body_.flow.blockOf(id)) <= body_.loopDepthOf(point.block) + 1;
     });
   }
 
-  std::optional<Edit> copyWait(InstructionId wait, const Point& point) const {
+  std::optional<Edit> copyWait(InstructionId wait, const InsertionPoint& point) const {
     Scope scope(point);
     if (!scope.provide(body_.operand(wait, 1)) || !scope.provide(body_.operand(wait, 2)))
       return std::nullopt;
@@ -162,7 +162,7 @@ private:
     std::vector<Fix> fixes;
     for (const Direction direction : {Direction::Backward, Direction::Forward}) {
       Fix fix = waitFix({});
-      for (const Point& step : steps_) {
+      for (const InsertionPoint& step : steps_) {
         const std::vector<InstructionId> waits = waitsNear(step, direction);
         if (const auto edit = waits.empty() ? std::nullopt : copyWait(waits.front(), step))
           fix.edits.push_back(*edit);
@@ -180,7 +180,7 @@ private:
   const Variable* variableOf(const Ring& ring) const {
     const Variable* variable = nullptr;
     for (const exec::Site* site : ring.inits) {
-      const Point init = code_.pointOf(*site);
+      const InsertionPoint init = code_.pointOf(*site);
       variable = sharedBaseOf(*init.body, init.body->operand(init.index, 0));
       if (!variable)
         break;
@@ -189,7 +189,7 @@ private:
   }
 
   Edit countedWait(const Ring& ring, const Variable& variable, const std::string& counter,
-                   const Point& point) const {
+                   const InsertionPoint& point) const {
     Scope scope(point);
     scope.declare("b32", "phase_slot, phase_parity");
     const std::string slots = std::to_string(ring.slots);
@@ -209,11 +209,11 @@ private:
   }
 
   /// An mbarrier for one use is often gone by the time another role reads what it stood for.
-  std::optional<Point> afterOnlySignal(const Ring& ring) const {
+  std::optional<InsertionPoint> afterOnlySignal(const Ring& ring) const {
     const std::vector<InstructionId> signals = instructionsHere(ring.signals);
     if (ring.slots > 1 || signals.empty() || !spansRoles(conflict_))
       return std::nullopt;
-    const Point point = Point::after(body_, *llvm::max_element(signals));
+    const InsertionPoint point = InsertionPoint::after(body_, *llvm::max_element(signals));
     return body_.loopDepthOf(point.block) == 0 ? std::optional(point) : std::nullopt;
   }
 
@@ -234,11 +234,12 @@ private:
                                            indent + "mov.u32 " + counter + ", " +
                                                std::to_string(wait.firstStep()) + ";"};
       Fix fix = waitFix({insertAfter(source, {opening, opening + 1}, start)});
-      if (const std::optional<Point> point = afterOnlySignal(wait.ring); point && wait.lag == 0) {
+      if (const std::optional<InsertionPoint> point = afterOnlySignal(wait.ring);
+          point && wait.lag == 0) {
         fixes.push_back(fix);
         fixes.back().edits.push_back(countedWait(wait.ring, *variable, counter, *point));
       }
-      for (const Point& step : steps_) {
+      for (const InsertionPoint& step : steps_) {
         fix.edits.push_back(countedWait(wait.ring, *variable, counter, step));
         if (&step == &steps_.front() || &step == &steps_.back())
           fixes.push_back(fix);
@@ -249,11 +250,11 @@ private:
 
   const Code& code_;
   const Conflict& conflict_;
-  Point use_;
+  InsertionPoint use_;
   const Body& body_;
   std::vector<Ring> rings_;
   /// Where a wait would go, in the order of the text.
-  std::vector<Point> steps_;
+  std::vector<InsertionPoint> steps_;
 };
 
 } // namespace

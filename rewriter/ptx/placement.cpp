@@ -16,7 +16,7 @@ std::size_t offsetOf(const Conflict& conflict) {
   return conflict.second->range.begin;
 }
 
-bool passes(const Route& route, const Point& point) {
+bool passes(const Route& route, const InsertionPoint& point) {
   return llvm::any_of(route, [&](const Stretch& stretch) { return stretch.holds(point); });
 }
 
@@ -43,7 +43,7 @@ bool isInLaterTrip(const Conflict& conflict) {
          first.counts[first.depth - 1] < second.counts[first.depth - 1];
 }
 
-void addWholeTrip(Route& route, const Code& code, const Point& start) {
+void addWholeTrip(Route& route, const Code& code, const InsertionPoint& start) {
   for (Stretch& stretch : route)
     stretch.isInNextTrip = true;
   const Route trip = routeBetween(code, start, start);
@@ -52,7 +52,7 @@ void addWholeTrip(Route& route, const Code& code, const Point& start) {
 
 /// Before the `wgmma.fence` or first wgmma of the batch that `point` would interrupt; else `point`.
 /// ptxas keeps the MMAs of a batch in flight together only if little else comes between them.
-Point outsideWgmmaBatch(Point point) {
+InsertionPoint outsideWgmmaBatch(InsertionPoint point) {
   const Body& body = *point.body;
   for (InstructionId id = point.index; id-- > body.block(point.block).begin;) {
     if (body[id].op == Op::Wgmma || body[id].op == Op::WgmmaFence)
@@ -73,14 +73,14 @@ std::set<InstructionId> pointsWorthTrying(const Stretch& stretch,
         ends.insert({theirs.first, theirs.last});
   std::set<InstructionId> indices;
   for (const InstructionId end : ends) {
-    Point point{stretch.body, stretch.block, end};
+    InsertionPoint point{stretch.body, stretch.block, end};
     const int inwards = end == stretch.first ? 1 : -1;
     while (stretch.holds(point) && !acceptsInstruction(point))
       point.index += inwards;
     if (!stretch.holds(point))
       continue;
     indices.insert(point.index);
-    if (const Point outside = outsideWgmmaBatch(point); stretch.holds(outside))
+    if (const InsertionPoint outside = outsideWgmmaBatch(point); stretch.holds(outside))
       indices.insert(outside.index);
   }
   return indices;
@@ -97,7 +97,7 @@ Placer::Placer(const Code& code, const std::vector<Conflict>& conflicts) : code_
     std::ranges::stable_sort(ofKernel, {}, offsetOf);
 }
 
-Guards Placer::guardsOf(const Point& point) const {
+Guards Placer::guardsOf(const InsertionPoint& point) const {
   const auto known = threads_.find(point.body);
   const Dim3 threads = (known == threads_.end() ? threads_.begin() : known)->second;
   return divergence_.try_emplace(point.body, *point.body, threads)
@@ -111,7 +111,7 @@ std::span<const Conflict> Placer::neighboursOf(const Conflict& conflict) const {
           middle + std::min(neighboursToServe, all.end() - middle)};
 }
 
-Point Placer::deadlineOf(const Conflict& conflict, Deadline deadline) const {
+InsertionPoint Placer::deadlineOf(const Conflict& conflict, Deadline deadline) const {
   const std::vector<const exec::Site*> releases = conflict.releases();
   if (deadline == Deadline::SecondParty || releases.empty())
     return code_.pointOf(*conflict.second);
@@ -123,7 +123,7 @@ const Route& Placer::routeOf(const Conflict& conflict, Remedy remedy, Deadline d
   Route& route = entry->second;
   if (!isNew)
     return route;
-  const Point end = deadlineOf(conflict, deadline);
+  const InsertionPoint end = deadlineOf(conflict, deadline);
   route = conflict.first ? routeBetween(code_, code_.pointOf(*conflict.first), end)
                          : routeFromEntry(end);
   if (isBarrier(remedy) && route.empty() && conflict.first) {
@@ -140,17 +140,18 @@ const Route& Placer::routeOf(const Conflict& conflict, Remedy remedy, Deadline d
   return route;
 }
 
-std::optional<Point> Placer::bestPoint(const Route& route, const std::vector<const Route*>& others,
-                                       const Style& style) const {
+std::optional<InsertionPoint> Placer::bestPoint(const Route& route,
+                                                const std::vector<const Route*>& others,
+                                                const Style& style) const {
   using Key = std::tuple<std::size_t, std::ptrdiff_t, unsigned, bool, bool, int>;
-  std::optional<Point> best;
+  std::optional<InsertionPoint> best;
   Key bestKey;
   int order = 0;
   for (const Stretch& stretch : route) {
     const std::size_t guards = style.converged ? guardsOf({stretch.body, stretch.block}).size() : 0;
     const unsigned loops = style.thrifty ? stretch.body->loopDepthOf(stretch.block) : 0;
     for (const InstructionId index : pointsWorthTrying(stretch, others)) {
-      const Point point{stretch.body, stretch.block, index};
+      const InsertionPoint point{stretch.body, stretch.block, index};
       const auto isServed = [&](const Route* other) { return passes(*other, point); };
       order += style.lean == Lean::Early ? 1 : -1;
       const Key key{guards,
@@ -166,11 +167,11 @@ std::optional<Point> Placer::bestPoint(const Route& route, const std::vector<con
   return best;
 }
 
-std::vector<Point> Placer::place(std::span<const Conflict> conflicts, Remedy remedy,
-                                 const Style& style) const {
-  std::vector<Point> points;
+std::vector<InsertionPoint> Placer::place(std::span<const Conflict> conflicts, Remedy remedy,
+                                          const Style& style) const {
+  std::vector<InsertionPoint> points;
   const auto isServed = [&](const Route& route) {
-    return llvm::any_of(points, [&](const Point& point) { return passes(route, point); });
+    return llvm::any_of(points, [&](const InsertionPoint& point) { return passes(route, point); });
   };
   for (const Conflict& conflict : conflicts) {
     const Route& route = routeOf(conflict, remedy, style.deadline);
@@ -181,7 +182,7 @@ std::vector<Point> Placer::place(std::span<const Conflict> conflicts, Remedy rem
       if (llvm::is_contained(remediesFor(other), remedy))
         if (const Route& theirs = routeOf(other, remedy, style.deadline); !isServed(theirs))
           unserved.push_back(&theirs);
-    const std::optional<Point> point = bestPoint(route, unserved, style);
+    const std::optional<InsertionPoint> point = bestPoint(route, unserved, style);
     if (!point && points.empty())
       return {};
     if (point)
@@ -190,14 +191,15 @@ std::vector<Point> Placer::place(std::span<const Conflict> conflicts, Remedy rem
   return points;
 }
 
-std::vector<std::vector<Point>> Placer::plans(std::span<const Conflict> conflicts, Remedy remedy,
-                                              std::initializer_list<Style> styles) const {
-  std::vector<std::vector<Point>> plans;
+std::vector<std::vector<InsertionPoint>> Placer::plans(std::span<const Conflict> conflicts,
+                                                       Remedy remedy,
+                                                       std::initializer_list<Style> styles) const {
+  std::vector<std::vector<InsertionPoint>> plans;
   for (const Style& style : styles) {
-    const std::vector<Point> points = place(conflicts, remedy, style);
+    const std::vector<InsertionPoint> points = place(conflicts, remedy, style);
     if (points.empty())
       continue;
-    for (const std::vector<Point>& plan : {std::vector{points.front()}, points})
+    for (const std::vector<InsertionPoint>& plan : {std::vector{points.front()}, points})
       if (!llvm::is_contained(plans, plan))
         plans.push_back(plan);
   }

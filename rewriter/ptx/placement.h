@@ -33,26 +33,26 @@ public:
   Placer(const Code& code, const std::vector<Conflict>& conflicts);
 
   const Code& code() const { return code_; }
-  Guards guardsOf(const Point& point) const;
+  Guards guardsOf(const InsertionPoint& point) const;
 
   /// Where `deadline` is for this conflict; its second party if the run passed no release.
-  Point deadlineOf(const Conflict& conflict, Deadline deadline) const;
+  InsertionPoint deadlineOf(const Conflict& conflict, Deadline deadline) const;
 
   /// Points at which `remedy` parts all of `conflicts`; the first parts the first. None if that one
   /// cannot be parted.
-  std::vector<Point> place(std::span<const Conflict> conflicts, Remedy remedy,
-                           const Style& style) const;
+  std::vector<InsertionPoint> place(std::span<const Conflict> conflicts, Remedy remedy,
+                                    const Style& style) const;
 
   /// For each style, the first point of `place` alone and then all of them, without repeats. In a
   /// ring of buffers one point often parts pairs that it does not lie between in the text.
-  std::vector<std::vector<Point>> plans(std::span<const Conflict> conflicts, Remedy remedy,
-                                        std::initializer_list<Style> styles) const;
+  std::vector<std::vector<InsertionPoint>> plans(std::span<const Conflict> conflicts, Remedy remedy,
+                                                 std::initializer_list<Style> styles) const;
 
 private:
   std::span<const Conflict> neighboursOf(const Conflict& conflict) const;
   const Route& routeOf(const Conflict& conflict, Remedy remedy, Deadline deadline) const;
-  std::optional<Point> bestPoint(const Route& route, const std::vector<const Route*>& others,
-                                 const Style& style) const;
+  std::optional<InsertionPoint>
+  bestPoint(const Route& route, const std::vector<const Route*>& others, const Style& style) const;
 
   const Code& code_;
   /// Each list is in the order of its second parties in the text.

@@ -61,7 +61,7 @@ InstructionId lastPointOf(const Body& body, BlockId id) {
   return block.end - jumps;
 }
 
-Route routeWithin(const Point& from, const Point& to) {
+Route routeWithin(const InsertionPoint& from, const InsertionPoint& to) {
   const Body& body = *from.body;
   if (from.block == to.block && from.index <= to.index)
     return {{&body, from.block, from.index, to.index}};
@@ -82,30 +82,30 @@ Route routeWithin(const Point& from, const Point& to) {
   return route;
 }
 
-Point justAfter(const Point& point) {
-  return Point::after(*point.body, point.index);
+InsertionPoint justAfter(const InsertionPoint& point) {
+  return InsertionPoint::after(*point.body, point.index);
 }
 
-Route routeToReturn(const Point& from) {
-  return routeWithin(justAfter(from), Point::before(*from.body, from.body->size()));
+Route routeToReturn(const InsertionPoint& from) {
+  return routeWithin(justAfter(from), InsertionPoint::before(*from.body, from.body->size()));
 }
 
 /// `point`, then the calls that lead to its function, and the calls that lead to those.
-std::vector<Point> withCallers(const Code& code, const Point& point) {
+std::vector<InsertionPoint> withCallers(const Code& code, const InsertionPoint& point) {
   constexpr std::size_t mostCalls = 32;
-  std::vector<Point> points{point};
+  std::vector<InsertionPoint> points{point};
   for (std::size_t next = 0; next < points.size() && points.size() < mostCalls; ++next)
-    for (const Point& call : code.callsOf(*points[next].body))
+    for (const InsertionPoint& call : code.callsOf(*points[next].body))
       if (!llvm::is_contained(points, call))
         points.push_back(call);
   return points;
 }
 
 /// In the caller of one of them, or of both, which then stands at the call.
-Route routeInCaller(const Code& code, const Point& from, const Point& to) {
-  const std::vector<Point> ends = withCallers(code, to);
-  for (const Point& start : withCallers(code, from))
-    for (const Point& end : ends)
+Route routeInCaller(const Code& code, const InsertionPoint& from, const InsertionPoint& to) {
+  const std::vector<InsertionPoint> ends = withCallers(code, to);
+  for (const InsertionPoint& start : withCallers(code, from))
+    for (const InsertionPoint& end : ends)
       if (start.body == end.body)
         if (Route route = routeWithin(justAfter(start), end); !route.empty())
           return route;
@@ -114,7 +114,7 @@ Route routeInCaller(const Code& code, const Point& from, const Point& to) {
 
 } // namespace
 
-Route routeBetween(const Code& code, const Point& from, const Point& to) {
+Route routeBetween(const Code& code, const InsertionPoint& from, const InsertionPoint& to) {
   if (from.body == to.body) {
     Route route = routeWithin(justAfter(from), to);
     if (!route.empty() || from.body->function.isKernel)
@@ -135,14 +135,14 @@ Route routeBetween(const Code& code, const Point& from, const Point& to) {
 Conflict inCodeOrder(const Code& code, Conflict conflict) {
   if (!conflict.first)
     return conflict;
-  const Point first = code.pointOf(*conflict.first);
-  const Point second = code.pointOf(*conflict.second);
+  const InsertionPoint first = code.pointOf(*conflict.first);
+  const InsertionPoint second = code.pointOf(*conflict.second);
   if (routeBetween(code, first, second).empty() && !routeBetween(code, second, first).empty())
     std::swap(conflict.first, conflict.second);
   return conflict;
 }
 
-Route routeFromEntry(const Point& to) {
+Route routeFromEntry(const InsertionPoint& to) {
   return routeWithin({to.body, 0, 0}, to);
 }
 
@@ -159,7 +159,7 @@ void startAfterLast(Route& route, llvm::function_ref<bool(const Instruction&)> m
   }
 }
 
-std::vector<InstructionId> nearest(const Point& start, Direction direction,
+std::vector<InstructionId> nearest(const InsertionPoint& start, Direction direction,
                                    llvm::function_ref<bool(InstructionId)> matches) {
   const Body& body = *start.body;
   const bool forward = direction == Direction::Forward;

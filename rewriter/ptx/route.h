@@ -18,7 +18,7 @@ struct Stretch {
   /// Control has gone round a loop to get here.
   bool isInNextTrip = false;
 
-  bool holds(const Point& point) const {
+  bool holds(const InsertionPoint& point) const {
     return point.body == body && point.block == block && first <= point.index &&
            point.index <= last;
   }
@@ -29,13 +29,13 @@ using Route = std::vector<Stretch>;
 
 /// From the instruction after `from` to the one after `to`, through calls and returns if need be.
 /// Empty if no way leads there.
-Route routeBetween(const Code& code, const Point& from, const Point& to);
+Route routeBetween(const Code& code, const InsertionPoint& from, const InsertionPoint& to);
 
 /// A warp that runs far ahead can meet another at an earlier instruction. This puts the sites of
 /// such a conflict into the order of the code.
 Conflict inCodeOrder(const Code& code, Conflict conflict);
 
-Route routeFromEntry(const Point& to);
+Route routeFromEntry(const InsertionPoint& to);
 
 /// Drops all up to the last instruction on `route` that `matches`, if there is one.
 void startAfterLast(Route& route, llvm::function_ref<bool(const Instruction&)> matches);
@@ -44,7 +44,7 @@ enum class Direction { Forward, Backward };
 
 /// The instructions of the same function that `matches` and that can run after, or before, the one
 /// at `start`; nearest first.
-std::vector<InstructionId> nearest(const Point& start, Direction direction,
+std::vector<InstructionId> nearest(const InsertionPoint& start, Direction direction,
                                    llvm::function_ref<bool(InstructionId)> matches);
 
 } // namespace warplint::rewriter::ptx

@@ -12,7 +12,7 @@ namespace warplint::rewriter::ptx {
 /// kernel does later can change.
 class Scope {
 public:
-  explicit Scope(const Point& point) : point_(point) {}
+  explicit Scope(const InsertionPoint& point) : point_(point) {}
 
   /// Whether the registers of `operand` can be had.
   [[nodiscard]] bool provide(const Operand& operand);
@@ -25,7 +25,7 @@ public:
   std::vector<std::string> around(const std::vector<std::string>& lines) const;
 
 private:
-  Point point_;
+  InsertionPoint point_;
   std::set<RegisterId> copied_;
   std::vector<std::string> declarations_;
   std::vector<std::string> computations_;

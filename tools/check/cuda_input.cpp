@@ -37,7 +37,7 @@ std::string ptxName(const PlannedInput& input, const std::string& architecture) 
 
 } // namespace
 
-void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
+void checkCuda(const PlannedInput& input, Session& session, InputResult& outcome) {
   Input whole{input.path, sha256(readFile(input.path))};
   std::vector<Report> parts;
   for (const std::string& architecture : architecturesOf(input, session)) {

@@ -6,6 +6,6 @@
 namespace warplint::tools {
 
 /// Works out no fixes, and leaves in `outcome` what `CudaRepairs` needs for that. Throws `Failure`.
-void checkCuda(const PlannedInput& input, Session& session, Outcome& outcome);
+void checkCuda(const PlannedInput& input, Session& session, InputResult& outcome);
 
 } // namespace warplint::tools

@@ -241,7 +241,7 @@ private:
   CudaRepairs& repairs_;
   Session& session_;
   const PlannedInput& input_;
-  Outcome& outcome_;
+  InputResult& outcome_;
   const CompiledUnit& unit_;
   bool isReport_;
   EditedFiles originals_;
@@ -252,9 +252,9 @@ private:
   unsigned steps_ = 0;
 };
 
-CudaRepairs::CudaRepairs(const Plan& plan, std::span<Outcome> outcomes, Session& session)
+CudaRepairs::CudaRepairs(const Plan& plan, std::span<InputResult> outcomes, Session& session)
     : plan_(plan), outcomes_(outcomes), session_(session) {
-  for (const Outcome& outcome : outcomes)
+  for (const InputResult& outcome : outcomes)
     for (const CompiledUnit& unit : outcome.units) {
       sources_.insert(realPath(unit.compiler.command().source));
       for (const std::string& file : unit.files)
@@ -275,14 +275,14 @@ bool CudaRepairs::isStale(std::size_t input) const {
 }
 
 void CudaRepairs::offer(std::size_t input) {
-  Outcome& outcome = outcomes_[input];
+  InputResult& outcome = outcomes_[input];
   const CompiledUnit& first =
       *llvm::find_if(outcome.units, [](const CompiledUnit& unit) { return unit.ptx.has_value(); });
   copyFixes(Attempt(*this, input, first).run().report, outcome.report);
 }
 
 void CudaRepairs::repair(std::size_t input) {
-  Outcome& outcome = outcomes_[input];
+  InputResult& outcome = outcomes_[input];
   for (const CompiledUnit& unit : outcome.units) {
     if (!unit.ptx)
       continue;
@@ -304,7 +304,7 @@ void CudaRepairs::repair(std::size_t input) {
   }
 }
 
-void CudaRepairs::write(const Report& report, Outcome& outcome) {
+void CudaRepairs::write(const Report& report, InputResult& outcome) {
   const EditedFiles edited = std::exchange(pending_, {});
   const EditedFiles originals = std::exchange(originals_, {});
   for (const auto& [file, text] : edited) {

@@ -17,7 +17,7 @@ namespace warplint::tools {
 class CudaRepairs {
 public:
   /// `outcomes` has one for each input of `plan`, and gets the results. All must outlive this.
-  CudaRepairs(const Plan& plan, std::span<Outcome> outcomes, Session& session);
+  CudaRepairs(const Plan& plan, std::span<InputResult> outcomes, Session& session);
 
   /// Whether the input has findings that should be repaired.
   bool isDue(std::size_t input) const;
@@ -39,11 +39,11 @@ public:
 private:
   class Attempt;
 
-  void write(const Report& report, Outcome& outcome);
+  void write(const Report& report, InputResult& outcome);
   std::set<std::string> unitsIncluding(const std::string& header, const std::string& source);
 
   const Plan& plan_;
-  std::span<Outcome> outcomes_;
+  std::span<InputResult> outcomes_;
   Session& session_;
   /// The units that have code from each file, by its real path.
   std::multimap<std::string, const CompiledUnit*> users_;

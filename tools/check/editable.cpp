@@ -29,7 +29,7 @@ std::optional<std::string> whyNotEditable(const std::string& file, const Planned
 }
 
 void withholdUneditable(CudaUnit& unit, const PlannedInput& input, Action action,
-                        Outcome& outcome) {
+                        InputResult& outcome) {
   unit.readOwnFile = [&input, &outcome, action, read = unit.readOwnFile](const std::string& file) {
     std::optional<std::string> text = read(file);
     const std::optional<std::string> why =

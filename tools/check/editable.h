@@ -13,7 +13,8 @@ std::optional<std::string> whyNotEditable(const std::string& file, const Planned
                                           Action action);
 
 /// Keeps such files from a repair of `unit`, and tells `outcome` of each that it asks for.
-void withholdUneditable(CudaUnit& unit, const PlannedInput& input, Action action, Outcome& outcome);
+void withholdUneditable(CudaUnit& unit, const PlannedInput& input, Action action,
+                        InputResult& outcome);
 
 /// The line for standard error that gives such a reason.
 std::string notRepaired(const std::string& file, const std::string& why);

@@ -54,7 +54,7 @@ bool mayLaunch(StringRef text, StringRef name) {
 
 class SiteFinder {
 public:
-  SiteFinder(const CompiledCuda& unit, Session& session, Outcome& outcome)
+  SiteFinder(const CompiledCuda& unit, Session& session, InputResult& outcome)
       : unit_(unit), session_(session), outcome_(outcome) {}
 
   void probe(const CudaCompiler& compiler, const PlannedInput& input, Unit which) {
@@ -136,14 +136,14 @@ private:
 
   const CompiledCuda& unit_;
   Session& session_;
-  Outcome& outcome_;
+  InputResult& outcome_;
   std::vector<LaunchSite> sites_;
 };
 
 } // namespace
 
 std::vector<LaunchSite> findLaunchSites(const CompiledCuda& unit, const Report& guessed,
-                                        Session& session, Outcome& outcome) {
+                                        Session& session, InputResult& outcome) {
   const std::set<std::size_t> inDoubt = kernelsInDoubt(guessed);
   SiteFinder finder(unit, session, outcome);
   // Nothing in a kernel need tell that it is launched early.

@@ -18,7 +18,7 @@ struct CompiledCuda {
 /// The launches in the file, and in the run's other CUDA files, if they could change `guessed`: the
 /// report without them. A probe that fails leaves a note in `outcome`, and no site.
 std::vector<LaunchSite> findLaunchSites(const CompiledCuda& unit, const Report& guessed,
-                                        Session& session, Outcome& outcome);
+                                        Session& session, InputResult& outcome);
 
 /// Lists among the assumptions of `known` each finding of `guessed` that its launches exclude.
 void noteExcluded(const Report& guessed, Report& known);

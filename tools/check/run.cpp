@@ -19,11 +19,11 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
-void skip(const std::string& path, const Reason& reason, Outcome& outcome) {
+void skip(const std::string& path, const Reason& reason, InputResult& outcome) {
   outcome = {.report = {.inputs = {{path}}, .kernels = {skippedFile(path, reason)}}};
 }
 
-void checkOrSkipCuda(const PlannedInput& input, Session& session, Outcome& outcome) {
+void checkOrSkipCuda(const PlannedInput& input, Session& session, InputResult& outcome) {
   try {
     checkCuda(input, session, outcome);
   } catch (const CompileFailure& failure) {
@@ -34,7 +34,7 @@ void checkOrSkipCuda(const PlannedInput& input, Session& session, Outcome& outco
   }
 }
 
-void check(const PlannedInput& input, Session& session, Outcome& outcome) {
+void check(const PlannedInput& input, Session& session, InputResult& outcome) {
   guard(input.path, outcome, [&] {
     if (input.failure)
       throw Failure(*input.failure);
@@ -67,7 +67,7 @@ public:
   Run(const Plan& plan, Session& session, unsigned jobs)
       : plan_(plan), session_(session), jobs_(jobs), outcomes_(plan.inputs.size()) {}
 
-  Outcome run() && {
+  InputResult run() && {
     for (const PlannedInput& input : plan_.inputs)
       if (input.compile && !input.failure && !input.reasonToSkip)
         session_.cudaInputs.push_back(&input);
@@ -120,7 +120,7 @@ private:
   }
 
   void refuseEmptyFolders() {
-    const auto hasNews = [](const Outcome& outcome) {
+    const auto hasNews = [](const InputResult& outcome) {
       return !outcome.report.kernels.empty() || outcome.report.inputs.front().error;
     };
     for (const PlannedFolder& folder : plan_.folders) {
@@ -135,11 +135,11 @@ private:
     }
   }
 
-  Outcome join() {
-    Outcome whole;
+  InputResult join() {
+    InputResult whole;
     std::vector<Report> reports;
     reports.reserve(outcomes_.size() + 1);
-    for (Outcome& outcome : outcomes_) {
+    for (InputResult& outcome : outcomes_) {
       reports.push_back(std::move(outcome.report));
       std::ranges::move(outcome.commentUses, std::back_inserter(whole.commentUses));
       std::ranges::move(outcome.diffs, std::back_inserter(whole.diffs));
@@ -150,7 +150,7 @@ private:
       if (outcome.repairedStream)
         whole.repairedStream = std::move(outcome.repairedStream);
     }
-    outcomes_ = std::vector<Outcome>();
+    outcomes_ = std::vector<InputResult>();
     reports.push_back({.findings = unusedComments(whole.commentUses)});
     whole.report = mergeReports(std::move(reports));
     return whole;
@@ -160,12 +160,12 @@ private:
   Session& session_;
   unsigned jobs_;
   /// One for each input, and then those of the run itself.
-  std::vector<Outcome> outcomes_;
+  std::vector<InputResult> outcomes_;
 };
 
 } // namespace
 
-Outcome runPlan(const Plan& plan, Session& session, unsigned jobs) {
+InputResult runPlan(const Plan& plan, Session& session, unsigned jobs) {
   return Run(plan, session, jobs).run();
 }
 

@@ -7,6 +7,6 @@ namespace warplint::tools {
 
 /// The result does not depend on `jobs`. Its report has all inputs, and notes on unused comments;
 /// the baseline has not been applied to it.
-Outcome runPlan(const Plan& plan, Session& session, unsigned jobs);
+InputResult runPlan(const Plan& plan, Session& session, unsigned jobs);
 
 } // namespace warplint::tools

@@ -12,7 +12,7 @@
 namespace warplint::tools {
 namespace {
 
-void fail(const std::string& path, const Failure& failure, Outcome& outcome) {
+void fail(const std::string& path, const Failure& failure, InputResult& outcome) {
   if (outcome.report.inputs.empty())
     outcome.report.inputs.push_back({path});
   const unsigned line = std::max(failure.line(), 1U);
@@ -73,7 +73,7 @@ Report TextCheck::lint(bool withFixes) const {
   return session_.cache.lint(source_, options_, withFixes ? wanted() : none);
 }
 
-void TextCheck::finish(Report& report, Outcome& outcome) const {
+void TextCheck::finish(Report& report, InputResult& outcome) const {
   std::ranges::move(triage_.apply(report), std::back_inserter(outcome.commentUses));
   outcome.assumptions.merge(assumptions_);
   if (!options_.launch.params.empty())
@@ -89,7 +89,7 @@ Report joinParts(Input input, std::vector<Report> parts) {
   return report;
 }
 
-reports::RenderContext contextFor(const Outcome& outcome, const Session& session) {
+reports::RenderContext contextFor(const InputResult& outcome, const Session& session) {
   const auto readFile = [&outcome](const std::string& file) {
     const auto kept = outcome.texts.find(file);
     return kept == outcome.texts.end() ? readSourceFile(file) : kept->second;
@@ -109,14 +109,14 @@ Kernel skippedFile(const std::string& path, const Reason& reason) {
           .reason = reason};
 }
 
-void keepText(const SourceText& source, const Report& report, Outcome& outcome) {
+void keepText(const SourceText& source, const Report& report, InputResult& outcome) {
   const auto hasReason = [](const Kernel& kernel) { return kernel.reason.has_value(); };
   if (!report.findings.empty() || report.inputs.front().error ||
       std::ranges::any_of(report.kernels, hasReason))
     outcome.texts[source.name()] = source.text();
 }
 
-void guard(const std::string& path, Outcome& outcome, const std::function<void()>& work) {
+void guard(const std::string& path, InputResult& outcome, const std::function<void()>& work) {
   try {
     work();
   } catch (const CompileFailure& failure) {

@@ -75,7 +75,7 @@ struct FileDiff {
   std::string hunks;
 };
 
-struct Outcome {
+struct InputResult {
   /// With rule levels and comments applied. It has one input.
   Report report;
   std::vector<CommentUse> commentUses;
@@ -108,7 +108,7 @@ public:
 
   Report lint(bool withFixes) const;
   /// Applies rule levels and comments, and tells `outcome` what only the whole run can judge.
-  void finish(Report& report, Outcome& outcome) const;
+  void finish(Report& report, InputResult& outcome) const;
 
 private:
   void matchBaseline();
@@ -128,15 +128,15 @@ private:
 Report joinParts(Input input, std::vector<Report> parts);
 
 /// Points into `outcome`.
-reports::RenderContext contextFor(const Outcome& outcome, const Session& session);
+reports::RenderContext contextFor(const InputResult& outcome, const Session& session);
 
 /// Stands for all the kernels of a file, whose names are not known.
 Kernel skippedFile(const std::string& path, const Reason& reason);
 
 /// Keeps a text that is in no file, if `report` has anything to show in it.
-void keepText(const SourceText& source, const Report& report, Outcome& outcome);
+void keepText(const SourceText& source, const Report& report, InputResult& outcome);
 
 /// Runs `work`, and makes what it throws the error of the input at `path`.
-void guard(const std::string& path, Outcome& outcome, const std::function<void()>& work);
+void guard(const std::string& path, InputResult& outcome, const std::function<void()>& work);
 
 } // namespace warplint::tools

@@ -54,7 +54,7 @@ void moveEdits(Report& report, const Module& module) {
 
 class TextInput {
 public:
-  TextInput(const PlannedInput& input, Session& session, Outcome& outcome)
+  TextInput(const PlannedInput& input, Session& session, InputResult& outcome)
       : input_(input), session_(session), outcome_(outcome) {}
 
   std::vector<Report> checkModules(const TextFile& file, bool withFixes) {
@@ -130,7 +130,7 @@ private:
 
   const PlannedInput& input_;
   Session& session_;
-  Outcome& outcome_;
+  InputResult& outcome_;
   KnownReports known_;
   bool readWhole_ = false;
   std::vector<std::string> applied_;
@@ -138,7 +138,7 @@ private:
 
 } // namespace
 
-void checkText(const PlannedInput& input, Session& session, Outcome& outcome) {
+void checkText(const PlannedInput& input, Session& session, InputResult& outcome) {
   const TextFile file =
       input.buffer ? TextFile(input.path, *input.buffer) : TextFile::read(input.path);
   TextInput text(input, session, outcome);
@@ -160,7 +160,7 @@ void checkText(const PlannedInput& input, Session& session, Outcome& outcome) {
   }
 }
 
-void checkBinary(const PlannedInput& input, Session& session, Outcome& outcome) {
+void checkBinary(const PlannedInput& input, Session& session, InputResult& outcome) {
   DeviceCode code = extractDeviceCode(input.path);
   std::vector<Report> parts;
   const TextFile listing(input.path + ".ptx", std::move(code.listing));

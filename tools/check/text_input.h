@@ -6,9 +6,9 @@
 namespace warplint::tools {
 
 /// Does what the session's action says. Throws `Failure`.
-void checkText(const PlannedInput& input, Session& session, Outcome& outcome);
+void checkText(const PlannedInput& input, Session& session, InputResult& outcome);
 
 /// A binary cannot be repaired, so it gets no fixes. Throws `Failure`.
-void checkBinary(const PlannedInput& input, Session& session, Outcome& outcome);
+void checkBinary(const PlannedInput& input, Session& session, InputResult& outcome);
 
 } // namespace warplint::tools

@@ -1,5 +1,7 @@
 #include "tools/launch/gimple.h"
 
+#include "core/dominators.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -130,39 +132,13 @@ Function::Function(StringRef text) {
   findDominators();
 }
 
-// Cooper, Harvey and Kennedy's iteration over the reverse postorder.
 void Function::findDominators() {
-  std::vector<BlockId> postorder;
-  std::vector<bool> seen(blocks_.size());
-  std::vector<std::size_t> rank(blocks_.size());
-  seen[firstBlock] = true;
-  for (std::vector<std::pair<BlockId, std::size_t>> path{{firstBlock, 0}}; !path.empty();) {
-    auto& [id, done] = path.back();
-    if (done == blocks_[id].successors.size()) {
-      rank[id] = postorder.size();
-      postorder.push_back(id);
-      path.pop_back();
-    } else if (const BlockId next = blocks_[id].successors[done++]; !seen[next]) {
-      seen[next] = true;
-      path.emplace_back(next, 0);
-    }
-  }
-  postorder.pop_back();
-  const auto meet = [&](BlockId left, BlockId right) {
-    while (left != right) {
-      BlockId& lower = rank[left] < rank[right] ? left : right;
-      lower = *blocks_[lower].dominator;
-    }
-    return left;
-  };
-  for (bool changed = true; std::exchange(changed, false);)
-    for (const BlockId id : llvm::reverse(postorder)) {
-      std::optional<BlockId> dominator;
-      for (const BlockId from : blocks_[id].predecessors)
-        if (from == firstBlock || blocks_[from].dominator)
-          dominator = dominator ? meet(*dominator, from) : from;
-      changed |= std::exchange(blocks_[id].dominator, dominator) != dominator;
-    }
+  std::vector<Successors> edges;
+  edges.reserve(blocks_.size());
+  for (const Block& block : blocks_)
+    edges.emplace_back(block.successors.begin(), block.successors.end());
+  for (auto [block, dominator] : llvm::zip_equal(blocks_, immediateDominators(edges, firstBlock)))
+    block.dominator = dominator;
 }
 
 bool Function::dominates(BlockId above, BlockId below) const {

@@ -144,7 +144,7 @@ json::Value check(const Job& job, const JobSettings& settings) {
   // Read before the compiler does, so that a save in between shows as a change.
   const std::string text =
       job.kind == DocumentKind::Ir ? job.text : tools::readSourceFile(job.path).value_or("");
-  tools::Outcome outcome = tools::runPlan(plan, session, settings.jobs);
+  tools::InputResult outcome = tools::runPlan(plan, session, settings.jobs);
   const reports::RenderContext context = tools::contextFor(outcome, session);
   reports::applyBaseline(session.baseline, outcome.report, context);
   return present(job, text, outcome, context);

@@ -54,7 +54,7 @@ reports::RenderContext withDocument(reports::RenderContext context, const Job& j
 
 class Presenter {
 public:
-  Presenter(const Job& job, const std::string& text, const tools::Outcome& outcome,
+  Presenter(const Job& job, const std::string& text, const tools::InputResult& outcome,
             const reports::RenderContext& context)
       : job_(job), outcome_(outcome), report_(outcome.report),
         files_(withDocument(context, job, text)) {}
@@ -211,7 +211,7 @@ private:
     if (kernel.reason->location != kernel.location)
       relate(related, cause, kernel.reason->message);
     add(isHere(place) ? place : cause, Level::Hint, kernel.reason->code,
-        reports::gapsOf({.kernels = {kernel}}).front().message, std::move(related));
+        reports::uncheckedOf({.kernels = {kernel}}).front().message, std::move(related));
   }
 
   void addFixes(const Finding& finding, json::Array& actions) {
@@ -297,7 +297,7 @@ private:
   }
 
   const Job& job_;
-  const tools::Outcome& outcome_;
+  const tools::InputResult& outcome_;
   const Report& report_;
   reports::Files files_;
   json::Array entries_;
@@ -308,7 +308,7 @@ private:
 
 } // namespace
 
-json::Value present(const Job& job, const std::string& text, const tools::Outcome& outcome,
+json::Value present(const Job& job, const std::string& text, const tools::InputResult& outcome,
                     const reports::RenderContext& context) {
   return Presenter(job, text, outcome, context).present();
 }

@@ -18,7 +18,7 @@ enum class Level { Error = 1, Warning, Information, Hint };
 ///     fixAll       the action that applies every safe fix, or null
 ///     texts        by URI, each saved file that positions refer to
 ///     wantsFixes   whether a job with fixes could add actions
-json::Value present(const Job& job, const std::string& text, const tools::Outcome& outcome,
+json::Value present(const Job& job, const std::string& text, const tools::InputResult& outcome,
                     const reports::RenderContext& context);
 
 /// The same, for a document that could not be checked at all.

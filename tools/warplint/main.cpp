@@ -80,7 +80,7 @@ bool mayWriteBaseline(const Report& report, const Arguments& arguments) {
   return false;
 }
 
-void explainWhatWasMissing(const Outcome& outcome, const CheckSettings& settings) {
+void explainWhatWasMissing(const InputResult& outcome, const CheckSettings& settings) {
   if (hasCheckedAKernel(outcome.report))
     return noteUnusedPins(settings.options.launch, outcome.pinnable);
   const std::string why = whyNothingWasChecked(outcome.report, settings.options);
@@ -129,7 +129,7 @@ int checkInputs(const Arguments& arguments) {
   if (writesBaseline && session.settings.action == Action::Offer)
     session.settings.action = Action::Lint;
 
-  Outcome outcome = runPlan(plan, session, arguments.jobs);
+  InputResult outcome = runPlan(plan, session, arguments.jobs);
   Report& report = outcome.report;
   const reports::RenderContext context = contextFor(outcome, session);
   protectInputs(arguments);

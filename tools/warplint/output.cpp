@@ -46,7 +46,7 @@ std::string makePatch(const std::vector<FileDiff>& diffs) {
 
 } // namespace
 
-void writeOutput(const Outcome& outcome, const Arguments& arguments,
+void writeOutput(const InputResult& outcome, const Arguments& arguments,
                  reports::RenderContext context) {
   context.verbose = arguments.verbose;
   context.colour = useColour(arguments, STDERR_FILENO);

@@ -7,7 +7,7 @@ namespace warplint::tools {
 
 /// Where a patch, a baseline or repaired text takes standard output, the report goes to standard
 /// error.
-void writeOutput(const Outcome& outcome, const Arguments& arguments,
+void writeOutput(const InputResult& outcome, const Arguments& arguments,
                  reports::RenderContext context);
 
 } // namespace warplint::tools

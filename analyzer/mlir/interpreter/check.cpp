@@ -29,7 +29,7 @@ public:
   const explore::Program& program() const override { return graph_; }
   explore::ShapeChoices shapeChoices() const override { return {}; }
   ByteRange rangeOf(sync::SiteId site) const override { return siteAt(site).range; }
-  std::string unreachedCode() const override { return "unreached"; }
+  exec::GapCode unreachedCode() const override { return exec::GapCode::Unreached; }
 
   explore::Run run(const explore::Request& request) override {
     sync::Config config = config_;

@@ -33,16 +33,16 @@ Flow Context::awaitMbarrier(sync::Address address) {
   return Flow::Blocked;
 }
 
-Flow Context::passOver(std::string code, std::string message) {
-  run.noteGap(site(), std::move(code), std::move(message));
+Flow Context::passOver(exec::GapCode code, std::string message) {
+  run.noteGap(site(), code, std::move(message));
   run.firstDoubtfulHazard = std::min(run.firstDoubtfulHazard, machine.log.hazards().size());
   for (unsigned result = 0; result < instruction_.results.size(); ++result)
     set(result, {0, Origins::ofData()});
   return Flow::Next;
 }
 
-Flow Context::giveUp(std::string code, std::string message) {
-  run.noteGap(site(), std::move(code), std::move(message));
+Flow Context::giveUp(exec::GapCode code, std::string message) {
+  run.noteGap(site(), code, std::move(message));
 
   return Flow::EndRun;
 }
@@ -72,7 +72,8 @@ Flow Context::leaveBounds(const Scalar& place, std::int64_t size, const sync::Tr
   if (place.origins.fromInput)
     return rejectArguments(explore::Misfit::Kind::OutOfBounds, place.origins);
   if (place.origins.fromData)
-    return passOver("unknown-address", "an address that comes from data is outside its buffer");
+    return passOver(exec::GapCode::UnknownAddress,
+                    "an address that comes from data is outside its buffer");
   const Allocation& allocation = views.allocationOf(place.view);
   const bool isShared = allocation.space == sync::Space::Shared;
   const sync::Party party = machine.log.party(actor(), traits.action, traits.unit);

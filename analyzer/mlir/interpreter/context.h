@@ -1,6 +1,7 @@
 // What a behaviour sees when an agent runs its operation.
 #pragma once
 
+#include "analyzer/exec/gap.h"
 #include "analyzer/mlir/interpreter/run.h"
 
 namespace warplint::ir {
@@ -45,8 +46,8 @@ public:
 
   /// Goes on as if the operation did nothing. The kernel is partial, and later findings are
   /// guesses.
-  Flow passOver(std::string code, std::string message);
-  Flow giveUp(std::string code, std::string message);
+  Flow passOver(exec::GapCode code, std::string message);
+  Flow giveUp(exec::GapCode code, std::string message);
   /// Ends the run, as no host passes the arguments that led here.
   Flow rejectArguments(explore::Misfit::Kind why, const Origins& origins);
   /// Every launch makes `condition` true. This one does if `holds`.

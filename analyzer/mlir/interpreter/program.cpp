@@ -103,7 +103,7 @@ private:
       land(skip);
   }
 
-  void giveUp(mlir::Operation* op, const char* code, std::string message) {
+  void giveUp(mlir::Operation* op, exec::GapCode code, std::string message) {
     const auto run = [code, message = std::move(message)](Context& context) {
       return context.giveUp(code, message);
     };
@@ -226,7 +226,7 @@ private:
   void emitCall(mlir::Operation* op) {
     mlir::Operation* callee = flow_.calleeOf(op);
     if (llvm::any_of(frames_, [&](const Frame& frame) { return frame.function == callee; }))
-      return giveUp(op, "recursion",
+      return giveUp(op, exec::GapCode::Recursion,
                     "the recursive call of '" + symbolOf(callee).str() + "' is not followed");
     const Slots arguments = slotsOf(op->getOperands());
     const Exit exit{slotsOf(op->getResults())};
@@ -238,7 +238,8 @@ private:
 
   void emitPartitions(mlir::Operation* op) {
     if (std::exchange(inPartition_, true))
-      return giveUp(op, "unknown-operation", "one 'ttg.warp_specialize' stands inside another");
+      return giveUp(op, exec::GapCode::UnknownOperation,
+                    "one 'ttg.warp_specialize' stands inside another");
     const Pc fork = emit(Kind::Fork, op);
     emitRegion(op->getRegion(0), {slotsOf(op->getResults())});
     const Pc past = emit(Kind::Jump, op);

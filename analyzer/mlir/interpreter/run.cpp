@@ -97,9 +97,9 @@ explore::TermId Run::termOf(const Scalar& value) const {
              : seen;
 }
 
-void Run::noteGap(sync::SiteId site, std::string code, std::string message) {
+void Run::noteGap(sync::SiteId site, exec::GapCode code, std::string message) {
   if (!result.gap)
-    result.gap = {std::move(code), std::move(message),
+    result.gap = {code, std::move(message),
                   semantics.module.siteOf(semantics.flow.operations()[site]).range};
 }
 

@@ -62,7 +62,7 @@ public:
   void meet(const sync::Actor& first, unsigned count);
   /// A constant if no arithmetic leads from an input to the value.
   explore::TermId termOf(const Scalar& value) const;
-  void noteGap(sync::SiteId site, std::string code, std::string message);
+  void noteGap(sync::SiteId site, exec::GapCode code, std::string message);
 
 private:
   /// The agents that a `ttg.warp_specialize` of this one starts.

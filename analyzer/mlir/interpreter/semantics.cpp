@@ -31,7 +31,7 @@ Behaviour forwarding(mlir::Operation* op) {
 
 Behaviour unknownBranch() {
   return event({}, [](Context& context) {
-    return context.giveUp("unknown-operation", "this branch is not known");
+    return context.giveUp(exec::GapCode::UnknownOperation, "this branch is not known");
   });
 }
 
@@ -55,9 +55,9 @@ bool mayBypassTheCompiler(const Module& module, mlir::Operation* op) {
   return false;
 }
 
-Behaviour notModelled(mlir::Operation* op, std::string code, std::string_view why) {
+Behaviour notModelled(mlir::Operation* op, exec::GapCode code, std::string_view why) {
   std::string message = "'" + op->getName().getStringRef().str() + "' " + std::string(why);
-  return event({}, [code = std::move(code), message = std::move(message)](Context& context) {
+  return event({}, [code, message = std::move(message)](Context& context) {
     return context.passOver(code, message);
   });
 }

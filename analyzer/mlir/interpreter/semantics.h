@@ -1,6 +1,7 @@
 // What the interpreter asks of a dialect: what each operation does when it runs.
 #pragma once
 
+#include "analyzer/exec/gap.h"
 #include "analyzer/mlir/interpreter/data_flow.h"
 #include "analyzer/mlir/interpreter/view.h"
 #include "analyzer/sync/config.h"
@@ -39,7 +40,7 @@ Behaviour computation(llvm::ArrayRef<mlir::Value> needs, std::function<Flow(Cont
 /// Each result is the operand of the same number.
 Behaviour forwarding(mlir::Operation* op);
 /// An operation that may touch shared memory or synchronise, in a way that is not modelled.
-Behaviour notModelled(mlir::Operation* op, std::string code = "unknown-operation",
+Behaviour notModelled(mlir::Operation* op, exec::GapCode code = exec::GapCode::UnknownOperation,
                       std::string_view why = "is not known, and may touch shared memory or "
                                              "synchronise");
 

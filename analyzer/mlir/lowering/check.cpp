@@ -127,7 +127,7 @@ std::string withTarget(const std::string& ptx, const std::string& target) {
 void skip(const Module& module, mlir::Operation* at, const std::string& cause,
           exec::KernelAnalysis& analysis) {
   analysis.status = KernelStatus::Skipped;
-  analysis.gap = {"not-lowered",
+  analysis.gap = {exec::GapCode::NotLowered,
                   "it could not be lowered to PTX: " + cause +
                       "; check the PTX that your own pipeline makes of it",
                   module.siteOf(at).range};
@@ -136,9 +136,9 @@ void skip(const Module& module, mlir::Operation* at, const std::string& cause,
 void traceGap(const Module& module, const Origins& origins, exec::Gap& gap) {
   mlir::Operation* op = origins.operationAt(gap.range.begin);
   gap.range = module.siteOf(op).range;
-  if (gap.code != "unknown-instruction")
+  if (gap.code != exec::GapCode::UnknownInstruction)
     return;
-  gap.code = "unknown-operation";
+  gap.code = exec::GapCode::UnknownOperation;
   if (!op->isRegistered())
     gap.message = "'" + op->getName().getStringRef().str() +
                   "' is not known, and may touch shared memory or synchronise";

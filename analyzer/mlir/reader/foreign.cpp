@@ -42,7 +42,7 @@ std::vector<exec::KernelAnalysis> skippedKernels(const SourceText& source, const
                                                  const ForeignSyntax& syntax) {
   const ByteRange place{syntax.offset(), syntax.offset()};
   exec::KernelAnalysis skipped{.symbol = "module", .range = place, .status = KernelStatus::Skipped};
-  skipped.gap = {"foreign-dialect",
+  skipped.gap = {exec::GapCode::ForeignDialect,
                  "this IR is in the '" + syntax.dialect() + "' dialect, which cannot be read; " +
                      wayToPtx(source.slice(chunk.range)),
                  place};

@@ -60,7 +60,8 @@ std::int64_t copiedBits(const Roles& roles) {
 Flow TritonSemantics::access(Context& context, Who who, const Scalar& buffer, sync::Traits traits,
                              sync::CompletionId completion) {
   if (!buffer.view)
-    return context.passOver("unknown-address", "it is not known which buffer this operation uses");
+    return context.passOver(exec::GapCode::UnknownAddress,
+                            "it is not known which buffer this operation uses");
   context.steer(buffer);
   traits.space = views.allocationOf(buffer.view).space;
   const std::int64_t span = context.spanOf(buffer);
@@ -96,7 +97,7 @@ TritonSemantics::Reach TritonSemantics::reachOf(mlir::Operation* op, const Roles
 llvm::SmallVector<Scalar, 2> TritonSemantics::partsReached(Context& context, const Scalar& buffer,
                                                            const Reach& reach) {
   if (reach.isUnknown)
-    context.run.noteGap(context.site(), "unknown-layout",
+    context.run.noteGap(context.site(), exec::GapCode::UnknownLayout,
                         "this layout is not known, and may reach into other CTAs");
   if (!buffer.view || !reach.registers)
     return {shareOf(views, buffer, context.cta())};
@@ -298,7 +299,7 @@ Behaviour TritonSemantics::scratchBehaviour(mlir::Operation* op) {
     return values;
   const std::optional<Scratch> scratch = scratchOf(op);
   if (!scratch)
-    return notModelled(op, "unknown-layout",
+    return notModelled(op, exec::GapCode::UnknownLayout,
                        "has a layout that is not known, and may use scratch memory");
   if (!offset && !scratch->crossesWarps)
     return values;
@@ -309,7 +310,7 @@ Behaviour TritonSemantics::scratchBehaviour(mlir::Operation* op) {
                                             ? views.place(name, sync::Space::Shared, *offset, size)
                                             : views.allocate(name, sync::Space::Shared, size);
   if (!index)
-    return notModelled(op, "unknown-address", "has scratch memory that does not fit");
+    return notModelled(op, exec::GapCode::UnknownAddress, "has scratch memory that does not fit");
   const Scalar buffer = views.start(View::dense(*index, 8, size));
   return event(values.needs, [this, buffer, run = values.run,
                               crossesWarps = scratch->crossesWarps](Context& context) {

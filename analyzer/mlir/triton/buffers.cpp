@@ -200,7 +200,8 @@ Behaviour TritonSemantics::allocation(mlir::Operation* op) {
   const std::optional<Scalar> buffer =
       op->getNumResults() > 0 ? allocate(op->getResult(0), op) : std::nullopt;
   if (!buffer)
-    return notModelled(op, "unknown-address", "makes a buffer of a type or size that is not known");
+    return notModelled(op, exec::GapCode::UnknownAddress,
+                       "makes a buffer of a type or size that is not known");
   if (!roles.stored)
     return computation({}, [buffer](Context& context) { return context.set(0, *buffer); });
   return event({}, [this, buffer, reach = reachOf(op, roles)](Context& context) {

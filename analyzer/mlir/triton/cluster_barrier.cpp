@@ -22,7 +22,7 @@ void ClusterBarrier::arrive(Context& context, sync::Semantics semantics) {
   for (unsigned member = 0; member < agents.warpsPerAgent; ++member, ++actor.warp) {
     round->lanes[actor.warp] = actor.lanes;
     context.machine.threads.release(actor, semantics, round->clock);
-    context.machine.threads.step(actor, sync::Step::Kind::Arrive);
+    context.machine.threads.step(actor, sync::SyncEvent::Kind::Arrive);
   }
   if (llvm::count(round->lanes, actor.lanes) == agents.ctas * agents.warpsPerAgent)
     std::exchange(round, nullptr)->released = true;

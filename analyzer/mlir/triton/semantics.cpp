@@ -75,7 +75,7 @@ Behaviour TritonSemantics::behaviourOf(mlir::Operation* op) {
     return scratchBehaviour(op);
   const Roles roles = rolesOf(module, op);
   if (!isComplete(kind, roles))
-    return notModelled(op, "unknown-operation", "has operands that are not understood");
+    return notModelled(op, exec::GapCode::UnknownOperation, "has operands that are not understood");
   switch (kind) {
   case OpKind::LocalAlloc:
   case OpKind::TmemAlloc: return allocation(op);
@@ -121,7 +121,8 @@ Behaviour TritonSemantics::unknownBehaviour(mlir::Operation* op) {
 Behaviour TritonSemantics::epilogue() {
   if (cluster_.statedSize() != cluster_.size())
     return event({}, [](Context& context) {
-      return context.giveUp("limit", "'ttg.num-ctas' must be 1, 2, 4, 8 or 16; one CTA was run");
+      return context.giveUp(exec::GapCode::Limit,
+                            "'ttg.num-ctas' must be 1, 2, 4, 8 or 16; one CTA was run");
     });
   return !isExplicit_ && cluster_.addsBarrierAtExit() ? afterClusterBarrier({}) : Behaviour();
 }

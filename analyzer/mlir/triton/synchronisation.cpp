@@ -26,17 +26,18 @@ Flow TritonSemantics::withMbarriers(Context& context, mlir::Value barrier, Ctas 
   const Scalar place = ownShare(context, barrier);
   context.steer(place);
   // With no barrier to act on, a signal can be left out, but nothing after a wait can be trusted.
-  const auto lack = [&](const char* code, const char* message) {
+  const auto lack = [&](exec::GapCode code, const char* message) {
     if (role == MbarrierRole::Wait)
       return context.giveUp(code, message);
     context.run.noteGap(context.site(), code, message);
     return Flow::Next;
   };
   if (!place.view)
-    return lack("unknown-address", "it is not known which mbarrier this operation uses");
+    return lack(exec::GapCode::UnknownAddress,
+                "it is not known which mbarrier this operation uses");
   if (!context.isInBounds(place, mbarrierBytes))
     return context.leaveBounds(place, mbarrierBytes, {.action = sync::Action::Update}) == Flow::Next
-               ? lack("unknown-address", "this mbarrier lies outside its buffer")
+               ? lack(exec::GapCode::UnknownAddress, "this mbarrier lies outside its buffer")
                : Flow::EndRun;
 
   const auto offset = static_cast<sync::Address>(place.bits);
@@ -47,7 +48,7 @@ Flow TritonSemantics::withMbarriers(Context& context, mlir::Value barrier, Ctas 
         context.machine.mbarriers.exists(address))
       continue;
     if (views.allocationOf(place.view).isForeign)
-      return lack("unknown-mbarrier",
+      return lack(exec::GapCode::UnknownMbarrier,
                   "this mbarrier is set up by a caller that is not in the input");
     if (workers_ > 0 || rank != context.cta() || role == MbarrierRole::Wait)
       return context.awaitMbarrier(address);
@@ -122,7 +123,8 @@ Behaviour TritonSemantics::groupOperation(mlir::Operation* op) {
   const std::optional<std::int64_t> keep =
       integerAttribute(op, unit == Unit::CpAsync ? "num" : "pendings");
   if (kind != OpKind::AsyncCommit && (!keep || *keep < 0))
-    return notModelled(op, "unknown-operation", "does not say how many groups it leaves in flight");
+    return notModelled(op, exec::GapCode::UnknownOperation,
+                       "does not say how many groups it leaves in flight");
   // A wait for dots hands its operands on.
   const Behaviour values = unit == Unit::Wgmma ? forwarding(op) : Behaviour();
   return event(values.needs, [this, unit, keep, forward = values.run](Context& context) {

@@ -23,7 +23,7 @@ bool knows(const Agent& agent, const sync::Stamp& stamp) {
 
 /// What the agent does from now on is no part of what it has just published.
 void startNewTime(const Agent& agent) {
-  agent.threads.step(agent.actor, sync::Step::Kind::Fence);
+  agent.threads.step(agent.actor, sync::SyncEvent::Kind::Fence);
 }
 
 } // namespace

@@ -40,7 +40,7 @@ void GlobalShadow::access(const Agent& agent, const GlobalEvent& event,
 }
 
 void GlobalShadow::landBulkStores(const Agent& agent) {
-  agent.threads.step(agent.actor, sync::Step::Kind::Wait);
+  agent.threads.step(agent.actor, sync::SyncEvent::Kind::Wait);
   std::erase_if(inFlight_, [&](EventId id) {
     GlobalEvent& store = events_[id];
     if (store.block == agent.block && store.actor.warp == agent.actor.warp)

@@ -100,7 +100,7 @@ void computeUnmodelled(const Step& step) {
   const InstructionId site = step.command.site;
   if (!(taint & exec::dataTaint) && step.point().count++ == 0 &&
       (!step.opcode.type.isInexact() || maySteer(step.world.kernel, site)))
-    step.world.noteBlindSpot(site, "unknown-value",
+    step.world.noteBlindSpot(site, exec::GapCode::UnknownValue,
                              "the result of '" + std::string(step.opcode.spelling) +
                                  "' is not modelled, and may decide an address or a branch");
   computeOpaque(step);

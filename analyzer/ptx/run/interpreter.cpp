@@ -1,6 +1,6 @@
 #include "analyzer/ptx/run/interpreter.h"
 
-#include "analyzer/ptx/lower/coasting.h"
+#include "analyzer/ptx/lower/fast_forward.h"
 #include "analyzer/ptx/run/effects.h"
 #include "analyzer/ptx/run/tracing.h"
 
@@ -52,9 +52,9 @@ Pc nextMeetingPoint(const Warp& warp, const Strand& strand) {
 bool Interpreter::run(Warp& warp, Strand& strand) {
   const Pc meetingPoint = nextMeetingPoint(warp, strand);
   while (strand.pc < meetingPoint) {
-    if (strand.coasting && strand.isCoasting(commands_[strand.pc].depth) &&
-        coastingPath_[strand.pc] != strand.pc) {
-      strand.pc = std::min(coastingPath_[strand.pc], meetingPoint);
+    if (strand.fastForwarding && strand.isFastForwarding(commands_[strand.pc].depth) &&
+        fastForwardPath_[strand.pc] != strand.pc) {
+      strand.pc = std::min(fastForwardPath_[strand.pc], meetingPoint);
       continue;
     }
     const Command& command = commands_[strand.pc];
@@ -78,7 +78,7 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
     case Kind::Leave: leave(warp, strand, command); return false;
     case Kind::EnterLoop:
       strand.trips[command.depth - 1] = 0;
-      strand.coasting &= ~(1U << (command.depth - 1));
+      strand.fastForwarding &= ~(1U << (command.depth - 1));
       world_.result.trips[command.loop] = std::max(world_.result.trips[command.loop], 1U);
       if (warp.isTraced())
         world_.result.trace->enterLoop(warp.id, command.loop);
@@ -97,7 +97,7 @@ bool Interpreter::run(Warp& warp, Strand& strand) {
       world_.uninitialized.follow(Step(world_, warp, strand, command, lanes));
       break;
     case Kind::Touch:
-      if (warp.wgmma && !strand.isCoasting(command.depth))
+      if (warp.wgmma && !strand.isFastForwarding(command.depth))
         warp.wgmma->touch(actorOf(warp, strand, command),
                           {&world_.code.touches[command.firstArgument], command.argumentCount});
       break;
@@ -268,14 +268,14 @@ void Interpreter::startTrip(Warp& warp, Strand& strand, const Command& entry) {
       world_.result.steps > explore::stepsOfShortRun)
     stop(Outcome::CutShort, entry.site);
 
-  const bool coasts = shouldCoast(entry.loop, trip, watch);
-  world_.hasCoasted |= coasts;
-  if (coasts && coastingPath_.empty())
-    coastingPath_ = findCoastingPath(world_.kernel, world_.code);
-  strand.coasting = (strand.coasting & ((1U << level) - 1)) | coasts << level;
+  const bool skipsAhead = shouldFastForward(entry.loop, trip, watch);
+  world_.hasFastForwarded |= skipsAhead;
+  if (skipsAhead && fastForwardPath_.empty())
+    fastForwardPath_ = findFastForwardPath(world_.kernel, world_.code);
+  strand.fastForwarding = (strand.fastForwarding & ((1U << level) - 1)) | skipsAhead << level;
 }
 
-bool Interpreter::shouldCoast(LoopId loop, std::uint32_t trip, const LoopWatch* watch) {
+bool Interpreter::shouldFastForward(LoopId loop, std::uint32_t trip, const LoopWatch* watch) {
   const std::uint32_t total = knownTripsOf(loop);
   if (total <= longLoop || trip < tripsAtEachEnd || trip + tripsAtEachEnd >= total)
     return false;

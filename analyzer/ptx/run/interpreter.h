@@ -31,7 +31,7 @@ private:
                      LaneMask lanes);
   void jump(Warp& warp, Strand& strand, Pc target);
   void startTrip(Warp& warp, Strand& strand, const Command& entry);
-  bool shouldCoast(LoopId loop, std::uint32_t trip, const LoopWatch* watch);
+  bool shouldFastForward(LoopId loop, std::uint32_t trip, const LoopWatch* watch);
   /// Null while the loop is not watched.
   LoopWatch* watchOf(Warp& warp, LoopId loop, std::uint32_t trip);
   bool isSteered(LoopId loop) const;
@@ -42,8 +42,8 @@ private:
   World& world_;
   std::span<const Command> commands_;
 
-  /// From `findCoastingPath`, once a strand coasts.
-  std::vector<Pc> coastingPath_;
+  /// From `findFastForwardPath`, once a strand fast-forwards.
+  std::vector<Pc> fastForwardPath_;
   std::uint64_t performed_ = 0;
   bool stopped_ = false;
 };

@@ -77,7 +77,7 @@ void readMatrix(const Issue& issue, unsigned index, const MatrixTile& tile) {
   for (const unsigned cta : sync::LanesOf(issue.ctas)) {
     const auto& ranges = cachedFootprint(step, descriptor[step.firstLane()], tile, cta);
     if (ranges.empty())
-      return step.world.noteBlindSpot(step.command.site, "unknown-layout",
+      return step.world.noteBlindSpot(step.command.site, exec::GapCode::UnknownLayout,
                                       "this matrix descriptor has a layout that is not modelled");
     const sync::Address end = ranges.back().address + ranges.back().size;
     const sync::Range whole{ranges.front().address, end - ranges.front().address};

@@ -41,10 +41,10 @@ void noteUnknown(const Step& step) {
   const std::string name(step.opcode.spelling);
   if (step.opcode.op == Op::Call)
     step.world.noteBlindSpot(
-        step.command.site, "unknown-call",
+        step.command.site, exec::GapCode::UnknownCall,
         "this call cannot be followed, and may touch shared memory or synchronise");
   else
-    step.world.noteBlindSpot(step.command.site, "unknown-instruction",
+    step.world.noteBlindSpot(step.command.site, exec::GapCode::UnknownInstruction,
                              "'" + name +
                                  "' is not known, and may touch shared memory or synchronise");
   if (step.hasResult())

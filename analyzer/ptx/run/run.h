@@ -3,6 +3,7 @@
 
 #include "analyzer/exec/analysis.h"
 #include "analyzer/exec/copy_sizes.h"
+#include "analyzer/exec/gap.h"
 #include "analyzer/exec/usage.h"
 #include "analyzer/explore/target.h"
 #include "analyzer/ptx/lower/code.h"
@@ -66,7 +67,7 @@ struct Overrun {
 /// Something that the run could not judge.
 struct BlindSpot {
   InstructionId site = 0;
-  std::string code;
+  exec::GapCode code;
   std::string message;
 };
 

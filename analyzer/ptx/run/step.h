@@ -56,7 +56,7 @@ public:
   bool hasDuty(Duty duty) const { return command.duties & duty; }
   bool hasResult() const { return command.hasResult; }
   /// Whether accesses are handed to the sync machine now.
-  bool recordsAccesses() const { return world.checks() && !strand.isCoasting(command.depth); }
+  bool recordsAccesses() const { return world.checks() && !strand.isFastForwarding(command.depth); }
   unsigned firstLane() const { return sync::firstLane(lanes); }
   CommandVisits& point() const { return world.result.points[strand.pc]; }
   sync::Machine& machine() const { return world.machine; }

@@ -74,7 +74,7 @@ bool readsUninitialized(const World& world) {
     return (point.taint & exec::dataTaint) != 0;
   };
   // Writes are missing from a run that passed over trips, and a read that races is another fault.
-  if (world.findingsBeforeSkip || world.hasCoasted || world.result.blindSpot ||
+  if (world.findingsBeforeSkip || world.hasFastForwarded || world.result.blindSpot ||
       !world.result.overruns.empty() || llvm::any_of(world.machine.log.hazards(), isRace) ||
       llvm::any_of(world.result.points, isSteeredByData))
     return false;

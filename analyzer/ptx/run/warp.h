@@ -41,7 +41,7 @@ struct Strand {
   /// Data has chosen the way up to this command, so what is computed before it depends on data.
   Pc steeredByDataUntil = 0;
   /// One bit for each depth at which it is in the middle of a very long loop.
-  std::uint16_t coasting = 0;
+  std::uint16_t fastForwarding = 0;
   /// Its last poll failed, so the next back edge is no new trip.
   bool spun = false;
   /// It may run although lanes earlier in the program are blocked.
@@ -51,7 +51,7 @@ struct Strand {
   Wait wait;
 
   /// Whether it is in the middle of any of the `depth` loops that hold its command.
-  bool isCoasting(unsigned depth) const { return coasting & ((1U << depth) - 1); }
+  bool isFastForwarding(unsigned depth) const { return fastForwarding & ((1U << depth) - 1); }
   bool isBlocked() const { return wait.kind != Wait::Kind::None; }
 };
 

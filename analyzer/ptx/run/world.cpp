@@ -89,9 +89,9 @@ World::World(Session& owner, const Code& program, const RunPlan& runPlan)
   }
 }
 
-void World::noteBlindSpot(InstructionId site, std::string reason, std::string message) {
+void World::noteBlindSpot(InstructionId site, exec::GapCode code, std::string message) {
   if (!result.blindSpot)
-    result.blindSpot = {site, std::move(reason), std::move(message)};
+    result.blindSpot = {site, code, std::move(message)};
 }
 
 } // namespace warplint::ptx

@@ -36,7 +36,7 @@ struct World {
   std::uint64_t changes() const { return valueChanges + machine.mbarriers.changes(); }
   std::size_t findings() const { return machine.log.hazards().size() + result.overruns.size(); }
   /// Notes the first thing that the run cannot judge.
-  void noteBlindSpot(InstructionId site, std::string reason, std::string message);
+  void noteBlindSpot(InstructionId site, exec::GapCode code, std::string message);
 
   Session& session;
   const Kernel& kernel = session.kernel;
@@ -63,7 +63,7 @@ struct World {
   /// Whether repeating trips may be skipped.
   bool maySkip = !code.followsLoadedValues;
   /// Some accesses were left out, in the middle of a long loop.
-  bool hasCoasted = false;
+  bool hasFastForwarded = false;
   /// Trips of long loops that were checked in full. A run that is made again without skips inherits
   /// them, so that it looks where the first one did.
   llvm::DenseSet<std::pair<LoopId, std::uint32_t>> checkedTrips;

@@ -38,29 +38,31 @@ std::vector<exec::CallCycle> cyclesOf(const Kernel& kernel) {
 std::optional<exec::Gap> findObstacle(const Kernel& kernel, const explore::ShapeChoices& choices) {
   const ByteRange name = kernel.function.nameRange;
   if (const auto variable = kernel.layout.oversized())
-    return exec::Gap{"limit", "its shared variables need more memory than any GPU gives a CTA",
+    return exec::Gap{exec::GapCode::Limit,
+                     "its shared variables need more memory than any GPU gives a CTA",
                      kernel.module.variables[*variable].range};
   const std::uint64_t threads = choices.blocks.front().count();
   const std::uint64_t ctas = choices.clusters.front().count();
   if (threads == 0 || threads > mostThreads)
-    return exec::Gap{"limit", "a block must have 1 to " + std::to_string(mostThreads) + " threads",
-                     name};
+    return exec::Gap{exec::GapCode::Limit,
+                     "a block must have 1 to " + std::to_string(mostThreads) + " threads", name};
   if (ctas == 0 || ctas > mostCtas)
-    return exec::Gap{"limit", "a cluster must have 1 to " + std::to_string(mostCtas) + " CTAs",
-                     name};
+    return exec::Gap{exec::GapCode::Limit,
+                     "a cluster must have 1 to " + std::to_string(mostCtas) + " CTAs", name};
   const std::uint64_t warps = (threads + sync::warpSize - 1) / sync::warpSize * ctas;
   if (kernel.function.registers.size() * warps > mostRegisters)
-    return exec::Gap{"limit", "it uses too many registers to be run with this many warps", name};
+    return exec::Gap{exec::GapCode::Limit,
+                     "it uses too many registers to be run with this many warps", name};
   return std::nullopt;
 }
 
 /// An instruction that is not known may be just what orders two accesses, or ends a wait.
 void doubtHazards(exec::KernelAnalysis& analysis) {
-  if (analysis.gap && analysis.gap->code == "unknown-value")
+  if (analysis.gap && analysis.gap->code == exec::GapCode::UnknownValue)
     for (exec::WitnessedHazard& found : analysis.hazards)
       found.hazard.guesses.emplace_back("a value that is not modelled makes no difference");
-  if (!analysis.gap ||
-      (analysis.gap->code != "unknown-instruction" && analysis.gap->code != "unknown-call"))
+  if (!analysis.gap || (analysis.gap->code != exec::GapCode::UnknownInstruction &&
+                        analysis.gap->code != exec::GapCode::UnknownCall))
     return;
   llvm::erase_if(analysis.hazards, [](const exec::WitnessedHazard& found) {
     return found.hazard.pattern == sync::Pattern::Hang;

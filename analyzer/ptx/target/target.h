@@ -17,7 +17,7 @@ public:
   std::optional<exec::InputId> inputNamed(std::string_view name) override {
     return table_.named(name);
   }
-  std::string unreachedCode() const override { return "not-reached"; }
+  exec::GapCode unreachedCode() const override { return exec::GapCode::NotReached; }
 
   /// Sorted by offset.
   std::vector<exec::MbarrierUse> mbarriersAt(const Shapes& shapes);

@@ -222,13 +222,13 @@ TEST(Frames, TheOtherAccessComesBeforeTheInliningSteps) {
   EXPECT_EQ(lines, (std::vector<unsigned>{6, 17, 19}));
 }
 
-TEST(Causes, UnrolledCopiesAreOneFindingWithAllTheirEvidence) {
+TEST(Causes, UnrolledCopiesAreOneFindingWithAllTheirRecords) {
   Builder builder;
   builder.race({3, in(10)}, {7, in(12)}).race({23, in(10)}, {29, in(12)}, 64);
   const Diagnosis diagnosis = diagnose({builder.kernel}, input(), Language::Ptx);
-  ASSERT_EQ(diagnosis.evidence.size(), 1U);
-  ASSERT_EQ(diagnosis.evidence[0].size(), 2U);
-  EXPECT_EQ(diagnosis.evidence[0][1].as<exec::WitnessedHazard>(), &diagnosis.kernels[0].hazards[1]);
+  ASSERT_EQ(diagnosis.records.size(), 1U);
+  ASSERT_EQ(diagnosis.records[0].size(), 2U);
+  EXPECT_EQ(diagnosis.records[0][1].as<exec::WitnessedHazard>(), &diagnosis.kernels[0].hazards[1]);
 }
 
 TEST(Causes, AccessesRoundOneMissingBarrierAreOneFinding) {

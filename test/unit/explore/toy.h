@@ -49,7 +49,7 @@ public:
   /// A site is its statement's place in the kernel.
   ByteRange rangeOf(sync::SiteId site) const override { return {site, site + 1}; }
   std::optional<InputId> inputNamed(std::string_view name) override;
-  std::string unreachedCode() const override { return "not-reached"; }
+  exec::GapCode unreachedCode() const override { return exec::GapCode::NotReached; }
 
   ShapeChoices choices;
   /// A run ends out of budget after so many statements.

@@ -152,7 +152,7 @@ TEST(Coverage, ASpentBudgetMakesTheKernelPartial) {
   exchange(toy, [&] { toy.barrier(); });
   const KernelAnalysis analysis = toy.analyse();
   EXPECT_EQ(analysis.status, KernelStatus::Partial);
-  EXPECT_THAT(analysis.gap, testing::Optional(Field(&exec::Gap::code, "budget")));
+  EXPECT_THAT(analysis.gap, testing::Optional(Field(&exec::Gap::code, exec::GapCode::Budget)));
 }
 
 /// Its only barrier runs if there is at least one whole tile.
@@ -183,7 +183,7 @@ TEST(Facts, AssumptionsThatNothingSatisfiesMakeTheKernelPartial) {
   skipBarrierBelowOneTile(toy);
   const KernelAnalysis analysis = toy.analyse({.assumptions = {"K > 8 && K < 4"}});
   EXPECT_EQ(analysis.status, KernelStatus::Partial);
-  EXPECT_THAT(analysis.gap, testing::Optional(Field(&exec::Gap::code, "assumptions")));
+  EXPECT_THAT(analysis.gap, testing::Optional(Field(&exec::Gap::code, exec::GapCode::Assumptions)));
 }
 
 TEST(Facts, AFaultAtArgumentsThatWereReallyPassedIsAnError) {

@@ -1,4 +1,4 @@
-#include "rewriter/cuda/gaps.h"
+#include "rewriter/cuda/seams.h"
 #include "warplint/repair.h"
 
 #include <gtest/gtest.h>

@@ -25,7 +25,7 @@ struct Toy : Subject {
     return version.patch.apply("toy", original).find(unbuildable) == std::string::npos;
   }
 
-  Outcome repair(Safety allowed = Safety::Safe) const {
+  SearchResult repair(Safety allowed = Safety::Safe) const {
     const std::shared_ptr<Version> start = check({}, {});
     const auto all = [](const Finding&) { return true; };
     return search(*this, start, {wantedFindings(*start, all), {}, allowed, effort});
@@ -57,7 +57,7 @@ std::shared_ptr<Version> Toy::check(const Patch& patch, const Scope& /*scope*/) 
       text.find(blinding) == std::string::npos ? KernelStatus::Checked : KernelStatus::Partial;
   for (const std::string& fault : faultsOf(text)) {
     report.findings.emplace_back().rule = fault;
-    version->diagnosis.evidence.emplace_back();
+    version->diagnosis.records.emplace_back();
     version->identities.push_back({fault, {fault}});
   }
   return version;
@@ -69,7 +69,7 @@ bool has(const std::string& text, std::string_view anyOf) {
   return text.find_first_of(anyOf) != std::string::npos;
 }
 
-Faults titles(const Outcome& outcome) {
+Faults titles(const SearchResult& outcome) {
   Faults titles;
   for (const CheckedFix& checked : outcome.fixes)
     titles.push_back(checked.fix.title);
@@ -99,7 +99,7 @@ TEST(Search, JoinsStepsThatOnlyHelpTogether) {
     return !has(text, "w") ? Faults{"wait"} : !has(text, "b") ? Faults{"race"} : Faults{};
   };
   toy.candidatesFor = {{"wait", "w"}, {"race", "b"}};
-  const Outcome outcome = toy.repair();
+  const SearchResult outcome = toy.repair();
   ASSERT_EQ(titles(outcome), Faults{"w; b"});
   EXPECT_EQ(outcome.fixes[0].fix.edits.size(), 2);
 }
@@ -119,7 +119,7 @@ TEST(Search, DropsAFixThatALaterOneCovers) {
     return has(text, "b") ? Faults{} : has(text, "a") ? Faults{"two"} : Faults{"one", "two"};
   };
   toy.candidatesFor = {{"one", "a"}, {"two", "b"}};
-  const Outcome outcome = toy.repair();
+  const SearchResult outcome = toy.repair();
   ASSERT_EQ(titles(outcome), Faults{"b"});
   EXPECT_EQ(outcome.fixes[0].mended, (std::set<std::size_t>{0, 1}));
 }
@@ -168,7 +168,7 @@ Toy withTwentyFaults() {
 
 TEST(Search, MendsManyFindingsInOneAnalysis) {
   const Toy toy = withTwentyFaults();
-  const Outcome outcome = toy.repair();
+  const SearchResult outcome = toy.repair();
   ASSERT_EQ(outcome.fixes.size(), 20);
   for (const CheckedFix& checked : outcome.fixes)
     EXPECT_EQ(checked.mended, std::set<std::size_t>{std::size_t(checked.fix.title[0] - 'a')});
@@ -179,7 +179,7 @@ TEST(Search, KeepsUselessAndHarmfulCandidatesOutOfABatch) {
   Toy toy = withTwentyFaults();
   toy.candidatesFor["k"] = "yk";
   toy.candidatesFor["p"] = "zp";
-  const Outcome outcome = toy.repair();
+  const SearchResult outcome = toy.repair();
   EXPECT_EQ(outcome.fixes.size(), 20);
   EXPECT_FALSE(has(outcome.result->patch.apply("toy", Toy::original), "yz"));
 }

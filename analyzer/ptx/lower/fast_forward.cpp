@@ -1,4 +1,4 @@
-#include "analyzer/ptx/lower/coasting.h"
+#include "analyzer/ptx/lower/fast_forward.h"
 
 namespace warplint::ptx {
 namespace {
@@ -35,7 +35,7 @@ bool isEssential(const Kernel& kernel, const Command& command) {
 
 } // namespace
 
-std::vector<Pc> findCoastingPath(const Kernel& kernel, const Code& code) {
+std::vector<Pc> findFastForwardPath(const Kernel& kernel, const Code& code) {
   std::vector<bool> runs(code.commands.size());
   std::vector<Pc> work;
   const auto keep = [&](Pc pc) {

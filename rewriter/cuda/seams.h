@@ -40,7 +40,7 @@ struct Spot {
 
 enum class Side { Before, After };
 
-struct Gap {
+struct Seam {
   Spot spot;
   Side side = Side::Before;
 
@@ -49,7 +49,7 @@ struct Gap {
   bool needsBraces() const { return spot.parent().kind != Statement::Kind::Block; }
   /// With other arms of an `#if` taken, a statement here might not stand between statements.
   bool isInDoubt() const;
-  bool operator==(const Gap&) const = default;
+  bool operator==(const Seam&) const = default;
 };
 
 /// The statements of the user's own among the `frames` of an instruction, the kernel's first.
@@ -63,21 +63,21 @@ public:
   const std::vector<Spot>& first() const { return first_; }
   const std::vector<Spot>& second() const { return second_; }
 
-  /// The gaps next to the two parties, and at the ends of their loops, that `isPartedBy` accepts.
-  std::vector<Gap> gaps() const;
+  /// The seams next to the two parties, and at the ends of their loops, that `isPartedBy` accepts.
+  std::vector<Seam> seams() const;
 
-  /// Whether control passes `gap` on each way from the first party to the second, as far as the
+  /// Whether control passes `seam` on each way from the first party to the second, as far as the
   /// order of the text can tell.
-  bool isPartedBy(const Gap& gap) const { return distanceOf(gap).has_value(); }
+  bool isPartedBy(const Seam& seam) const { return distanceOf(seam).has_value(); }
 
-  /// How many calls lie between `gap` and the function in which the two parties go separate ways.
-  std::optional<unsigned> distanceOf(const Gap& gap) const;
+  /// How many calls lie between `seam` and the function in which the two parties go separate ways.
+  std::optional<unsigned> distanceOf(const Seam& seam) const;
 
   /// The two parties are in different arms of one `if`, as warp roles are.
   bool joinsRoles() const;
 
 private:
-  bool isPartedAt(std::size_t level, const Gap& gap) const;
+  bool isPartedAt(std::size_t level, const Seam& seam) const;
 
   std::vector<Spot> first_;
   std::vector<Spot> second_;
@@ -85,7 +85,7 @@ private:
   std::size_t fork_ = 0;
 };
 
-/// Puts `lines` at `gap`, and adds braces if it needs them. No edits if the gap is in doubt.
-std::vector<Edit> insertAt(const Gap& gap, std::span<const std::string> lines);
+/// Puts `lines` at `seam`, and adds braces if it needs them. No edits if the seam is in doubt.
+std::vector<Edit> insertAt(const Seam& seam, std::span<const std::string> lines);
 
 } // namespace warplint::rewriter::cuda

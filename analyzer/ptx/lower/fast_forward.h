@@ -7,6 +7,6 @@ namespace warplint::ptx {
 
 /// For each command: the first at or after it that must run all the same. Those are the branches,
 /// the synchronisation, whatever one trip hands to the next, and what computes their operands.
-std::vector<Pc> findCoastingPath(const Kernel& kernel, const Code& code);
+std::vector<Pc> findFastForwardPath(const Kernel& kernel, const Code& code);
 
 } // namespace warplint::ptx

@@ -1,4 +1,4 @@
-#include "rewriter/cuda/gaps.h"
+#include "rewriter/cuda/seams.h"
 
 #include "rewriter/cuda/tokens.h"
 #include "rewriter/lines.h"
@@ -36,18 +36,18 @@ std::optional<Spot> spotAt(const SourceFile& file, const SourcePosition& positio
   return spot.path.size() >= 2 ? std::optional(spot) : std::nullopt;
 }
 
-/// Whether the stretch of code that `gap` lies in holds `spot`.
-bool encloses(const Gap& gap, const Spot& spot) {
+/// Whether the stretch of code that `seam` lies in holds `spot`.
+bool encloses(const Seam& seam, const Spot& spot) {
   return llvm::is_contained(spot.path,
-                            gap.needsBraces() ? &gap.spot.statement() : &gap.spot.parent());
+                            seam.needsBraces() ? &seam.spot.statement() : &seam.spot.parent());
 }
 
-bool follows(const Gap& gap, const Spot& spot) {
-  return encloses(gap, spot) && gap.offset() >= spot.statement().range.end;
+bool follows(const Seam& seam, const Spot& spot) {
+  return encloses(seam, spot) && seam.offset() >= spot.statement().range.end;
 }
 
-bool precedes(const Gap& gap, const Spot& spot) {
-  return encloses(gap, spot) && gap.offset() <= spot.statement().range.begin;
+bool precedes(const Seam& seam, const Spot& spot) {
+  return encloses(seam, spot) && seam.offset() <= spot.statement().range.begin;
 }
 
 const Statement* innermostCommon(const Spot& one, const Spot& other,
@@ -58,18 +58,18 @@ const Statement* innermostCommon(const Spot& one, const Spot& other,
   return nullptr;
 }
 
-/// The gaps on one side of `spot` and of each statement round it, and at the end of its loops.
-void addGapsAround(const Spot& inner, Side side, std::vector<Gap>& gaps) {
+/// The seams on one side of `spot` and of each statement round it, and at the end of its loops.
+void addSeamsAround(const Spot& inner, Side side, std::vector<Seam>& seams) {
   for (Spot spot = inner; spot.path.size() >= 2; spot.path.pop_back()) {
     const Statement& statement = spot.statement();
     const bool isBracedBody = statement.kind == Kind::Block && statement.headEnd != 0;
     if (!isBracedBody && !(side == Side::After && statement.jumps))
-      gaps.push_back({spot, side});
+      seams.push_back({spot, side});
     if (isBracedBody && side == Side::After && spot.parent().kind == Kind::Loop &&
         !statement.children.empty()) {
-      Gap end{spot, statement.children.back().jumps ? Side::Before : Side::After};
+      Seam end{spot, statement.children.back().jumps ? Side::Before : Side::After};
       end.spot.path.push_back(&statement.children.back());
-      gaps.push_back(end);
+      seams.push_back(end);
     }
   }
 }
@@ -88,12 +88,12 @@ Edit insertAbove(const SourceText& text, std::size_t offset, std::span<const std
   return edit;
 }
 
-Edit closingBrace(const Gap& gap) {
-  const SourceText& text = gap.spot.file->text;
-  const Statement& body = gap.spot.statement();
+Edit closingBrace(const Seam& seam) {
+  const SourceText& text = seam.spot.file->text;
+  const Statement& body = seam.spot.statement();
   if (text.lineOf(body.headEnd) == text.lineOf(body.range.begin))
     return {text.name(), body.range.end, 0, " }"};
-  return insertAfter(text, {gap.spot.parent().range.begin, body.range.end}, {{"}"}});
+  return insertAfter(text, {seam.spot.parent().range.begin, body.range.end}, {{"}"}});
 }
 
 /// `__host__`, or a macro such as `CUTE_HOST_DEVICE`.
@@ -148,7 +148,7 @@ bool Spot::mayRunOnHost() const {
   return false;
 }
 
-bool Gap::isInDoubt() const {
+bool Seam::isInDoubt() const {
   const Conditionals& conditionals = spot.file->conditionals;
   const Statement& statement = spot.statement();
   if (needsBraces())
@@ -163,7 +163,7 @@ unsigned Spot::depthIn(Kind kind) const {
                         [&](const Statement* outer) { return outer->kind == kind; });
 }
 
-std::size_t Gap::offset() const {
+std::size_t Seam::offset() const {
   return side == Side::Before ? spot.statement().range.begin : spot.statement().range.end;
 }
 
@@ -184,38 +184,38 @@ Span::Span(const Conflict& conflict, const FileLookup& files)
     ++fork_;
 }
 
-std::vector<Gap> Span::gaps() const {
-  std::vector<Gap> gaps;
+std::vector<Seam> Span::seams() const {
+  std::vector<Seam> seams;
   for (const Spot& spot : first_)
-    addGapsAround(spot, Side::After, gaps);
+    addSeamsAround(spot, Side::After, seams);
   for (const Spot& spot : second_)
-    addGapsAround(spot, Side::Before, gaps);
-  std::erase_if(gaps, [&](const Gap& gap) { return !isPartedBy(gap) || gap.isInDoubt(); });
-  return gaps;
+    addSeamsAround(spot, Side::Before, seams);
+  std::erase_if(seams, [&](const Seam& seam) { return !isPartedBy(seam) || seam.isInDoubt(); });
+  return seams;
 }
 
-std::optional<unsigned> Span::distanceOf(const Gap& gap) const {
+std::optional<unsigned> Span::distanceOf(const Seam& seam) const {
   for (std::size_t level = 0; level < std::max(first_.size(), second_.size()); ++level)
-    if (isPartedAt(level, gap))
+    if (isPartedAt(level, seam))
       return std::max(level, fork_) - std::min(level, fork_);
   return std::nullopt;
 }
 
-bool Span::isPartedAt(std::size_t level, const Gap& gap) const {
+bool Span::isPartedAt(std::size_t level, const Seam& seam) const {
   const Spot* from = level < first_.size() ? &first_[level] : nullptr;
   const Spot* to = level < second_.size() ? &second_[level] : nullptr;
-  if (!(from && follows(gap, *from)) && !(to && precedes(gap, *to)))
+  if (!(from && follows(seam, *from)) && !(to && precedes(seam, *to)))
     return false;
   if (level > fork_ || !from || !to || from->path.front() != to->path.front() || joinsRoles())
     return true;
   const std::size_t begin = from->statement().range.end;
   const std::size_t end = to->statement().range.begin;
   if (begin <= end)
-    return begin <= gap.offset() && gap.offset() <= end;
+    return begin <= seam.offset() && seam.offset() <= end;
   const Statement* loop =
       innermostCommon(*from, *to, [](const Statement& outer) { return outer.kind == Kind::Loop; });
   // With no loop round both, the second party is in a later call of the function.
-  return loop ? llvm::is_contained(llvm::drop_end(gap.spot.path), loop) : level == fork_;
+  return loop ? llvm::is_contained(llvm::drop_end(seam.spot.path), loop) : level == fork_;
 }
 
 bool Span::joinsRoles() const {
@@ -226,15 +226,15 @@ bool Span::joinsRoles() const {
   return common && common->kind == Kind::Branch;
 }
 
-std::vector<Edit> insertAt(const Gap& gap, std::span<const std::string> lines) {
-  if (gap.isInDoubt())
+std::vector<Edit> insertAt(const Seam& seam, std::span<const std::string> lines) {
+  if (seam.isInDoubt())
     return {};
-  const SourceText& text = gap.spot.file->text;
-  const Statement& statement = gap.spot.statement();
-  Edit added = gap.side == Side::Before ? insertAbove(text, statement.range.begin, lines)
-                                        : insertAfter(text, statement.range, lines);
+  const SourceText& text = seam.spot.file->text;
+  const Statement& statement = seam.spot.statement();
+  Edit added = seam.side == Side::Before ? insertAbove(text, statement.range.begin, lines)
+                                         : insertAfter(text, statement.range, lines);
   const std::optional<Edit> closing =
-      gap.needsBraces() ? std::optional(closingBrace(gap)) : std::nullopt;
+      seam.needsBraces() ? std::optional(closingBrace(seam)) : std::nullopt;
   if (closing && added.offset > closing->offset)
     added = {text.name(), closing->offset, 0, " " + onOneLine(lines)};
   if (lines.front().starts_with('#'))
