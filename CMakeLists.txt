@@ -7,6 +7,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Sanitize.cmake)
 include(cmake/Llvm.cmake)
 include(cmake/Headers.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Component.cmake)
 include(cmake/Command.cmake)
 

@@ -22,6 +22,7 @@ function(warplint_command name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE warplint_common ${arg_USES})
   warplint_use_headers(${name} common)
+  warplint_unite(${name})
   # The result cache tells builds apart by this id.
   target_link_options(${name} PRIVATE LINKER:--build-id)
   if(WARPLINT_STATIC)

@@ -12,6 +12,7 @@ function(warplint_component name)
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(warplint_${name} PUBLIC warplint_llvm ${arg_USES})
   warplint_use_headers(warplint_${name} ${arg_HEADERS})
+  warplint_unite(warplint_${name})
 endfunction()
 
 # warplint_unit_tests(NAME [USES target...])

@@ -8,15 +8,13 @@
 namespace warplint {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
 std::mutex mutex;
-std::set<fs::UniqueID> files;
+std::set<llvm::sys::fs::UniqueID> files;
 
 } // namespace
 
 void noteRead(const std::string& path) {
-  if (fs::UniqueID id{}; !fs::getUniqueID(path, id)) {
+  if (llvm::sys::fs::UniqueID id{}; !llvm::sys::fs::getUniqueID(path, id)) {
     const std::scoped_lock lock(mutex);
     files.insert(id);
   }
@@ -24,8 +22,8 @@ void noteRead(const std::string& path) {
 
 bool wasRead(const std::string& path) {
   const std::scoped_lock lock(mutex);
-  fs::UniqueID id{};
-  return !fs::getUniqueID(path, id) && files.contains(id);
+  llvm::sys::fs::UniqueID id{};
+  return !llvm::sys::fs::getUniqueID(path, id) && files.contains(id);
 }
 
 } // namespace warplint

@@ -1,6 +1,6 @@
 #include "reports/json_document.h"
 
-#include "core/json_depth.h"
+#include "core/json_text.h"
 
 #include <sstream>
 
@@ -53,15 +53,6 @@ std::size_t offsetOf(std::string_view text, const std::string& path) {
   };
   std::ignore = Json::parse(stream, watch, /*allow_exceptions=*/false);
   return offset == 0 ? 0 : offset - 1;
-}
-
-/// The library's message without its error number and position.
-std::string causeOf(const Json::exception& error) {
-  const std::string_view message = error.what();
-  for (const std::string_view separator : {" - ", "] "})
-    if (const auto at = message.find(separator); at != std::string_view::npos)
-      return std::string(message.substr(at + separator.size(), 200));
-  return std::string(message);
 }
 
 void checkVersion(const JsonNode& root, unsigned version) {
@@ -158,9 +149,9 @@ llvm::Error readDocument(const SourceText& source, std::string_view kind, unsign
     read(root);
     return llvm::Error::success();
   } catch (const Json::parse_error& error) {
-    return errorAt(std::min(error.byte - 1, source.text().size()), causeOf(error));
+    return errorAt(std::min(error.byte - 1, source.text().size()), causeOfJsonError(error.what()));
   } catch (const Json::exception& error) {
-    return errorAt(0, causeOf(error));
+    return errorAt(0, causeOfJsonError(error.what()));
   } catch (const BadValue& bad) {
     if (bad.path.empty())
       return errorAt(0, "the document " + bad.cause);

@@ -8,7 +8,8 @@ using sync::Pattern;
 
 constexpr HazardCase cases[] = {
     {Pattern::Unordered, "unordered",
-     "One warp writes bytes that another of its block reads or updates, with no barrier between.",
+     "One warp writes bytes that another of its block reads, updates or clears, with no barrier "
+     "between.",
      "{at} {at-verb} global memory that {other} {other-verb}, with no barrier between",
      "put a barrier between the two accesses"},
     {Pattern::LanesUnordered, "lanes-unordered",

@@ -27,6 +27,7 @@ Rule rootPartitionDependency();
 Rule invalidSchedule();
 Rule stageOrder();
 Rule recursiveCall();
+Rule wideFence();
 Rule tmemSplitLoad();
 Rule tmemSinkLoad();
 Rule tmemReduceLayout();
@@ -59,6 +60,7 @@ std::span<const Rule> registry() {
       stageOrder(),
       recursiveCall(),
       // Advice.
+      wideFence(),
       tmemSplitLoad(),
       tmemSinkLoad(),
       tmemReduceLayout(),

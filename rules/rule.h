@@ -9,8 +9,9 @@
 namespace warplint::rules {
 
 /// The record that a finding was made from. It points into a `KernelAnalysis`.
-using Record = std::variant<const exec::WitnessedHazard*, const exec::CallCycle*,
-                            const exec::ScheduleFault*, const exec::TmemAdvice*>;
+using Record =
+    std::variant<const exec::WitnessedHazard*, const exec::CallCycle*, const exec::ScheduleFault*,
+                 const exec::TmemAdvice*, const exec::WideFence*>;
 
 /// A second place that explains a finding.
 struct Remark {

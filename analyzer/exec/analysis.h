@@ -63,6 +63,13 @@ struct CallCycle {
   std::vector<Site> calls;
 };
 
+/// A fence or release whose narrower form orders all that the kernel needs.
+struct WideFence {
+  Site site;
+  /// What to write in place of `site.operation`.
+  std::string narrow;
+};
+
 /// The passes on each side of a dump. Either is empty where the log does not tell.
 struct DumpPlace {
   std::string afterPass;
@@ -90,6 +97,7 @@ struct KernelAnalysis {
   std::vector<CallCycle> callCycles;
   std::vector<ScheduleFault> scheduleFaults;
   std::vector<TmemAdvice> tmemAdvice;
+  std::vector<WideFence> wideFences;
   /// For repairs, and so only if there is a hazard. Sorted by offset; `sites` holds their sites.
   std::vector<MbarrierUse> mbarriers;
 

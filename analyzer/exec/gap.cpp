@@ -16,6 +16,7 @@ std::string_view nameOf(GapCode code) {
   case GapCode::NotReached: return "not-reached";
   case GapCode::OtherVendor: return "other-vendor";
   case GapCode::Recursion: return "recursion";
+  case GapCode::TooLarge: return "too-large";
   case GapCode::UnknownAddress: return "unknown-address";
   case GapCode::UnknownCall: return "unknown-call";
   case GapCode::UnknownCluster: return "unknown-cluster";

@@ -21,6 +21,7 @@ enum class GapCode : std::uint8_t {
   NotReached,
   OtherVendor,
   Recursion,
+  TooLarge,
   UnknownAddress,
   UnknownCall,
   UnknownCluster,

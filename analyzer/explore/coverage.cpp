@@ -5,8 +5,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = Goal::Kind;
-
 /// Whether a fault could lie in going this way as such, and not only in the events that it holds.
 bool skipsSynchronisation(const Program& program, PointId branch, bool way) {
   return program.regionOf(branch, !way).synchronises;
@@ -35,7 +33,7 @@ void addWays(const Program& program, const Run& run, std::vector<Goal>& goals) {
   for (const auto [point, visits] : llvm::enumerate(run.visits))
     for (const bool way : {false, true})
       if (visits.went[way] && visits.taint)
-        goals.push_back({Kind::Way, static_cast<PointId>(point), way});
+        goals.push_back({Goal::Kind::Way, static_cast<PointId>(point), way});
   llvm::DenseMap<std::pair<PointId, EntryId>, const Decision*> latest;
   for (const Decision& decision : run.trace.decisions()) {
     const PointId branch = decision.branch;
@@ -44,18 +42,18 @@ void addWays(const Program& program, const Run& run, std::vector<Goal>& goals) {
       if (!decision.lanes[way])
         continue;
       if (decision.lanes[!way] && skipsSynchronisation(program, branch, way))
-        goals.push_back({Kind::Split, branch});
+        goals.push_back({Goal::Kind::Split, branch});
       if (decision.entry == noEntry)
         continue;
       const LoopEntry& entry = run.trace.entries()[decision.entry];
       if (decision.trip + 1 + program.loops()[entry.loop].testsFirst < entry.trips &&
           mattersToNextTrip(program, branch, way))
-        goals.push_back({Kind::WayThenTrip, branch, way});
+        goals.push_back({Goal::Kind::WayThenTrip, branch, way});
       if (before && before->lanes[way] && mattersInLaterTrip(program, branch, way))
-        goals.push_back({Kind::WayAgain, branch, way});
+        goals.push_back({Goal::Kind::WayAgain, branch, way});
       if (before && (before->lanes[!way] & decision.lanes[way]) &&
           mattersAfterOther(program, branch, way))
-        goals.push_back({Kind::WayAfterOther, branch, way});
+        goals.push_back({Goal::Kind::WayAfterOther, branch, way});
     }
   }
 }
@@ -66,16 +64,16 @@ void addTrips(const Program& program, const Run& run, std::vector<Goal>& goals) 
     const std::uint32_t trips = entry.trips - program.loops()[entry.loop].testsFirst;
     if (trips > 2 || !program.synchronisesIn(entry.loop))
       continue;
-    goals.push_back({Kind::Trips, entry.loop, trips});
+    goals.push_back({Goal::Kind::Trips, entry.loop, trips});
     if (entry.parent == noEntry)
       continue;
     const LoopEntry& outer = entries[entry.parent];
     if (entry.parentTrip + 1 + program.loops()[outer.loop].testsFirst < outer.trips)
-      goals.push_back({Kind::TripsThenTrip, entry.loop, trips});
+      goals.push_back({Goal::Kind::TripsThenTrip, entry.loop, trips});
   }
   for (const auto [id, loop] : llvm::enumerate(program.loops()))
     if (loop.wantedTrips && run.trips[id] >= (run.ringIsShort[id] ? deepestRing : loop.wantedTrips))
-      goals.push_back({Kind::Depth, static_cast<LoopId>(id)});
+      goals.push_back({Goal::Kind::Depth, static_cast<LoopId>(id)});
 }
 
 } // namespace
@@ -90,7 +88,7 @@ Sample::Sample(const Program& program, Request asked, Run result)
     missed += point.isEvent() && visits.count && !visits.isReached;
     if (!point.isEvent() || !visits.isReached)
       continue;
-    goals.push_back({Kind::Reach, static_cast<PointId>(id)});
+    goals.push_back({Goal::Kind::Reach, static_cast<PointId>(id)});
     ++reached;
     breadth += visits.threads();
     work += visits.count;
@@ -101,7 +99,7 @@ Sample::Sample(const Program& program, Request asked, Run result)
   addTrips(program, run, goals);
   // Trips whose pointers were not into shared memory have shown nothing of each other.
   if (missed > reached)
-    llvm::erase_if(goals, [](const Goal& goal) { return goal.kind > Kind::Way; });
+    llvm::erase_if(goals, [](const Goal& goal) { return goal.kind > Goal::Kind::Way; });
   llvm::sort(goals);
   goals.erase(llvm::unique(goals), goals.end());
 }
@@ -123,19 +121,19 @@ void Coverage::add(const Sample& sample) {
 
 bool Coverage::gainsFrom(const Sample& sample) const {
   return llvm::any_of(sample.goals, [&](const Goal& goal) {
-    if (goal.kind == Kind::Reach) {
+    if (goal.kind == Goal::Kind::Reach) {
       const Visits& own = sample.run.visits[goal.subject];
       const Visits& known = visits_[goal.subject];
       return !has(goal) || (own.warps & ~known.warps) || (own.lanes & ~known.lanes);
     }
-    return !has(goal) &&
-           (goal.kind != Kind::Way || skipsSynchronisation(*program_, goal.subject, goal.value));
+    return !has(goal) && (goal.kind != Goal::Kind::Way ||
+                          skipsSynchronisation(*program_, goal.subject, goal.value));
   });
 }
 
 bool Coverage::reachesMoreWith(const Sample& sample) const {
-  return llvm::any_of(sample.goals,
-                      [&](const Goal& goal) { return goal.kind == Kind::Reach && !has(goal); });
+  return llvm::any_of(
+      sample.goals, [&](const Goal& goal) { return goal.kind == Goal::Kind::Reach && !has(goal); });
 }
 
 Taint Coverage::steeringOf(LoopId loop) const {
@@ -169,13 +167,13 @@ void Coverage::addLoopGoals(LoopId loop, std::vector<Goal>& first, std::vector<G
   const Loop& info = program_->loops()[loop];
   if (!info.wantedTrips || !steeringOf(loop))
     return;
-  first.push_back({Kind::Depth, loop});
+  first.push_back({Goal::Kind::Depth, loop});
   // In any other loop, a branch before it decides whether there is a trip.
   for (std::uint32_t trips = info.testsFirst ? 0 : 1; trips <= 2 && program_->synchronisesIn(loop);
        ++trips) {
     if (info.parent != noLoop)
-      rest.push_back({Kind::TripsThenTrip, loop, trips});
-    rest.push_back({Kind::Trips, loop, trips});
+      rest.push_back({Goal::Kind::TripsThenTrip, loop, trips});
+    rest.push_back({Goal::Kind::Trips, loop, trips});
   }
 }
 
@@ -186,17 +184,17 @@ std::vector<Goal> Coverage::openGoals(const Coverage& done) const {
     if ((*program_)[branch].kind != Point::Kind::Branch || !visits_[branch].taint)
       continue;
     for (const bool way : {true, false}) {
-      const Goal goal{Kind::Way, branch, way};
+      const Goal goal{Goal::Kind::Way, branch, way};
       if (mattersToNextTrip(*program_, branch, way))
-        rest.push_back({Kind::WayThenTrip, branch, way});
+        rest.push_back({Goal::Kind::WayThenTrip, branch, way});
       if (done.hidesEvents(branch, way))
         goals.push_back(goal);
       else if (skipsSynchronisation(*program_, branch, way))
         rest.push_back(goal);
       if (mattersInLaterTrip(*program_, branch, way))
-        rest.push_back({Kind::WayAgain, branch, way});
+        rest.push_back({Goal::Kind::WayAgain, branch, way});
       if (mattersAfterOther(*program_, branch, way))
-        rest.push_back({Kind::WayAfterOther, branch, way});
+        rest.push_back({Goal::Kind::WayAfterOther, branch, way});
     }
   }
   // Outer loops come before those in them, and so are repeated while the inner ones are shallow.
@@ -213,7 +211,7 @@ std::vector<Goal> Coverage::sideWays() const {
     for (const bool way : {true, false})
       if (visits.went[!way] && !visits.went[way] && visits.taint && !hidesEvents(branch, way) &&
           !skipsSynchronisation(*program_, branch, way))
-        goals.push_back({Kind::Way, static_cast<PointId>(branch), way});
+        goals.push_back({Goal::Kind::Way, static_cast<PointId>(branch), way});
   return goals;
 }
 
@@ -231,7 +229,7 @@ std::vector<PointId> Coverage::unreached(const std::set<Goal>& infeasible) const
       // Runs that all stop early have not shown what a loop's counter does to a branch.
       const bool isClosed = point.kind == Point::Kind::Branch && hasWholeRun_ &&
                             visits.went[!way] && !visits.went[way] &&
-                            (!visits.taint || infeasible.contains({Kind::Way, id, way}));
+                            (!visits.taint || infeasible.contains({Goal::Kind::Way, id, way}));
       if (!isClosed)
         work.push_back(point.next[way]);
     }

@@ -5,8 +5,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = Goal::Kind;
-
 /// Each search after the first knows of one more limit on the inputs.
 constexpr unsigned mostSearches = 3;
 constexpr unsigned mostRepairs = 4;
@@ -154,7 +152,7 @@ bool Exploration::checkChosenTrials() {
   }
   // Where no trial went round a ring twice, the one that came nearest must do.
   for (LoopId loop = 0; loop < runs.program.loops().size(); ++loop) {
-    if (!runs.program.synchronisesIn(loop) || planned.has({Kind::Depth, loop}))
+    if (!runs.program.synchronisesIn(loop) || planned.has({Goal::Kind::Depth, loop}))
       continue;
     const Sample* deepest = nullptr;
     for (const Sample* trial : trials)
@@ -242,8 +240,8 @@ void Exploration::varyAddresses() {
     Coverage skipped(runs.program);
     for (const Sample* base : bases) {
       const auto skipsMore = [&](const Goal& goal) {
-        return (goal.kind == Kind::Way || goal.kind == Kind::WayThenTrip) && !skipped.has(goal) &&
-               !runs.program.wayThatStays(goal.subject) &&
+        return (goal.kind == Goal::Kind::Way || goal.kind == Goal::Kind::WayThenTrip) &&
+               !skipped.has(goal) && !runs.program.wayThatStays(goal.subject) &&
                runs.program.regionOf(goal.subject, !goal.value).synchronises;
       };
       if (base == bases.front() || llvm::any_of(base->goals, skipsMore))
@@ -334,7 +332,7 @@ bool Exploration::isExcluded(const Goal& goal) const {
 std::vector<Goal> Exploration::openWays() const {
   std::vector<Goal> ways = coverage_.openGoals(coverage_);
   llvm::erase_if(ways, [&](const Goal& goal) {
-    return goal.kind != Kind::Way || infeasible_.contains(goal) ||
+    return goal.kind != Goal::Kind::Way || infeasible_.contains(goal) ||
            coverage_.visitsOf(goal.subject).went[goal.value] ||
            (!coverage_.hidesEvents(goal.subject, goal.value) && isExcluded(goal));
   });
@@ -424,7 +422,7 @@ void Exploration::findUnmetGoals() {
   unmet_ = openWays();
   const bool isSpent = runs.isSpent(Mode::Trial) || runs.isSpent(Mode::Check);
   for (const Goal& goal : coverage_.openGoals(coverage_))
-    if (goal.kind == Kind::Depth && runs.program.synchronisesIn(goal.subject) && isSpent &&
+    if (goal.kind == Goal::Kind::Depth && runs.program.synchronisesIn(goal.subject) && isSpent &&
         coverage_.tripsOf(goal.subject) < 2 && search_.seemsFeasible(goal))
       unmet_.push_back(goal);
 }

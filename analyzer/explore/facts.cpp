@@ -8,8 +8,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = exec::Input::Kind;
-
 /// The hardware allows more, but the index of such a block's tile overflows.
 constexpr std::int64_t mostBlocksInX = 1 << 22;
 constexpr std::int64_t mostBlocksInYOrZ = 65535;
@@ -132,21 +130,23 @@ bool Facts::admit(const Values& values) const {
 
 std::optional<std::int64_t> Facts::nearest(InputId id, std::int64_t value) const {
   const exec::Input& input = inputs_[id];
-  if (input.kind == Kind::Pinned)
+  if (input.kind == exec::Input::Kind::Pinned)
     return std::nullopt;
-  if (input.kind == Kind::Pointer || input.kind == Kind::Real)
+  if (input.kind == exec::Input::Kind::Pointer || input.kind == exec::Input::Kind::Real)
     return value;
   // All the CTAs of a cluster have work, or none has.
-  const bool countsCtas = input.kind == Kind::Size && roles_.boundsGrid(id) && value > 0;
+  const bool countsCtas =
+      input.kind == exec::Input::Kind::Size && roles_.boundsGrid(id) && value > 0;
   const auto multiple = std::lcm<std::int64_t, std::int64_t>(
       input.multiple, countsCtas ? shapes_.cluster.count() : 1);
   // Sums and doubles of larger ones overflow 32 bits, so no kernel is written for them.
   const std::int64_t largest = input.bits > 32    ? std::int64_t{1} << 40
                                : input.bits == 32 ? std::int64_t{1} << 30
                                                   : (std::int64_t{1} << input.bits) - 1;
-  const std::int64_t least = input.kind != Kind::Size || !input.mayBeNegative ? 0 : -largest / 2;
+  const std::int64_t least =
+      input.kind != exec::Input::Kind::Size || !input.mayBeNegative ? 0 : -largest / 2;
   if (value < least || value > largest ||
-      (input.kind == Kind::Block && value >= mostBlocksInYOrZ &&
+      (input.kind == exec::Input::Kind::Block && value >= mostBlocksInYOrZ &&
        (input.name != indexName(0) || value >= mostBlocksInX)))
     return std::nullopt;
   return llvm::divideCeilSigned(value, multiple) * multiple;

@@ -5,7 +5,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = Misfit::Kind;
 using InputKind = exec::Input::Kind;
 
 /// Halving takes a size from the largest block down to one thread in this many steps.
@@ -21,11 +20,11 @@ bool hasMisfitLike(const Sample& sample, const Misfit& misfit) {
 
 std::string_view describe(Misfit::Kind kind) {
   switch (kind) {
-  case Kind::Unwritten: return "it reads bytes that nothing writes";
-  case Kind::Overwritten:
-  case Kind::SharedAddress: return "threads with indices of their own store to one address";
-  case Kind::OutOfBounds: return "an access leaves its array";
-  case Kind::MissingCta: return "it names a CTA that the cluster lacks";
+  case Misfit::Kind::Unwritten: return "it reads bytes that nothing writes";
+  case Misfit::Kind::Overwritten:
+  case Misfit::Kind::SharedAddress: return "threads with indices of their own store to one address";
+  case Misfit::Kind::OutOfBounds: return "an access leaves its array";
+  case Misfit::Kind::MissingCta: return "it names a CTA that the cluster lacks";
   default: return "an assertion fails, or a divisor is 0";
   }
 }
@@ -47,13 +46,13 @@ Taint Fit::suspectsOf(const Misfit& misfit, const Sample& check) const {
   if ((misfit.taint & exec::dataTaint) || misfit.isInRing)
     return 0;
   // To clear an array and then fill some of it is usual, so this tells only between shapes.
-  if (misfit.kind == Kind::Overwritten)
+  if (misfit.kind == Misfit::Kind::Overwritten)
     return 0;
   // A guarded tail leaves bytes unwritten, and the kernel provides for that.
-  if (misfit.kind == Kind::Unwritten || misfit.kind == Kind::Assertion)
+  if (misfit.kind == Misfit::Kind::Unwritten || misfit.kind == Misfit::Kind::Assertion)
     return misfit.taint;
   // Threads may well share an address if they store the same there.
-  if (misfit.kind == Kind::SharedAddress && check.run.hazards.empty())
+  if (misfit.kind == Misfit::Kind::SharedAddress && check.run.hazards.empty())
     return 0;
   Taint taint = misfit.taint;
   // A size of the whole problem may be any, so it excuses nothing.
@@ -68,17 +67,17 @@ bool Fit::isAvoided(const Misfit& misfit) const {
   return event != noPoint && llvm::any_of(runs_.checks(), [&](const Sample* other) {
            const Visits& visits = other->run.visits[event];
            return visits.isReached && !hasMisfitLike(*other, misfit) &&
-                  (misfit.kind != Kind::SharedAddress || visits.threads() > 1);
+                  (misfit.kind != Misfit::Kind::SharedAddress || visits.threads() > 1);
          });
 }
 
 Taint Fit::blameFor(const Misfit& misfit, const Sample& check) const {
   const Taint suspects = suspectsOf(misfit, check);
-  if (!suspects || misfit.kind == Kind::Assertion)
+  if (!suspects || misfit.kind == Misfit::Kind::Assertion)
     return suspects;
   const bool isBounded = llvm::any_of(
       runs_.numbersIn(suspects), [&](InputId input) { return runs_.roles.boundsThreads(input); });
-  const bool isKeptInside = misfit.kind >= Kind::OutOfBounds && (misfit.taint || isBounded);
+  const bool isKeptInside = misfit.kind >= Misfit::Kind::OutOfBounds && (misfit.taint || isBounded);
   return isKeptInside || isAvoided(misfit) ? suspects : 0;
 }
 
@@ -125,7 +124,7 @@ std::optional<Unfit> Fit::judge(const Sample& check) const {
                                         runs_.target.inputs[tie->second].name + " differ"};
   for (const Misfit& misfit : check.run.misfits)
     if (const Taint blame = blameFor(misfit, check))
-      return Unfit{misfit.kind == Kind::Assertion ? "assertion" : "arguments-fit",
+      return Unfit{misfit.kind == Misfit::Kind::Assertion ? "assertion" : "arguments-fit",
                    std::string(describe(misfit.kind)), misfit.site, blame, true};
   return check.run.outcome == Outcome::Hung ? judgeHang(check) : std::nullopt;
 }
@@ -161,7 +160,7 @@ const Sample* Fit::repair(const Sample& check) {
   for (const InputId input : inputs)
     widest = std::max(widest, runs_.valueOf(input, check));
   const auto sharesAddress = [](const Misfit& misfit) {
-    return misfit.kind == Kind::SharedAddress && misfit.taint;
+    return misfit.kind == Misfit::Kind::SharedAddress && misfit.taint;
   };
   if (llvm::any_of(check.run.misfits, sharesAddress))
     add([=](std::int64_t) { return widest; });

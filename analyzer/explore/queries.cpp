@@ -6,8 +6,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = Goal::Kind;
-
 /// The first, second and last trip, in the first and last warp.
 constexpr std::size_t mostInstances = 6;
 /// Past this, more wishes only repeat earlier ones in unrolled code.
@@ -181,7 +179,8 @@ std::vector<Conditions> Queries::toMeet(const Goal& goal, const Sample& base,
                               (instances.empty() || instances.back()->entry != decision.entry);
     const bool isBranchs =
         !goal.isOfLoop() && decision.branch == goal.subject &&
-        ((goal.kind != Kind::WayAgain && goal.kind != Kind::WayAfterOther) || decision.trip > 0);
+        ((goal.kind != Goal::Kind::WayAgain && goal.kind != Goal::Kind::WayAfterOther) ||
+         decision.trip > 0);
     if (isLoopsFirst || isBranchs)
       instances.push_back(&decision);
   }
@@ -194,10 +193,10 @@ std::vector<Conditions> Queries::toMeet(const Goal& goal, const Sample& base,
       path.leadTo(*decision);
       if (keepsTrips)
         path.leaveLoopsBefore(*decision);
-      if (goal.kind == Kind::WayThenTrip)
+      if (goal.kind == Goal::Kind::WayThenTrip)
         path.repeatAfter(decision->entry, decision->trip);
-      if (goal.kind == Kind::WayAgain || goal.kind == Kind::WayAfterOther)
-        path.precede(*decision, (goal.value != 0) == (goal.kind == Kind::WayAgain));
+      if (goal.kind == Goal::Kind::WayAgain || goal.kind == Goal::Kind::WayAfterOther)
+        path.precede(*decision, (goal.value != 0) == (goal.kind == Goal::Kind::WayAgain));
       if (goal.isOfLoop()) {
         const LoopEntry& entry = trace.entries()[decision->entry];
         const Loop& loop = program_.loops()[goal.subject];
@@ -206,11 +205,11 @@ std::vector<Conditions> Queries::toMeet(const Goal& goal, const Sample& base,
         const std::uint32_t deep = made < loop.wantedTrips || isTooLong
                                        ? loop.wantedTrips
                                        : std::min(2 * made - 1, deepestRing);
-        if (goal.kind == Kind::TripsThenTrip && entry.parent != noEntry)
+        if (goal.kind == Goal::Kind::TripsThenTrip && entry.parent != noEntry)
           path.repeatAfter(entry.parent, entry.parentTrip);
         path.makeTrips(decision->entry,
-                       (goal.kind == Kind::Depth ? deep : goal.value) + loop.testsFirst,
-                       goal.kind != Kind::Depth || isTooLong);
+                       (goal.kind == Goal::Kind::Depth ? deep : goal.value) + loop.testsFirst,
+                       goal.kind != Goal::Kind::Depth || isTooLong);
       } else {
         path.add(decision->condition, goal.value);
       }

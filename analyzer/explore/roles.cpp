@@ -10,8 +10,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = exec::Input::Kind;
-
 /// Shared memory holds no more elements. A larger divisor takes a sign or a field, and no tile.
 constexpr double largestTile = 1 << 16;
 
@@ -97,10 +95,10 @@ void Roles::learnComparison(TermId comparison) {
   for (const TermId side : {term.operands[0], term.operands[1]})
     if (terms_[side].op == Operator::Sub)
       markStarts(terms_[side].operands[1], terms_[side].operands[0]);
-  const auto is = [&](Kind kind) {
+  const auto is = [&](exec::Input::Kind kind) {
     return llvm::any_of(addends, [&](InputId input) { return inputs_[input].kind == kind; });
   };
-  if (is(Kind::Block) && is(Kind::Size))
+  if (is(exec::Input::Kind::Block) && is(exec::Input::Kind::Size))
     for (const InputId input : addends)
       roles_[input].boundsGrid = true;
 }
@@ -163,7 +161,7 @@ void Roles::learn(const Trace& trace, const Values& values) {
 
 bool Roles::isSize(InputId input) const {
   const Role role = roleOf(input);
-  return inputs_[input].kind == Kind::Size && input > exec::dataSpread &&
+  return inputs_[input].kind == exec::Input::Kind::Size && input > exec::dataSpread &&
          (role.stride || role.divisor > 1 || role.boundsThreads || role.boundsGrid);
 }
 
@@ -176,7 +174,7 @@ std::int64_t Roles::tileOf(InputId input) const {
 }
 
 Oddity Roles::oddityOf(InputId input, std::int64_t value) const {
-  if (inputs_[input].kind == Kind::Block)
+  if (inputs_[input].kind == exec::Input::Kind::Block)
     return value && boundsGrid(input) ? Oddity::LaterBlock : Oddity::None;
   if (!isSize(input))
     return Oddity::None;

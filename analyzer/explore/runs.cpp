@@ -7,8 +7,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = exec::Input::Kind;
-
 /// Of each mode. That is a fraction of a second, and as the compiler's time does, it grows with
 /// the kernel.
 constexpr std::uint64_t leastSteps = 1'500'000;
@@ -132,7 +130,8 @@ bool Runs::isSpent(Mode mode) const {
 
 std::vector<InputId> Runs::numbersIn(Taint taint) const {
   std::vector<InputId> inputs = target.inputs.freeIn(taint & ~exec::dataTaint);
-  llvm::erase_if(inputs, [&](InputId input) { return target.inputs[input].kind > Kind::Block; });
+  llvm::erase_if(
+      inputs, [&](InputId input) { return target.inputs[input].kind > exec::Input::Kind::Block; });
   return inputs;
 }
 
@@ -144,7 +143,9 @@ Taint Runs::relevantTo(const Sample& sample) const {
 }
 
 bool Runs::hasInterlockedInputs(const Sample& sample) const {
-  const auto isSize = [&](InputId input) { return target.inputs[input].kind == Kind::Size; };
+  const auto isSize = [&](InputId input) {
+    return target.inputs[input].kind == exec::Input::Kind::Size;
+  };
   return std::cmp_greater(llvm::count_if(numbersIn(sample.steering), isSize), independentSizes);
 }
 

@@ -7,7 +7,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = Goal::Kind;
 using InputKind = exec::Input::Kind;
 
 /// A second trip, then the whole depth, then the ring's; and one to spare for a wrong forecast.
@@ -125,17 +124,17 @@ void Search::advance() {
     std::vector<Goal> goals = seen_.openGoals(done_);
     // New code comes first, as the trials for the other goals should run it too.
     const auto rest = llvm::find_if(goals, [&](const Goal& goal) {
-      return goal.kind != Kind::Way || !done_.hidesEvents(goal.subject, goal.value);
+      return goal.kind != Goal::Kind::Way || !done_.hidesEvents(goal.subject, goal.value);
     });
     if ((round < mostRounds / 2 && workOn({goals.begin(), rest}, &Search::pursue)) ||
         workOn(goals, &Search::pursue))
       continue;
     llvm::erase_if(goals, [&](const Goal& goal) {
-      return goal.kind == Kind::Way ? isInfeasible(goal) : goal.kind != Kind::Depth;
+      return goal.kind == Goal::Kind::Way ? isInfeasible(goal) : goal.kind != Goal::Kind::Depth;
     });
     Taint stuck = 0;
     for (const Goal& goal : seen_.openGoals(done_))
-      stuck |= goal.kind == Kind::Way ? seen_.visitsOf(goal.subject).taint : 0;
+      stuck |= goal.kind == Goal::Kind::Way ? seen_.visitsOf(goal.subject).taint : 0;
     // Another way through the code that computes a condition gives it another form. One that comes
     // from memory may be waiting for a load that any of those branches guards.
     const bool isLoaded = llvm::any_of(runs_.target.inputs.freeIn(stuck), [&](InputId input) {
@@ -150,13 +149,13 @@ void Search::advance() {
   }
   for (PointId branch = 0; branch < program_.points().size(); ++branch)
     for (const bool way : {false, true})
-      if (done_.has({Kind::Way, branch, way}) && program_.regionOf(branch, !way).synchronises)
+      if (done_.has({Goal::Kind::Way, branch, way}) && program_.regionOf(branch, !way).synchronises)
         skipAmidWork(branch, way);
 }
 
 // A trial that skips a barrier shows nothing if it also skips the accesses round it.
 void Search::skipAmidWork(PointId branch, bool way) {
-  const Goal goal{Kind::Way, branch, way};
+  const Goal goal{Goal::Kind::Way, branch, way};
   const llvm::BitVector& skipped = program_.regionOf(branch, !way).points;
   const Sample* widest = nullptr;
   const auto gain = [&](const Sample& trial, const Sample* over) {
@@ -205,7 +204,7 @@ std::vector<const Sample*> Search::basesFor(const Goal& goal) const {
       return base.run.visits[goal.subject].taint != 0;
     // Two trips show how a loop's test moves.
     const std::uint32_t trips = base.run.trips[goal.subject];
-    const bool needsRing = goal.kind == Kind::Depth && base.isWhole() &&
+    const bool needsRing = goal.kind == Goal::Kind::Depth && base.isWhole() &&
                            trips >= program_.loops()[goal.subject].wantedTrips;
     return needsRing ? trips : std::min(trips + program_.loops()[goal.subject].testsFirst, 2U);
   };
@@ -214,9 +213,10 @@ std::vector<const Sample*> Search::basesFor(const Goal& goal) const {
     if (progress(*trial))
       bases.push_back(trial);
   const auto repeats = [&](const Sample& base) {
-    const LoopId loop = goal.kind == Kind::TripsThenTrip ? program_.loops()[goal.subject].parent
-                        : goal.isOfLoop()                ? noLoop
-                                                         : program_[goal.subject].loop;
+    const LoopId loop = goal.kind == Goal::Kind::TripsThenTrip
+                            ? program_.loops()[goal.subject].parent
+                        : goal.isOfLoop() ? noLoop
+                                          : program_[goal.subject].loop;
     return loop != noLoop && base.run.trips[loop] > 1;
   };
   std::ranges::stable_sort(bases, std::greater<>(), [&](const Sample* base) {
@@ -264,7 +264,7 @@ bool Search::pursue(const Goal& goal) {
   efforts_[goal].wasTried = true;
   std::size_t bases = 0;
   for (const Sample* base : basesFor(goal)) {
-    if (efforts_[goal].trials >= trialsPerGoal + (goal.kind == Kind::Depth ? doublings : 0) ||
+    if (efforts_[goal].trials >= trialsPerGoal + (goal.kind == Goal::Kind::Depth ? doublings : 0) ||
         ++bases > basesPerRound)
       return false;
     if (!consulted_.contains({goal, base}) && pursueFrom(goal, *base))
@@ -291,8 +291,8 @@ bool Search::pursueFrom(const Goal& goal, const Sample& base) {
     const Sample& trial = attempt(*assignment, goal, base);
     effort.isFeasible |= trial.meets(goal);
     effort.aimed.push_back(&trial);
-    if (goal.kind == Kind::WayThenTrip)
-      efforts_[{Kind::Way, goal.subject, goal.value}].aimed.push_back(&trial);
+    if (goal.kind == Goal::Kind::WayThenTrip)
+      efforts_[{Goal::Kind::Way, goal.subject, goal.value}].aimed.push_back(&trial);
     if (runs_.trials().size() == known)
       continue;
     ++effort.trials;
@@ -316,7 +316,7 @@ const Sample& Search::attempt(const Assignment& assignment, const Goal& goal, co
   if (const Sample* brief = shorten(trial, keeping.empty() ? Conditions() : keeping.front());
       brief && brief->meets(goal))
     return *brief;
-  const bool opensCode = goal.kind == Kind::Way && !done_.has(goal) && !seen_.has(goal);
+  const bool opensCode = goal.kind == Goal::Kind::Way && !done_.has(goal) && !seen_.has(goal);
   return opensCode && runs_.oddityOf(trial) < Oddity::Empty ? runs_.trial(assignment, longTripLimit)
                                                             : trial;
 }
@@ -326,7 +326,7 @@ const Sample* Search::shorten(const Sample& trial, Conditions kept) {
     if (trips < trial.request.tripLimit)
       continue;
     const std::vector<Conditions> ways =
-        queries_.toMeet({Kind::Depth, static_cast<LoopId>(loop)}, trial);
+        queries_.toMeet({Goal::Kind::Depth, static_cast<LoopId>(loop)}, trial);
     if (ways.empty())
       continue;
     llvm::append_range(kept, ways.front());
@@ -392,7 +392,7 @@ void Search::mendHang(const Sample& hung) {
       if (!program_.synchronisesIn(loop) || trial->run.trips[loop] >= most)
         continue;
       const Taint changed = changesBetween(runs_, *runs_.trials().front(), *trial);
-      for (const Conditions& conditions : queries_.toMeet({Kind::Trips, loop, most}, *trial))
+      for (const Conditions& conditions : queries_.toMeet({Goal::Kind::Trips, loop, most}, *trial))
         if (const auto other = solve(conditions, *trial, changed); other && trial == before)
           trial = &runs_.trial(*other);
     }

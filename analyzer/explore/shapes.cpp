@@ -5,8 +5,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = Misfit::Kind;
-
 /// Each costs as much as the whole check of a kernel whose shape is known.
 constexpr std::size_t mostExplorations = 4;
 /// The cost of a step grows with the cluster, so only the likeliest are compared.
@@ -21,7 +19,7 @@ struct Suitability {
   bool ends = false;
   bool isCutShort = false;
   /// The kinds of misfit that no arguments are to blame for.
-  std::set<Kind> misfits;
+  std::set<Misfit::Kind> misfits;
   /// By point: the events that ran, and those that no arguments could make run at this shape.
   llvm::BitVector ran;
   llvm::BitVector dead;
@@ -29,9 +27,9 @@ struct Suitability {
   std::uint64_t filledBytes = 0;
   std::vector<sync::Hazard> hazards;
 
-  bool has(Kind kind) const { return misfits.contains(kind); }
+  bool has(Misfit::Kind kind) const { return misfits.contains(kind); }
   bool isBroken() const {
-    return !ends || (!misfits.empty() && *misfits.rbegin() >= Kind::OutOfBounds);
+    return !ends || (!misfits.empty() && *misfits.rbegin() >= Misfit::Kind::OutOfBounds);
   }
 };
 
@@ -46,7 +44,7 @@ Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) 
                      .filledBytes = sample.run.filledBytes,
                      .hazards = sample.run.hazards};
   for (const Misfit& misfit : sample.run.misfits) {
-    const bool isByArguments = misfit.taint && misfit.kind != Kind::SharedAddress;
+    const bool isByArguments = misfit.taint && misfit.kind != Misfit::Kind::SharedAddress;
     if (!isByArguments)
       result.misfits.insert(misfit.kind);
     if (misfit.hazard)
@@ -55,7 +53,7 @@ Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) 
   // A missing barrier between two stores looks the same, and a smaller block would hide it. So this
   // does not count against a shape that fills its arrays exactly and has nothing else wrong.
   if (result.misfits.size() == 1 && arrayBytes && result.filledBytes == arrayBytes)
-    result.misfits.erase(Kind::Overwritten);
+    result.misfits.erase(Misfit::Kind::Overwritten);
   for (const sync::Hazard& hazard : sample.run.hazards)
     result.ends &= !endsRun(hazard) || hazard.level() < sync::Level::Error;
   Coverage coverage(runs.program);
@@ -171,7 +169,7 @@ private:
         Runs runs(target_, launch_, shapes);
         const Sample& trial = runs.trial({});
         const bool hasCtas = llvm::none_of(trial.run.misfits, [](const Misfit& misfit) {
-          return misfit.kind == Kind::MissingCta && !misfit.taint;
+          return misfit.kind == Misfit::Kind::MissingCta && !misfit.taint;
         });
         if (hasCtas && trial.run.outcome != Outcome::Hung)
           return shapes;
@@ -195,7 +193,7 @@ private:
     if (!sample || !sample->isWhole())
       return first;
     const Suitability own = suitabilityOf(begun_->runs, *sample);
-    if (!own.has(Kind::OutOfBounds))
+    if (!own.has(Misfit::Kind::OutOfBounds))
       return first;
     for (const Dim3& block : choices_.blocks) {
       if (block == first.threads || stepsOnShapes_ > leastStepsOnShapes)
@@ -216,7 +214,7 @@ private:
   /// among the rest.
   bool mayBeUntried() const {
     const Suitability own = suitabilityOf(best_->exploration->runs, tellingRun(*best_));
-    return hasSeveralAxes() && own.has(Kind::OutOfBounds) && own.misfits.size() > 1;
+    return hasSeveralAxes() && own.has(Misfit::Kind::OutOfBounds) && own.misfits.size() > 1;
   }
 
   /// The run by which a shape is compared: one that shows what is wrong with it, if anything is.
@@ -254,21 +252,22 @@ private:
   }
 
   bool suitsBetter(const Suitability& a, const Suitability& b) const {
-    if (a.has(Kind::MissingCta) != b.has(Kind::MissingCta))
-      return b.has(Kind::MissingCta) && a.ends;
+    if (a.has(Misfit::Kind::MissingCta) != b.has(Misfit::Kind::MissingCta))
+      return b.has(Misfit::Kind::MissingCta) && a.ends;
     if (a.isCutShort)
       return false;
     // An index that is off by one at the bound stays inside with fewer threads too, but then the
     // array is larger than they need.
-    if (isOnlyShapeAtBound(b.shapes) && b.has(Kind::OutOfBounds) && a.filledBytes < b.filledBytes)
+    if (isOnlyShapeAtBound(b.shapes) && b.has(Misfit::Kind::OutOfBounds) &&
+        a.filledBytes < b.filledBytes)
       return false;
     if (a.isBroken() || b.isBroken())
       return !a.isBroken() && (a.filledBytes > b.filledBytes || !hidesCode(a, b)) &&
-             (!a.has(Kind::Unwritten) || b.has(Kind::Unwritten) || b.has(Kind::Overwritten) ||
-              a.filledBytes >= b.filledBytes);
+             (!a.has(Misfit::Kind::Unwritten) || b.has(Misfit::Kind::Unwritten) ||
+              b.has(Misfit::Kind::Overwritten) || a.filledBytes >= b.filledBytes);
     if (isFlatter(a.shapes, b.shapes))
       return false;
-    if (a.has(Kind::Overwritten) != b.has(Kind::Overwritten) &&
+    if (a.has(Misfit::Kind::Overwritten) != b.has(Misfit::Kind::Overwritten) &&
         (a.misfits.empty() || b.misfits.empty()))
       return a.misfits.empty() && a.shapes.threads.count() > sync::warpSize && !hidesCode(a, b);
     if (a.filledBytes != b.filledBytes)
@@ -280,7 +279,7 @@ private:
                               (a.misfits.empty() && a.shapes.threads.count() > sync::warpSize &&
                                2 * a.writtenBytes > b.writtenBytes &&
                                2 * a.shapes.threads.count() <= b.shapes.threads.count());
-    for (const Kind kind : {Kind::SharedAddress, Kind::Unwritten})
+    for (const Misfit::Kind kind : {Misfit::Kind::SharedAddress, Misfit::Kind::Unwritten})
       if (a.has(kind) != b.has(kind))
         return b.has(kind) && writesAsMuch;
     return false;
@@ -314,7 +313,7 @@ private:
     const bool isIdeal =
         !own.isBroken() &&
         (isOnlyShapeAtBound(own.shapes)
-             ? !own.has(Kind::SharedAddress) || (fillsArrays(own) && choices_.arrayBytes)
+             ? !own.has(Misfit::Kind::SharedAddress) || (fillsArrays(own) && choices_.arrayBytes)
              : own.misfits.empty() && fillsArrays(own) && own.dead.none());
     Suitability leader = own;
     for (const Shapes& shapes : neighbours(!isIdeal, own.isBroken() || !own.misfits.empty())) {
@@ -349,11 +348,12 @@ private:
 
   /// Whether a host is as likely to launch this shape as the best one.
   bool isRival(const Suitability& shape, const Suitability& best) const {
-    if (shape.has(Kind::MissingCta) || (shape.isBroken() && !best.isBroken()) ||
+    if (shape.has(Misfit::Kind::MissingCta) || (shape.isBroken() && !best.isBroken()) ||
         (isOnlyShapeAtBound(best.shapes) && shape.filledBytes < best.filledBytes) ||
         hidesCode(shape, best))
       return false;
-    for (const Kind kind : {Kind::SharedAddress, Kind::Overwritten, Kind::Unwritten})
+    for (const Misfit::Kind kind :
+         {Misfit::Kind::SharedAddress, Misfit::Kind::Overwritten, Misfit::Kind::Unwritten})
       if (shape.has(kind) && !best.has(kind))
         return false;
     return shape.filledBytes >= best.filledBytes || !fillsArrays(best) || best.isBroken() ||
@@ -480,13 +480,13 @@ private:
   // do without other CTAs can the first be told from the second.
   bool isClusterUnknown() {
     const Suitability own = suitabilityOf(best_->exploration->runs, tellingRun(*best_));
-    if (own.has(Kind::MissingCta))
+    if (own.has(Misfit::Kind::MissingCta))
       return true;
     if (own.ends)
       return false;
     const Shapes alone{bestShapes().threads, {}};
     return choices_.clusters.front() != alone.cluster ||
-           probe(alone, tellingRun(*best_)).has(Kind::MissingCta);
+           probe(alone, tellingRun(*best_)).has(Misfit::Kind::MissingCta);
   }
 
   Target& target_;

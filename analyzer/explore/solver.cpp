@@ -10,8 +10,6 @@
 namespace warplint::explore {
 namespace {
 
-using Kind = exec::Input::Kind;
-
 /// Of a condition's constants, those nearest to its root say the most about it.
 constexpr std::size_t mostConstants = 8;
 /// A condition on four inputs, such as a tile scheduler's, takes about 2,000 blind draws. Steps to
@@ -96,7 +94,7 @@ private:
   }
 
   bool isFree(InputId input) const {
-    return inputs_[input].kind != Kind::Pinned && !(fixed_ & exec::taintOf(input));
+    return inputs_[input].kind != exec::Input::Kind::Pinned && !(fixed_ & exec::taintOf(input));
   }
 
   void assign(InputId input, std::int64_t value) {
@@ -108,7 +106,7 @@ private:
   /// round. No kernel is written for such a launch.
   bool needsOverflow() const {
     for (InputId input = 0; input < values_.size(); ++input)
-      if (values_[input] != base_[input] && inputs_[input].kind <= Kind::Block &&
+      if (values_[input] != base_[input] && inputs_[input].kind <= exec::Input::Kind::Block &&
           std::abs(values_[input]) >= leastThatOverflows)
         return required_.overflows() > baseOverflows_;
     return false;
@@ -137,7 +135,7 @@ private:
 
   std::optional<std::int64_t> allowed(InputId input, std::int64_t value) const {
     const bool isCount = roles_.isSize(input);
-    const Reach needed = value < 0 && inputs_[input].kind != Kind::Real
+    const Reach needed = value < 0 && inputs_[input].kind != exec::Input::Kind::Real
                              ? (isCount ? Reach::Negative : Reach::Zero)
                          : value == 0 && isCount ? Reach::Zero
                                                  : Reach::Positive;
@@ -159,9 +157,9 @@ private:
   /// The values worth trying for an input of a condition. Some may not be allowed.
   std::vector<std::int64_t> likelyValues(InputId input, const Parts& parts) const {
     const std::int64_t initial = inputs_[input].initial;
-    if (inputs_[input].kind == Kind::Pointer)
+    if (inputs_[input].kind == exec::Input::Kind::Pointer)
       return {initial, 0, initial + 1, initial + 4, initial + 8};
-    if (inputs_[input].kind == Kind::Real)
+    if (inputs_[input].kind == exec::Input::Kind::Real)
       return likelyReals(input, parts);
     std::vector<std::int64_t> values{-1, base_[input], base_[input] + 1, base_[input] - 1};
     // Every remainder by eight, in ones and in tiles.
@@ -176,7 +174,7 @@ private:
                       {constant, constant - 1, size - 1, size, size + 1, 2 * size, 3 * size});
       }
     for (const InputId other : parts.inputs)
-      if (inputs_[other].kind <= Kind::Block)
+      if (inputs_[other].kind <= exec::Input::Kind::Block)
         values.push_back(values_[other]);
     return values;
   }
@@ -184,7 +182,7 @@ private:
   /// The values on each side of the nearest point, above and below the input's own, at which a
   /// comparison changes sign.
   std::vector<std::int64_t> turningPoints(InputId input, std::size_t literal) {
-    if (literal >= literalCount() || inputs_[input].kind > Kind::Block)
+    if (literal >= literalCount() || inputs_[input].kind > exec::Input::Kind::Block)
       return {};
     const std::int64_t start = values_[input];
     const auto signAt = [&](std::int64_t value) {
@@ -234,7 +232,9 @@ private:
         idleThreads += solver_.threads_ - std::clamp<std::int64_t>(value, 0, solver_.threads_);
       oddity += static_cast<unsigned>(roles_.oddityOf(input, value));
       if (value != inputs_[input].initial)
-        size += 1 + (inputs_[input].kind <= Kind::Block ? std::log2(1 + std::abs(value)) : 0);
+        size +=
+            1 +
+            (inputs_[input].kind <= exec::Input::Kind::Block ? std::log2(1 + std::abs(value)) : 0);
     }
     return {excess, wanted_.failures(), idleThreads, oddity, size};
   }
@@ -301,8 +301,8 @@ private:
     set(first, drawn);
     // Sizes that bound each other, as in `min(a, b)`, must move together.
     for (const InputId other : parts.inputs)
-      if (move == 0 && inputs_[other].kind == Kind::Size && inputs_[first].kind == Kind::Size &&
-          random_() % 4)
+      if (move == 0 && inputs_[other].kind == exec::Input::Kind::Size &&
+          inputs_[first].kind == exec::Input::Kind::Size && random_() % 4)
         set(other, drawn);
     const InputId second = pick(parts.inputs);
     if (move == 1)

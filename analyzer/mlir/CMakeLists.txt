@@ -4,7 +4,8 @@ warplint_component(mlir HEADERS mlir USES
   MLIRAffineDialect MLIRArithDialect MLIRAsmParser MLIRControlFlowDialect MLIRFuncDialect
   MLIRGPUDialect MLIRIndexDialect MLIRIR MLIRLLVMDialect MLIRMathDialect MLIRMemRefDialect
   MLIRNVGPUDialect MLIRNVVMDialect MLIRSCFDialect MLIRUBDialect MLIRVectorDialect)
-# Only lowering/compile.cpp and lowering/pipeline.cpp call into these.
+# Only these two files call into the libraries below, which `warplint` itself must not link.
+set_source_files_properties(lowering/compile.cpp lowering/pipeline.cpp PROPERTIES UNITY_GROUP passes)
 target_link_libraries(warplint_mlir PRIVATE
   MLIRAffineToStandard MLIRArithToLLVM MLIRArithTransforms MLIRControlFlowToLLVM MLIRFuncToLLVM
   MLIRGPUToNVVMTransforms MLIRGPUTransforms MLIRIndexToLLVM MLIRLLVMIRTransforms MLIRMathToLLVM

@@ -53,6 +53,8 @@ struct CudaUnit {
   std::function<std::string(std::span<const Edit> edits)> objectionTo;
   /// Try only a few candidates, since each costs a compile.
   bool isThrifty = false;
+  /// Only advice has unsafe fixes in source.
+  Safety allowed = Safety::Safe;
 };
 
 struct SourceRepair {
@@ -65,7 +67,7 @@ struct SourceRepair {
 };
 
 /// Repairs the CUDA source from which `ptx` was compiled. Each fix has been compiled and analysed
-/// again, to the standard of `lintWithFixes`, and is safe.
+/// again, to the standard of `lintWithFixes`.
 SourceRepair repairSource(const SourceText& ptx, const CudaUnit& unit, const Options& options,
                           const FindingFilter& wanted);
 

@@ -222,7 +222,7 @@ SourceRepair repairSource(const SourceText& ptx, const CudaUnit& unit, const Opt
   const std::shared_ptr<Version> original = subject.original();
   const Goal goal{wantedFindings(*original, wanted),
                   {},
-                  Safety::Safe,
+                  unit.allowed,
                   unit.isThrifty ? cuda::effortOfReport : cuda::effortOfRepair};
   const SearchResult outcome = search(subject, original, goal);
   const bool leavesSome = llvm::any_of(goal.findings, [&](std::size_t finding) {

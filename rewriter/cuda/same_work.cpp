@@ -50,8 +50,9 @@ Census accessesOf(const ptx::Code& code,
 
 bool mayRegroup(const Patch& patch, const FileLookup& originals) {
   return llvm::any_of(patch.edits(), [&](const Edit& edit) {
-    return punctuationOf(edit.text).find_first_of("{}") != std::string::npos ||
-           !originals(edit.file)->conditionals.followsStatement(edit.offset);
+    const std::string marks = punctuationOf(edit.text);
+    return marks.find_first_of("{}") != std::string::npos ||
+           (!marks.empty() && !originals(edit.file)->conditionals.followsStatement(edit.offset));
   });
 }
 

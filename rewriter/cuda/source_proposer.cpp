@@ -1,6 +1,7 @@
 #include "rewriter/cuda/source_proposer.h"
 
 #include "rewriter/cuda/spelling.h"
+#include "rewriter/narrowing.h"
 #include "rewriter/ptx/barriers.h"
 #include "rewriter/ptx/global_order.h"
 #include "rewriter/ranking.h"
@@ -65,7 +66,7 @@ public:
   std::vector<Fix> propose(std::size_t finding) override {
     const std::vector<Conflict> conflicts = conflictsOf(diagnosis_, finding);
     if (conflicts.empty())
-      return {};
+      return narrowInSource(code_, diagnosis_, finding, files_);
     if (const auto repair = ptx::globalRepairOf(conflicts.front()))
       return candidates(*repair);
     if (const auto withFlag = ptx::conflictWithFlag(conflicts.front()))

@@ -6,8 +6,9 @@
 #include "rewriter/emit/words.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
+
+#include <nlohmann/json.hpp>
 
 namespace warplint::emit {
 namespace {
@@ -66,12 +67,12 @@ std::string installAdvice(const SourceText& ttgir) {
   throw EmitError(ttgir.name(), refusal + (hasError ? groups[1] : failure).str() + advice);
 }
 
-llvm::json::Object readResult(const ScratchFolder& folder) {
-  auto value = llvm::json::parse(folder.read("result.json"));
-  if (!value)
-    throw ProcessError("cannot read Triton's result: " + llvm::toString(value.takeError()));
-  llvm::json::Object* result = value->getAsObject();
-  return result ? std::move(*result) : llvm::json::Object();
+nlohmann::json readResult(const ScratchFolder& folder) {
+  auto result =
+      nlohmann::json::parse(folder.read("result.json"), nullptr, /*allow_exceptions=*/false);
+  if (!result.is_object())
+    throw ProcessError("cannot read Triton's result: it is no JSON object");
+  return result;
 }
 
 } // namespace
@@ -93,17 +94,18 @@ TritonOutput compileTtgir(const SourceText& ttgir, Target target, const std::str
     throwFailure(ttgir, "the Triton of " + python,
                  llvm::StringRef(run.errors).trim().rsplit('\n').second, run.errors);
 
-  const llvm::json::Object result = readResult(folder);
-  const auto version = result.getString("version");
-  const auto failure = result.getString("failure");
-  if (!version)
+  nlohmann::json result = readResult(folder);
+  const auto textOf = [&](const char* key) {
+    return result[key].is_string() ? result[key].get<std::string>() : "";
+  };
+  if (!result["version"].is_string())
     throw EmitError(ttgir.name(), "compiling TTGIR needs Triton, and " + python + " has none (" +
-                                      failure.value_or("").str() + ")" + installAdvice(ttgir));
-  if (failure)
-    throwFailure(ttgir, "Triton " + version->str(), *failure, run.errors);
+                                      textOf("failure") + ")" + installAdvice(ttgir));
+  if (result["failure"].is_string())
+    throwFailure(ttgir, "Triton " + textOf("version"), textOf("failure"), run.errors);
   return {folder.read("kernel.ptx"),
-          static_cast<std::uint64_t>(result.getInteger("shared").value_or(0)),
-          result.getString("ptxas").value_or("").str()};
+          result["shared"].is_number_unsigned() ? result["shared"].get<std::uint64_t>() : 0,
+          textOf("ptxas")};
 }
 
 } // namespace warplint::emit

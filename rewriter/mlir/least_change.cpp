@@ -9,7 +9,7 @@ using ir::Slot;
 
 constexpr unsigned mostSteps = 4096;
 
-bool holds(const Constraint& constraint, const std::vector<Slot>& times) {
+bool isMet(const Constraint& constraint, const std::vector<Slot>& times) {
   Slot producer = times[constraint.producer];
   producer.stage -= constraint.slack;
   const Slot consumer = times[constraint.consumer];
@@ -43,7 +43,7 @@ private:
     if (++steps_ > mostSteps || (best_ && costOf(times_) >= costOf(*best_)))
       return;
     const auto broken =
-        llvm::find_if(constraints_, [&](const Constraint& each) { return !holds(each, times_); });
+        llvm::find_if(constraints_, [&](const Constraint& each) { return !isMet(each, times_); });
     if (broken == constraints_.end()) {
       best_ = times_;
       return;

@@ -1,5 +1,6 @@
 #include "rewriter/ptx/proposer.h"
 
+#include "rewriter/narrowing.h"
 #include "rewriter/ptx/barriers.h"
 #include "rewriter/ptx/counts.h"
 #include "rewriter/ptx/fences.h"
@@ -21,7 +22,7 @@ public:
   std::vector<Fix> propose(std::size_t finding) override {
     const std::vector<Conflict> conflicts = conflictsOf(diagnosis_, finding);
     if (conflicts.empty())
-      return {};
+      return narrowInPtx(code_, diagnosis_, finding);
     if (std::vector<Fix> fixes = proposeGlobalOrder(placer_, conflicts); !fixes.empty())
       return fixes;
     std::vector<std::vector<Fix>> byRemedy;

@@ -1,13 +1,13 @@
 // JSON that other programs wrote.
 #pragma once
 
-#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
 
 #include <string>
 
 namespace warplint::tools {
 
 /// Throws `Failure`, with the line.
-llvm::json::Value parseJson(const std::string& file, llvm::StringRef text);
+nlohmann::json parseJson(const std::string& file, std::string_view text);
 
 } // namespace warplint::tools

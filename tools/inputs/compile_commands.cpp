@@ -1,18 +1,18 @@
 #include "tools/inputs/compile_commands.h"
 
+#include "core/json_text.h"
 #include "core/paths.h"
 #include "tools/common/failure.h"
 #include "tools/common/json_text.h"
 #include "tools/common/text_file.h"
 #include "tools/inputs/nvcc_command.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 namespace warplint::tools {
 namespace {
-
-namespace json = llvm::json;
 
 struct Entry {
   std::string directory;
@@ -21,12 +21,27 @@ struct Entry {
   std::vector<std::string> arguments;
 };
 
-// NOLINTNEXTLINE(readability-identifier-naming): LLVM finds it by this name.
-bool fromJSON(const json::Value& value, Entry& entry, json::Path path) {
-  json::ObjectMapper mapper(value, path);
-  return mapper && mapper.map("directory", entry.directory) && mapper.map("file", entry.file) &&
-         (value.getAsObject()->get("arguments") ? mapper.map("arguments", entry.arguments)
-                                                : mapper.map("command", entry.command));
+std::vector<Entry> readEntries(const std::string& file) {
+  const std::string refusal = "this is no compilation database: ";
+  const nlohmann::json document = parseJson(file, readText(file));
+  if (!document.is_array())
+    throw Failure(file, refusal + "it must be an array");
+  std::vector<Entry> entries;
+  try {
+    for (const nlohmann::json& value : document) {
+      Entry& entry = entries.emplace_back();
+      value.at("directory").get_to(entry.directory);
+      value.at("file").get_to(entry.file);
+      if (value.contains("arguments"))
+        value.at("arguments").get_to(entry.arguments);
+      else
+        value.at("command").get_to(entry.command);
+    }
+  } catch (const nlohmann::json::exception& error) {
+    throw Failure(file, refusal + "in entry " + std::to_string(entries.size()) + ", " +
+                            causeOfJsonError(error.what()));
+  }
+  return entries;
 }
 
 bool isNvcc(const std::string& word) {
@@ -79,13 +94,8 @@ std::vector<CompileCommand> readCompileCommands(const std::string& file) {
   if (!llvm::sys::fs::exists(file))
     throw Failure(file, "there is no such file; CMake writes it when it is configured with "
                         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-  std::vector<Entry> entries;
-  json::Path::Root root("entries");
-  if (!fromJSON(parseJson(file, readText(file)), entries, root))
-    throw Failure(file, "this is no compilation database: " + llvm::toString(root.getError()));
-
   std::vector<CompileCommand> commands;
-  for (const Entry& entry : entries) {
+  for (const Entry& entry : readEntries(file)) {
     const std::vector<std::string> words =
         entry.arguments.empty() ? splitWords(entry.command) : entry.arguments;
     const std::string folder = absolutePath(entry.directory, parentOf(file));

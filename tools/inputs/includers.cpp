@@ -14,8 +14,6 @@
 namespace warplint::tools {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
 constexpr llvm::StringRef sourceExtensions[] = {".cu",  ".cuh", ".h",   ".hh",  ".hpp",
                                                 ".hxx", ".inc", ".inl", ".ipp", ".tpp"};
 
@@ -25,7 +23,8 @@ std::string nameOf(llvm::StringRef path) {
 
 /// A file next to the includer wins; any other is found through a search path that is not known.
 bool mayName(const std::string& spelling, const std::string& includer, const std::string& header) {
-  if (const std::string beside = absolutePath(spelling, parentOf(includer)); fs::exists(beside))
+  if (const std::string beside = absolutePath(spelling, parentOf(includer));
+      llvm::sys::fs::exists(beside))
     return realPath(beside) == header;
   llvm::StringRef tail = spelling;
   while (tail.consume_front("../") || tail.consume_front("./")) {
@@ -39,12 +38,12 @@ void IncludeGraph::add(const std::string& folder, bool isRecursive) {
   if (!folders_.insert(folder).second)
     return;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end;
+  for (llvm::sys::fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end;
        !error && entry != end; entry.increment(error)) {
-    if (entry->type() == fs::file_type::directory_file) {
+    if (entry->type() == llvm::sys::fs::file_type::directory_file) {
       if (isRecursive && !nameOf(entry->path()).starts_with('.'))
         add(entry->path(), isRecursive);
-    } else if (entry->type() == fs::file_type::regular_file &&
+    } else if (entry->type() == llvm::sys::fs::file_type::regular_file &&
                llvm::is_contained(sourceExtensions, extensionOf(entry->path()))) {
       read(entry->path());
     }

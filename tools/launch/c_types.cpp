@@ -11,7 +11,6 @@ namespace warplint::tools {
 namespace {
 
 using llvm::StringRef;
-using Kind = CType::Kind;
 
 constexpr unsigned deepestType = 256;
 /// Far more than a kernel's arguments or shared memory can hold, and too little to overflow.
@@ -26,20 +25,20 @@ bool isWordLetter(char letter) {
   return llvm::isAlnum(letter) || letter == '_' || letter == '$';
 }
 
-CType scalar(Kind kind, std::uint64_t bytes) {
+CType scalar(CType::Kind kind, std::uint64_t bytes) {
   return {kind, bytes, bytes};
 }
 
 /// `unsigned`, `int` and a second `long` add nothing to another word.
 std::optional<CType> basicType(StringRef word) {
   return llvm::StringSwitch<std::optional<CType>>(word)
-      .Cases({"char", "_Bool", "void"}, scalar(Kind::Integer, 1))
-      .Case("short", scalar(Kind::Integer, 2))
-      .Cases({"int", "unsigned"}, scalar(Kind::Integer, 4))
-      .Cases({"long", "longlong"}, scalar(Kind::Integer, 8))
-      .Cases({"__int128", "__int128_t", "__uint128_t"}, scalar(Kind::Integer, 16))
-      .Case("float", scalar(Kind::Real, 4))
-      .Case("double", scalar(Kind::Real, 8))
+      .Cases({"char", "_Bool", "void"}, scalar(CType::Kind::Integer, 1))
+      .Case("short", scalar(CType::Kind::Integer, 2))
+      .Cases({"int", "unsigned"}, scalar(CType::Kind::Integer, 4))
+      .Cases({"long", "longlong"}, scalar(CType::Kind::Integer, 8))
+      .Cases({"__int128", "__int128_t", "__uint128_t"}, scalar(CType::Kind::Integer, 16))
+      .Case("float", scalar(CType::Kind::Real, 4))
+      .Case("double", scalar(CType::Kind::Real, 8))
       .Default(std::nullopt);
 }
 
@@ -113,7 +112,7 @@ private:
       const StringRef tag = peek() == "{" ? "" : take();
       if (first == "enum" || isNameOnly) {
         skipBrackets("{", "}");
-        return isNameOnly ? nullptr : types_.add(scalar(Kind::Integer, 4));
+        return isNameOnly ? nullptr : types_.add(scalar(CType::Kind::Integer, 4));
       }
       return peek() == "{" ? record(first == "union", tag) : types_.named(tag, /*isTag=*/true);
     }
@@ -134,7 +133,7 @@ private:
       if (take() == "(")
         ++parentheses;
       else
-        variable.type = types_.add(scalar(Kind::Pointer, 8));
+        variable.type = types_.add(scalar(CType::Kind::Pointer, 8));
     if (!peek().empty() && isWordLetter(peek().front()))
       variable.name = take();
     std::vector<std::uint32_t> counts;
@@ -149,7 +148,7 @@ private:
     for (const std::uint64_t count : llvm::reverse(counts))
       if (const CType* element = variable.type)
         variable.type = count * element->bytes > mostBytes ? nullptr
-                                                           : types_.add({Kind::Array,
+                                                           : types_.add({CType::Kind::Array,
                                                                          count * element->bytes,
                                                                          element->alignment,
                                                                          "",
@@ -169,7 +168,7 @@ private:
     }
     Declared whole;
     skipQualifiers(whole);
-    CType type{isUnion ? Kind::Union : Kind::Struct, 0, whole.alignment, tag};
+    CType type{isUnion ? CType::Kind::Union : CType::Kind::Struct, 0, whole.alignment, tag};
     std::uint64_t nextBit = 0;
     for (const Declared& member : members) {
       const CType& part = *member.variable.type;
@@ -238,7 +237,8 @@ const CType* CTypes::vectorType(StringRef tag) {
     return nullptr;
   const CType* part = add(*basic);
   const std::uint64_t bytes = count * part->bytes;
-  CType type{Kind::Struct, bytes, count == 3 ? part->bytes : std::min(bytes, widestAlignment), tag};
+  CType type{CType::Kind::Struct, bytes,
+             count == 3 ? part->bytes : std::min(bytes, widestAlignment), tag};
   for (std::uint64_t index = 0; index < count; ++index)
     type.members.push_back({StringRef("xyzw").substr(index, 1), index * part->bytes, part});
   return add(std::move(type));

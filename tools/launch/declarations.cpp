@@ -10,7 +10,6 @@ namespace warplint::tools {
 namespace {
 
 using llvm::StringRef;
-using Kind = CType::Kind;
 
 constexpr std::size_t mostFields = 1024;
 constexpr std::size_t mostSharedParts = 64;
@@ -29,13 +28,13 @@ void addFields(const CType& type, ArgumentField field, std::vector<ArgumentField
   if (fields.size() >= mostFields)
     return;
   field.bytes = type.bytes;
-  if (type.tag == "CUtensorMap_st" || type.kind == Kind::Integer || type.kind == Kind::Pointer ||
-      type.kind == Kind::Real) {
+  if (type.tag == "CUtensorMap_st" || type.kind == CType::Kind::Integer ||
+      type.kind == CType::Kind::Pointer || type.kind == CType::Kind::Real) {
     using enum ArgumentField::Kind;
-    field.kind = type.kind == Kind::Integer   ? Integer
-                 : type.kind == Kind::Pointer ? Pointer
-                 : type.kind == Kind::Real    ? Other
-                                              : TensorMap;
+    field.kind = type.kind == CType::Kind::Integer   ? Integer
+                 : type.kind == CType::Kind::Pointer ? Pointer
+                 : type.kind == CType::Kind::Real    ? Other
+                                                     : TensorMap;
     fields.push_back(std::move(field));
     return;
   }
@@ -50,7 +49,7 @@ void addFields(const CType& type, ArgumentField field, std::vector<ArgumentField
     addPart(*type.element, index * type.element->bytes,
             field.name + "[" + std::to_string(index) + "]");
   // Which member of a union is meant cannot be told.
-  if (type.kind == Kind::Struct)
+  if (type.kind == CType::Kind::Struct)
     for (const CType::Member& member : type.members)
       if (!member.name.starts_with("__nv_no_debug") && !member.name.starts_with("__dummy_empty"))
         addPart(*member.type, member.offset, withMember(field.name, member.name));
@@ -76,7 +75,7 @@ std::vector<ArgumentField> fieldsOf(const std::vector<CVariable>& parameters) {
       addFields(*type,
                 {.position = static_cast<unsigned>(position),
                  .name = name,
-                 .isScalar = type->kind != Kind::Struct && type->kind != Kind::Union},
+                 .isScalar = type->kind != CType::Kind::Struct && type->kind != CType::Kind::Union},
                 fields);
   }
   renameDuplicates(fields);
@@ -85,17 +84,17 @@ std::vector<ArgumentField> fieldsOf(const std::vector<CVariable>& parameters) {
 
 /// A struct counts as one element unless it holds an array, or is a variable of its own.
 bool hasNamedParts(const CType& type, bool isInArray) {
-  if (type.kind != Kind::Struct || type.tag.starts_with("_ZN3cub"))
+  if (type.kind != CType::Kind::Struct || type.tag.starts_with("_ZN3cub"))
     return false;
   return llvm::any_of(type.members, [&](const CType::Member& member) {
     return !isInternal(member.name) &&
-           (member.type->kind == Kind::Array || hasNamedParts(*member.type, true) ||
+           (member.type->kind == CType::Kind::Array || hasNamedParts(*member.type, true) ||
             (!isInArray && type.members.size() > 1));
   });
 }
 
 void addElements(const CType& type, SharedElements part, std::vector<SharedElements>& parts) {
-  if (type.kind == Kind::Array) {
+  if (type.kind == CType::Kind::Array) {
     part.path += "[]";
     part.dimensions.push_back({type.count, type.element->bytes});
     return addElements(*type.element, std::move(part), parts);

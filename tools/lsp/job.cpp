@@ -7,7 +7,6 @@
 #include "tools/check/run.h"
 #include "tools/common/failure.h"
 #include "tools/common/files.h"
-#include "tools/common/json_text.h"
 #include "tools/inputs/compile_commands.h"
 #include "tools/inputs/includers.h"
 #include "tools/lsp/presentation.h"
@@ -34,8 +33,15 @@ std::string print(const json::Value& value) {
   return llvm::formatv("{0}", value);
 }
 
+json::Value parse(const std::string& text) {
+  llvm::Expected<json::Value> value = json::parse(text);
+  if (!value)
+    throw Failure("the JSON is broken: " + llvm::toString(value.takeError()));
+  return std::move(*value);
+}
+
 Job readJob(const std::string& description) {
-  const json::Value value = tools::parseJson("--lsp-job", description);
+  const json::Value value = parse(description);
   const auto text = [&](const char* key) { return member<std::string>(value, key).value_or(""); };
   return {
       .kind = static_cast<DocumentKind>(member<int>(value, "kind").value_or(0)),
@@ -174,7 +180,7 @@ json::Value runJob(const Job& job, const std::vector<std::string>& flags,
       return nullptr;
     if (result.status != 0)
       throw Failure(llvm::StringRef(result.errors).trim().str());
-    return tools::parseJson("", result.output);
+    return parse(result.output);
   } catch (const std::exception& error) {
     return presentProblem(std::string("the check failed: ") + error.what());
   }

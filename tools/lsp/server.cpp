@@ -3,7 +3,7 @@
 
 #include "tools/lsp/server.h"
 
-#include "core/json_depth.h"
+#include "core/json_text.h"
 #include "core/paths.h"
 #include "reports/writers.h"
 #include "tools/lsp/document.h"

@@ -15,68 +15,74 @@
 namespace warplint::tools {
 namespace {
 
-namespace json = llvm::json;
+using Json = nlohmann::json;
 
 constexpr unsigned warpSize = 32;
 constexpr std::int64_t mostWarps = 32;
 constexpr std::int64_t mostBytes = 1 << 20;
 constexpr std::int64_t newestArchitecture = 199;
 
-/// Nothing unless `value` is an integer from 1 to `most`.
-std::optional<unsigned> countOf(const json::Value* value, std::int64_t most) {
-  const std::optional<std::int64_t> count = value ? value->getAsInteger() : std::nullopt;
-  return count && *count >= 1 && *count <= most ? std::optional<unsigned>(*count) : std::nullopt;
+/// Null if `object` is none, or lacks the key.
+const Json& member(const Json& object, const char* key) {
+  static const Json absent;
+  return object.contains(key) ? object[key] : absent;
 }
 
-std::optional<Dim3> clusterOf(const json::Object& metadata) {
-  if (const json::Array* sizes = metadata.getArray("cluster_dims"); sizes && sizes->size() == 3) {
-    const auto size = [&](unsigned axis) { return countOf(&(*sizes)[axis], mostCtas).value_or(1); };
+bool isIntegerIn(const Json& value, std::int64_t least, std::int64_t most) {
+  return value.is_number_integer() && value >= least && value <= most;
+}
+
+/// Nothing unless `value` is an integer from 1 to `most`.
+std::optional<unsigned> countOf(const Json& value, std::int64_t most) {
+  return isIntegerIn(value, 1, most) ? std::optional(value.get<unsigned>()) : std::nullopt;
+}
+
+std::optional<Dim3> clusterOf(const Json& metadata) {
+  if (const Json& sizes = member(metadata, "cluster_dims"); sizes.is_array() && sizes.size() == 3) {
+    const auto size = [&](unsigned axis) { return countOf(sizes[axis], mostCtas).value_or(1); };
     if (const Dim3 cluster{size(0), size(1), size(2)}; cluster.count() > 1)
       return cluster;
   }
-  if (const std::optional<unsigned> ctas = countOf(metadata.get("num_ctas"), mostCtas))
+  if (const std::optional<unsigned> ctas = countOf(member(metadata, "num_ctas"), mostCtas))
     return Dim3{*ctas};
   return std::nullopt;
 }
 
 /// The bytes that one copy moves; nothing where that is not simply the size of the block.
-std::optional<std::uint64_t> bytesOf(const json::Object* descriptor) {
-  const json::Array* block = descriptor ? descriptor->getArray("block_size") : nullptr;
-  if (!block || descriptor->getBoolean("fp4_padded").value_or(false) ||
-      descriptor->getBoolean("is_im2col").value_or(false))
+std::optional<std::uint64_t> bytesOf(const Json& descriptor) {
+  const Json& block = member(descriptor, "block_size");
+  if (!block.is_array() || member(descriptor, "fp4_padded") == true ||
+      member(descriptor, "is_im2col") == true)
     return std::nullopt;
-  std::uint64_t bytes = countOf(descriptor->get("elem_size"), mostBytes).value_or(0);
-  for (const json::Value& size : *block)
-    bytes = std::min<std::uint64_t>(bytes * countOf(&size, mostBytes).value_or(0), mostBytes);
+  std::uint64_t bytes = countOf(member(descriptor, "elem_size"), mostBytes).value_or(0);
+  for (const Json& size : block)
+    bytes = std::min<std::uint64_t>(bytes * countOf(size, mostBytes).value_or(0), mostBytes);
   return bytes > 0 && bytes < mostBytes ? std::optional(bytes) : std::nullopt;
 }
 
 /// Sizes count by position, so the list ends at the first that is unknown.
-std::vector<std::uint64_t> tensorMapBytesOf(const json::Object& metadata) {
+std::vector<std::uint64_t> tensorMapBytesOf(const Json& metadata) {
   std::vector<std::uint64_t> sizes;
-  if (const json::Array* descriptors = metadata.getArray("tensordesc_meta")) {
-    for (const json::Value& descriptor : *descriptors) {
-      const std::optional<std::uint64_t> bytes = bytesOf(descriptor.getAsObject());
-      if (!bytes)
-        break;
-      sizes.push_back(*bytes);
-    }
+  for (const Json& descriptor : member(metadata, "tensordesc_meta")) {
+    const std::optional<std::uint64_t> bytes = bytesOf(descriptor);
+    if (!bytes)
+      break;
+    sizes.push_back(*bytes);
   }
   return sizes;
 }
 
-Launch launchOf(const json::Object& metadata) {
+Launch launchOf(const Json& metadata) {
   Launch launch{.cluster = clusterOf(metadata), .tensorMapBytes = tensorMapBytesOf(metadata)};
-  if (const std::optional<unsigned> warps = countOf(metadata.get("num_warps"), mostWarps))
+  if (const std::optional<unsigned> warps = countOf(member(metadata, "num_warps"), mostWarps))
     launch.threads = Dim3{*warps * warpSize};
-  launch.sharedBytes = countOf(metadata.get("shared"), mostBytes);
+  launch.sharedBytes = countOf(member(metadata, "shared"), mostBytes);
   return launch;
 }
 
-std::string targetOf(const json::Object& metadata) {
+std::string targetOf(const Json& metadata) {
   constexpr unsigned firstWithSuffix = 90;
-  const json::Object* target = metadata.getObject("target");
-  const auto number = target ? countOf(target->get("arch"), newestArchitecture) : std::nullopt;
+  const auto number = countOf(member(member(metadata, "target"), "arch"), newestArchitecture);
   return number ? "sm_" + std::to_string(*number) + (*number >= firstWithSuffix ? "a" : "") : "";
 }
 
@@ -106,26 +112,24 @@ bool isTritonsMetadata(const std::string& file) {
 }
 
 /// Null if there is no such file, or if it is not Triton's. Throws `Failure` if it is broken.
-json::Value readMetadata(const std::string& input) {
+Json readMetadata(const std::string& input) {
   const std::string extension = extensionOf(input);
   const std::string file = metadataFileOf(input);
   if ((extension != ".ptx" && extension != ".ttgir") || !llvm::sys::fs::is_regular_file(file))
     return nullptr;
   if (!isTritonsMetadata(file) && !hasGroupFile(input))
     return nullptr;
-  json::Value document = parseJson(file, readText(file));
-  const json::Object* metadata = document.getAsObject();
-  if (!metadata)
+  Json metadata = parseJson(file, readText(file));
+  if (!metadata.is_object())
     throw Failure(file, "the JSON is no object");
   for (const auto& [key, least, most] :
        {std::tuple("num_warps", 1, mostWarps), std::tuple("num_ctas", 1, std::int64_t{mostCtas}),
         std::tuple("shared", 0, mostBytes)}) {
-    const std::int64_t value = metadata->getInteger(key).value_or(-1);
-    if (metadata->get(key) && (value < least || value > most))
+    if (metadata.contains(key) && !isIntegerIn(metadata[key], least, most))
       throw Failure(file, std::string(key) + " is no integer from " + std::to_string(least) +
                               " to " + std::to_string(most));
   }
-  return document;
+  return metadata;
 }
 
 } // namespace
@@ -150,23 +154,23 @@ bool isTritonCacheEntry(const std::string& file) {
 }
 
 void addTritonMetadata(const std::string& input, Options& options) {
-  json::Value document = nullptr;
+  Json metadata;
   try {
-    document = readMetadata(input);
+    metadata = readMetadata(input);
   } catch (const Failure&) {
     return;
   }
-  const json::Object* metadata = document.getAsObject();
-  if (!metadata)
+  if (metadata.is_null())
     return;
 
-  options.tritonVersion = metadata->getString("triton_version").value_or("");
+  const Json& version = member(metadata, "triton_version");
+  options.tritonVersion = version.is_string() ? version.get<std::string>() : "";
   if (options.target.empty())
-    options.target = targetOf(*metadata);
-  options.launch.dependent |= metadata->getBoolean("launch_pdl").value_or(false);
+    options.target = targetOf(metadata);
+  options.launch.dependent |= member(metadata, "launch_pdl") == true;
   // A TTGIR states its own launch, and its count of warps leaves out the workers.
   if (extensionOf(input) == ".ptx")
-    options.kernelLaunches.push_back({"*", launchOf(*metadata)});
+    options.kernelLaunches.push_back({"*", launchOf(metadata)});
 }
 
 } // namespace warplint::tools

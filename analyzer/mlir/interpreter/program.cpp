@@ -155,7 +155,7 @@ private:
 
   void emitOperation(mlir::Operation* op) {
     if (++operations_ == mostOperations)
-      giveUp(op, "too-large", "the kernel is too large once its calls are inlined");
+      giveUp(op, exec::GapCode::TooLarge, "the kernel is too large once its calls are inlined");
     if (operations_ >= mostOperations)
       return;
     if (const Behaviour* guard = slice_.guardOf(op))
@@ -165,7 +165,7 @@ private:
     if (!slice_.holds(op))
       return;
     if (depth_ == deepestNest)
-      return giveUp(op, "too-large", "calls and regions nest too deep");
+      return giveUp(op, exec::GapCode::TooLarge, "calls and regions nest too deep");
     ++depth_;
     switch (flow_.kindOf(op)) {
     case OpKind::For: emitFor(op); break;

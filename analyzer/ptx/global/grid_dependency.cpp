@@ -1,5 +1,7 @@
 #include "analyzer/ptx/global/grid_dependency.h"
 
+#include "analyzer/ptx/lower/followers.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -18,72 +20,6 @@ bool canWait(const Module& module) {
   unsigned number = 0;
   return target.consume_front("sm_") && !target.consumeInteger(10, number) && number >= firstTarget;
 }
-
-/// The instructions that some wait may precede: in the same thread, or in another that has
-/// signalled this one since.
-class AfterWait {
-public:
-  explicit AfterWait(const Kernel& kernel)
-      : kernel_(kernel), follows_(kernel.function.instructions.size()) {
-    for (InstructionId id = 0; id < follows_.size(); ++id) {
-      const Instruction& instruction = kernel.at(id);
-      // What is not known may hold a wait.
-      if (isGridWait(instruction) || instruction.op == Op::Unknown)
-        spreadFrom(id);
-      const bool isFlag = isPlainMemory(instruction.op) && isStrongAccess(instruction);
-      if (isSignalling(instruction.op) || (isFlag && instruction.op != Op::Ld))
-        signals_.push_back(id);
-      if (llvm::is_contained({Op::BarSync, Op::BarRed, Op::ClusterWait, Op::MbarrierWait},
-                             instruction.op) ||
-          (isFlag && kernel.isPolled(id)))
-        blockers_.push_back(id);
-    }
-    for (bool hasSpread = true; hasSpread;) {
-      hasSpread = false;
-      for (const InstructionId blocker : blockers_)
-        if (!follows_[blocker] && mayBeToldAt(blocker)) {
-          spreadFrom(blocker);
-          hasSpread = true;
-        }
-    }
-  }
-
-  bool holds(InstructionId id) const { return follows_[id]; }
-
-private:
-  void spreadFrom(InstructionId start) {
-    std::vector<std::pair<BlockId, InstructionId>> work{{kernel_.flow.blockOf(start), start}};
-    std::vector<bool> isEntered(kernel_.flow.blocks().size());
-    while (!work.empty()) {
-      auto [id, at] = work.back();
-      work.pop_back();
-      const Block& block = kernel_.flow.blocks()[id];
-      for (; at < block.end && !follows_[at]; ++at)
-        follows_[at] = true;
-      if (at < block.end)
-        continue;
-      for (const BlockId next : block.successors)
-        if (!isEntered[next]) {
-          isEntered[next] = true;
-          work.emplace_back(next, kernel_.flow.blocks()[next].begin);
-        }
-    }
-  }
-
-  /// A signal cannot end a wait that its own thread has had to pass first.
-  bool mayBeToldAt(InstructionId blocker) const {
-    const FlowGraph& flow = kernel_.flow;
-    return llvm::any_of(signals_, [&](InstructionId signal) {
-      return follows_[signal] && (kernel_.at(blocker).guard != noIndex ||
-                                  !flow.dominates(flow.blockOf(blocker), flow.blockOf(signal)));
-    });
-  }
-
-  const Kernel& kernel_;
-  std::vector<bool> follows_;
-  std::vector<InstructionId> signals_;
-  std::vector<InstructionId> blockers_;
-};
 
 /// For each block: whether a path leads from it, or from within it, to one of `waits`.
 std::vector<bool> findBlocksBefore(const FlowGraph& flow, std::span<const InstructionId> waits) {
@@ -140,11 +76,14 @@ void checkGridDependency(const Kernel& kernel, const Regions& regions, const Lau
   if (waits.empty() && !(launch.dependent && canWait(kernel.module)))
     return;
 
-  const AfterWait afterWait(kernel);
+  // What is not known may hold a wait.
+  const std::vector<bool> afterWait = findFollowers(kernel, [&](InstructionId id) {
+    return isGridWait(kernel.at(id)) || kernel.at(id).op == Op::Unknown;
+  });
   const std::vector<bool> leadsToWait = findBlocksBefore(kernel.flow, waits);
   std::map<RegionSet, const GlobalAccess*> firstLate;
   for (const GlobalAccess& access : regions.accesses())
-    if (afterWait.holds(access.site) && access.regions != unknownRegion)
+    if (afterWait[access.site] && access.regions != unknownRegion)
       firstLate.try_emplace(access.regions, &access);
 
   EarlyAccesses early;
@@ -154,7 +93,7 @@ void checkGridDependency(const Kernel& kernel, const Regions& regions, const Lau
     const bool isGeneric = instruction.opcode->space == Space::Generic;
     const bool mayBeElsewhere = isGeneric && (access.regions == unknownRegion ||
                                               kernel.facts.mayTouch(instruction, Space::Shared));
-    if (afterWait.holds(access.site) || mayBeElsewhere)
+    if (afterWait[access.site] || mayBeElsewhere)
       continue;
     const auto late = firstLate.find(access.regions);
     if (waits.empty())

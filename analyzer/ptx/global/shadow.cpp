@@ -139,7 +139,7 @@ void GlobalShadow::judge(const Agent& agent, const Visit& earlier, const Visit& 
 }
 
 // Stored values are not computed, so two stores are a fault only where the code shows that they
-// differ.
+// differ: one clears what the other fills, or the value depends on the block.
 void GlobalShadow::judgeStores(const Visit& earlier, const Visit& later, Handoff handoff) {
   const GlobalEvent& first = events_[earlier.event];
   const GlobalEvent& second = events_[later.event];
@@ -149,6 +149,10 @@ void GlobalShadow::judgeStores(const Visit& earlier, const Visit& later, Handoff
   const bool isSameSite = first.access == second.access;
   if (isSameSite && apart && !(apart & ~second.axesOfValueAlone))
     return report(Fault::GlobalRace, Pattern::BlocksStoreOneCell, earlier, later);
+  const bool sharesWarp = first.actor.warp == second.actor.warp;
+  if (first.block == second.block && !sharesWarp &&
+      first.access->constant.has_value() != second.access->constant.has_value())
+    report(Fault::GlobalRace, Pattern::Unordered, earlier, later);
   const RegionSet regions = first.access->regions & second.access->regions;
   conflicts.storedTwice |= regions;
   conflicts.storedTwiceAtOneSite |= isSameSite ? regions : 0;

@@ -7,8 +7,6 @@
 namespace warplint::ptx {
 namespace {
 
-using Kind = Command::Kind;
-
 class CodeBuilder {
 public:
   CodeBuilder(const Kernel& kernel, Purpose purpose, Tracking tracking, bool followsLoadedValues)
@@ -29,7 +27,7 @@ public:
         emitBlock(block);
     block_ = flow_.exit();
     starts_[block_] = code_.commands.size();
-    add(Kind::Leave, lastExit());
+    add(Command::Kind::Leave, lastExit());
     for (const PendingJump& jump : jumps_)
       resolve(jump);
     indexCommands();
@@ -78,7 +76,7 @@ private:
     return sources.empty() ? 0 : flow_.blocks()[sources.back()].end - 1;
   }
 
-  Command& add(Kind kind, InstructionId site) {
+  Command& add(Command::Kind kind, InstructionId site) {
     const LoopId loop = flow_.blocks()[block_].loop;
     const auto depth =
         static_cast<std::uint8_t>(loop == noIndex ? 0 : flow_.loops()[loop].depth + 1);
@@ -86,7 +84,7 @@ private:
         Command{.kind = kind, .depth = depth, .site = site, .loop = loop});
   }
 
-  Command& addGuarded(Kind kind, InstructionId site) {
+  Command& addGuarded(Command::Kind kind, InstructionId site) {
     const Instruction& instruction = kernel_.at(site);
     Command& command = add(kind, site);
     command.guard = instruction.guard == noIndex ? zeroSlot : slotOf(instruction.guard);
@@ -101,7 +99,7 @@ private:
     starts_[block] = code_.commands.size();
     if (info.loop != noIndex && flow_.loops()[info.loop].header == block) {
       code_.loops[info.loop].entry = code_.commands.size();
-      add(Kind::EnterLoop, info.begin);
+      add(Command::Kind::EnterLoop, info.begin);
     }
     lastEvent_.reset();
     hasMet_ = false;
@@ -130,7 +128,7 @@ private:
       duties |= emitCheckingAids(id);
     emitSpeculativeLoads(id);
     if (duties & Follows)
-      addArguments(addGuarded(Kind::Follow, id), 0);
+      addArguments(addGuarded(Command::Kind::Follow, id), 0);
     duties &= ~Follows;
     if (duties & Asserts)
       emitAssertion(id);
@@ -153,7 +151,7 @@ private:
       return Acts;
     if (!slice_.dutiesOf(id) && instruction.opcode->has(Qualifier::Sync) &&
         !std::exchange(hasMet_, true))
-      add(Kind::Meet, id);
+      add(Command::Kind::Meet, id);
     return 0;
   }
 
@@ -161,8 +159,8 @@ private:
     for (const Speculation& speculation : slice_.speculationsAt(selp)) {
       if (!checks())
         code_.events.emplace_back(speculation.load, code_.commands.size());
-      Command& load =
-          checks() ? emitCommand(speculation.load, Acts) : add(Kind::Count, speculation.load);
+      Command& load = checks() ? emitCommand(speculation.load, Acts)
+                               : add(Command::Kind::Count, speculation.load);
       load.isGoal = true;
       load.guard = slotOf(kernel_.operandsAt(selp)[3].id);
       load.guardNegated = !speculation.keptWhen;
@@ -174,7 +172,7 @@ private:
     const auto targets = kernel_.function.targetsOf(kernel_.at(id));
     const bool survivesByJump =
         !targets.empty() && flow_.blockOf(targets[0].id) == flow_.blocks()[block_].successors[0];
-    addGuarded(Kind::Assert, id).guardNegated ^= survivesByJump;
+    addGuarded(Command::Kind::Assert, id).guardNegated ^= survivesByJump;
   }
 
   /// One command stands for all in a block that have the same guard.
@@ -182,7 +180,7 @@ private:
     const auto [entry, isNew] =
         countedGuards_.try_emplace(kernel_.guardKeyOf(id), code_.commands.size());
     if (isNew)
-      addGuarded(Kind::Count, id).isGoal = true;
+      addGuarded(Command::Kind::Count, id).isGoal = true;
     code_.events.emplace_back(id, entry->second);
   }
 
@@ -193,10 +191,10 @@ private:
       hasMet_ = false;
       const bool blocksAnyway = instruction.op == Op::BarSync || instruction.op == Op::MbarrierWait;
       if (std::exchange(lastEvent_, instruction.op) != instruction.op && !blocksAnyway)
-        add(Kind::Yield, id);
+        add(Command::Kind::Yield, id);
     }
-    Command& command =
-        addGuarded(isComputation(instruction.op) ? Kind::Compute : Kind::Perform, id);
+    Command& command = addGuarded(
+        isComputation(instruction.op) ? Command::Kind::Compute : Command::Kind::Perform, id);
     addArguments(command, duties);
     command.isGoal = (duties & (Acts | Counts)) && kernel_.isChecked(id);
     if (command.isGoal)
@@ -239,7 +237,7 @@ private:
   void flushTouches() {
     if (code_.touches.size() == flushedTouches_)
       return;
-    Command& command = add(Kind::Touch, code_.touches.back().site);
+    Command& command = add(Command::Kind::Touch, code_.touches.back().site);
     command.firstArgument = flushedTouches_;
     command.argumentCount = code_.touches.size() - flushedTouches_;
     flushedTouches_ = code_.touches.size();
@@ -254,7 +252,7 @@ private:
         emitJump(site, targets.back(), true).guardNegated ^= true;
         targets = targets.first(targets.size() - 1);
       }
-      Command& table = add(Kind::Switch, site);
+      Command& table = add(Command::Kind::Switch, site);
       table.firstArgument = code_.arguments.size();
       table.argumentCount = targets.size();
       code_.arguments.push_back(argumentOf(kernel_.operandsAt(site)[0], false, Computes));
@@ -278,7 +276,7 @@ private:
     for (LoopId loop = flow_.blocks()[block_].loop; guarded && loop != noIndex && leaves(loop);
          loop = flow_.loops()[loop].parent)
       code_.loops[loop].exits.push_back(code_.commands.size());
-    return guarded ? addGuarded(Kind::Jump, site) : add(Kind::Jump, site);
+    return guarded ? addGuarded(Command::Kind::Jump, site) : add(Command::Kind::Jump, site);
   }
 
   void resolve(const PendingJump& jump) {
@@ -300,10 +298,10 @@ private:
     code_.pcOfSite.assign(kernel_.function.instructions.size(), noIndex);
     for (Pc pc = 0; pc < code_.commands.size(); ++pc) {
       const Command& command = code_.commands[pc];
-      if (command.kind == Kind::Compute || command.kind == Kind::Perform)
+      if (command.kind == Command::Kind::Compute || command.kind == Command::Kind::Perform)
         code_.pcOfSite[command.site] = pc;
       const bool isWatched =
-          command.guard != zeroSlot && (command.isGoal || command.kind == Kind::Jump);
+          command.guard != zeroSlot && (command.isGoal || command.kind == Command::Kind::Jump);
       if (isWatched && !code_.conditions.contains(command.guard))
         code_.conditions[command.guard] = conditionOf(kernel_, kernel_.at(command.site).guard);
     }

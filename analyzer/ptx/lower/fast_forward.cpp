@@ -3,8 +3,6 @@
 namespace warplint::ptx {
 namespace {
 
-using Kind = Command::Kind;
-
 bool onlyAccesses(const Command& command) {
   if (command.duties != Acts || command.op == Op::TensormapReplace)
     return false;
@@ -17,12 +15,12 @@ bool onlyAccesses(const Command& command) {
 
 bool isEssential(const Kernel& kernel, const Command& command) {
   switch (command.kind) {
-  case Kind::Touch:
-  case Kind::Meet: return false;
+  case Command::Kind::Touch:
+  case Command::Kind::Meet: return false;
   // A wgmma wait vouches for the warpgroup only if the other warps have caught up.
-  case Kind::Yield: return kernel.at(command.site).op == Op::WgmmaWait;
-  case Kind::Perform: return !onlyAccesses(command);
-  case Kind::Compute: {
+  case Command::Kind::Yield: return kernel.at(command.site).op == Op::WgmmaWait;
+  case Command::Kind::Perform: return !onlyAccesses(command);
+  case Command::Kind::Compute: {
     bool isCarried = false;
     kernel.function.forResultsOf(kernel.at(command.site), [&](RegisterId id) {
       isCarried |= kernel.facts.definitionsOf(id).size() > 1;
@@ -58,8 +56,8 @@ std::vector<Pc> findFastForwardPath(const Kernel& kernel, const Code& code) {
     const Instruction& instruction = kernel.at(command.site);
     if (instruction.guard != noIndex)
       keepDefinition(instruction.guard);
-    if (command.kind == Kind::Compute || command.kind == Kind::Perform ||
-        command.kind == Kind::Switch)
+    if (command.kind == Command::Kind::Compute || command.kind == Command::Kind::Perform ||
+        command.kind == Command::Kind::Switch)
       kernel.function.forSourcesOf(instruction, keepDefinition);
   }
 

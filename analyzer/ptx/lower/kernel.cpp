@@ -14,7 +14,10 @@ constexpr Op synchronousEvents[] = {Op::Ld,       Op::St,       Op::Atom,     Op
 
 Kernel::Kernel(const Module& owner, const Function& entry,
                std::optional<std::uint64_t> dynamicBytes)
-    : module(owner), inlined(inlineCalls(owner, entry)), layout(owner, function, dynamicBytes),
+    : Kernel(owner, inlineCalls(owner, entry), dynamicBytes) {}
+
+Kernel::Kernel(const Module& owner, InlinedKernel body, std::optional<std::uint64_t> dynamicBytes)
+    : module(owner), inlined(std::move(body)), layout(owner, function, dynamicBytes),
       checkedInLoop_(flow.loops().size()), waitsInLoop_(flow.loops().size()) {
   for (const BlockId id : flow.order()) {
     const Block& block = flow.blocks()[id];

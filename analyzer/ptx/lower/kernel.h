@@ -13,6 +13,7 @@ namespace warplint::ptx {
 class Kernel {
 public:
   Kernel(const Module& owner, const Function& entry, std::optional<std::uint64_t> dynamicBytes);
+  Kernel(const Module& owner, InlinedKernel body, std::optional<std::uint64_t> dynamicBytes);
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
 

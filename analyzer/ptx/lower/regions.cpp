@@ -22,6 +22,23 @@ bool mayBeGlobal(const Kernel& kernel, const Instruction& access) {
                                     !kernel.facts.mayTouch(access, Space::Local));
 }
 
+std::optional<std::int64_t> constantOf(const Kernel& kernel, const Operand& operand) {
+  const Operand* value = &operand;
+  if (operand.kind == Kind::Register) {
+    const auto definitions = kernel.facts.definitionsOf(operand.id);
+    if (definitions.size() == 1 && kernel.at(definitions[0]).op == Op::Mov)
+      value = &kernel.operandsAt(definitions[0]).back();
+  }
+  return value->kind == Kind::Immediate ? std::optional(value->value) : std::nullopt;
+}
+
+std::optional<std::int64_t> storedConstant(const Kernel& kernel, InstructionId store) {
+  const auto values =
+      llvm::map_range(kernel.function.partsOf(kernel.operandsAt(store)[1]),
+                      [&](const Operand& part) { return constantOf(kernel, part); });
+  return !values.empty() && llvm::all_equal(values) ? *values.begin() : std::nullopt;
+}
+
 } // namespace
 
 bool isStrongAccess(const Instruction& access) {
@@ -155,6 +172,8 @@ void Regions::addAccess(InstructionId id) {
     access.operand = instruction.hasResult;
     access.action = op == Op::Ld ? Action::Read : op == Op::St ? Action::Write : Action::Update;
     access.isStrong = isStrongAccess(instruction);
+    if (op == Op::St)
+      access.constant = storedConstant(kernel_, id);
     kernel_.function.forResultsOf(instruction, [&](RegisterId result) {
       access.mayAcquire |= access.isStrong && !kernel_.facts.usesOf(result).empty();
     });
@@ -209,6 +228,8 @@ void Regions::chooseObserved() {
   RegionSet weaklyRead = 0;
   RegionSet weaklyWritten = 0;
   RegionSet narrow = 0;
+  RegionSet cleared = 0;
+  RegionSet filled = 0;
   for (const GlobalAccess& access : accesses_) {
     const Instruction& instruction = kernel_.at(access.site);
     if (instruction.op == Op::BulkTensor)
@@ -217,9 +238,12 @@ void Regions::chooseObserved() {
     polled |= access.mayAcquire ? access.regions : 0;
     (access.isStrong ? strong : access.writes() ? weaklyWritten : weaklyRead) |= access.regions;
     narrow |= instruction.opcode->has(Qualifier::CtaScope) ? access.regions : 0;
+    if (instruction.op == Op::St)
+      (access.constant ? cleared : filled) |= access.regions;
   }
   const RegionSet flags = polled & written;
-  const RegionSet shared = (written & (weaklyRead | narrow)) | (weaklyWritten & strong);
+  const RegionSet shared =
+      (written & (weaklyRead | narrow)) | (weaklyWritten & strong) | (cleared & filled);
   const RegionSet observed = (shared | (flags ? weaklyWritten : 0)) & ~unknownRegion;
   for (GlobalAccess& access : accesses_) {
     const Op op = kernel_.at(access.site).op;

@@ -27,6 +27,8 @@ struct GlobalAccess {
   bool isOfFlag = false;
   /// It may conflict with another access, or order two that do.
   bool isObserved = false;
+  /// For a store of nothing but one constant, as when a buffer is cleared.
+  std::optional<std::int64_t> constant;
 
   bool writes() const { return action != sync::Action::Read; }
 };

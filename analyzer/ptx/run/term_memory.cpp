@@ -7,7 +7,7 @@ using explore::NumberType;
 using explore::Operator;
 using explore::TermId;
 
-constexpr unsigned wordBytes = 4;
+constexpr unsigned cellBytes = 4;
 
 NumberType bytesType(unsigned size) {
   return {NumberType::Kind::Unsigned, static_cast<std::uint8_t>(8 * size)};
@@ -24,18 +24,18 @@ void TermMemory::write(std::uint64_t address, unsigned size, TermId term, std::u
   if (term == explore::noTerm && cells_.empty())
     return;
   cells_[keyOf(address)] = {term, size, bits};
-  if (size > wordBytes)
-    cells_[keyOf(address + wordBytes)] = {
-        terms_.make(Operator::Shr, bytesType(size), term, terms_.constant(32)), wordBytes,
+  if (size > cellBytes)
+    cells_[keyOf(address + cellBytes)] = {
+        terms_.make(Operator::Shr, bytesType(size), term, terms_.constant(32)), cellBytes,
         bits >> 32};
 }
 
 TermId TermMemory::read(std::uint64_t address, unsigned size, std::uint64_t bits) const {
   const Cell cell = cells_.lookup(keyOf(address));
   const NumberType type = bytesType(size);
-  if (cell.size == wordBytes && size > wordBytes) {
-    const TermId low = terms_.convert(read(address, wordBytes, bits), bytesType(wordBytes), type);
-    const TermId high = read(address + wordBytes, wordBytes, bits >> 32);
+  if (cell.size == cellBytes && size > cellBytes) {
+    const TermId low = terms_.convert(read(address, cellBytes, bits), bytesType(cellBytes), type);
+    const TermId high = read(address + cellBytes, cellBytes, bits >> 32);
     const TermId shifted = terms_.make(Operator::Shl, type, high, terms_.constant(32));
     return terms_.make(Operator::Or, type, low, shifted);
   }

@@ -6,6 +6,7 @@
 #include "analyzer/ptx/global/check.h"
 #include "analyzer/ptx/target/shapes.h"
 #include "analyzer/ptx/target/target.h"
+#include "analyzer/ptx/target/wide_fences.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -112,18 +113,15 @@ void addBuffers(const Kernel& kernel, exec::KernelAnalysis& analysis) {
                                 static_cast<std::uint32_t>(array.end - array.begin)});
 }
 
-} // namespace
-
-exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
-                                 const SourceText& source, const Options& options) {
-  exec::KernelAnalysis analysis{.symbol = std::string(entry.name), .range = entry.nameRange};
-  const Launch launch = exec::launchFor(entry.name, options);
-  const Kernel kernel(module, entry, launch.sharedBytes);
+exec::KernelAnalysis check(const Kernel& kernel, const Launch& launch, const SourceText& source,
+                           bool strict) {
+  exec::KernelAnalysis analysis{.symbol = std::string(kernel.function.name),
+                                .range = kernel.function.nameRange};
   analysis.callCycles = cyclesOf(kernel);
   if (kernel.checked().empty()) {
     analysis.launch = "not run, since it neither synchronises nor touches shared memory";
     std::map<sync::SiteId, std::uint32_t> warpsOfSites;
-    checkGlobalMemory(kernel, launch, source, options.strict, analysis, warpsOfSites);
+    checkGlobalMemory(kernel, launch, source, strict, analysis, warpsOfSites);
     addSites(kernel, warpsOfSites, analysis);
     return analysis;
   }
@@ -133,14 +131,30 @@ exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
     analysis.status = KernelStatus::Skipped;
     return analysis;
   }
-  Target target(kernel, launch, source, std::move(choices), options.strict);
+  Target target(kernel, launch, source, std::move(choices), strict);
   auto warpsOfSites = explore::check(target, launch, analysis);
-  checkGlobalMemory(kernel, launch, source, options.strict, analysis, warpsOfSites);
+  checkGlobalMemory(kernel, launch, source, strict, analysis, warpsOfSites);
   doubtHazards(analysis);
   addTrustedCalls(kernel, analysis);
   addSites(kernel, warpsOfSites, analysis);
   addBuffers(kernel, analysis);
   analysis.mbarriers = target.mbarriersAt({analysis.threads, analysis.cluster});
+  return analysis;
+}
+
+} // namespace
+
+exec::KernelAnalysis checkKernel(const Module& module, const Function& entry,
+                                 const SourceText& source, const Options& options) {
+  const Launch launch = exec::launchFor(entry.name, options);
+  const Kernel kernel(module, entry, launch.sharedBytes);
+  exec::KernelAnalysis analysis = check(kernel, launch, source, options.strict);
+  const auto checkVariant = [&](InlinedKernel variant) {
+    return check(Kernel(module, std::move(variant), launch.sharedBytes), launch, source,
+                 /*strict=*/true);
+  };
+  for (auto& [id, narrow] : findWideFences(kernel, analysis, checkVariant))
+    analysis.wideFences.push_back({siteOf(module, kernel.at(id)), std::move(narrow)});
   return analysis;
 }
 

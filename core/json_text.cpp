@@ -1,4 +1,4 @@
-#include "core/json_depth.h"
+#include "core/json_text.h"
 
 namespace warplint {
 
@@ -17,6 +17,14 @@ bool nestsDeeperThan(std::string_view json, int levels) {
       --depth;
   }
   return depth > levels;
+}
+
+std::string causeOfJsonError(std::string_view message) {
+  constexpr std::size_t longest = 200;
+  for (const std::string_view separator : {" - ", "] "})
+    if (const auto at = message.find(separator); at != std::string_view::npos)
+      return std::string(message.substr(at + separator.size(), longest));
+  return std::string(message);
 }
 
 } // namespace warplint
