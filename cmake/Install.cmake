@@ -32,7 +32,7 @@ warplint_install_library(warplint_library)
 configure_package_config_file(cmake/package/warplintConfig.cmake.in warplintConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_BINDIR)
 write_basic_package_version_file(warplintConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/warplint TYPE INCLUDE COMPONENT development)
 install(EXPORT warplintLibrary NAMESPACE warplint:: DESTINATION ${package_dir}

@@ -32,6 +32,9 @@ void Version::identify(const SourceText& analysed, const PlaceNamer& name) {
     std::vector<std::string> names;
     for (const Conflict& conflict : conflictsOf(diagnosis, identities.size()))
       names.push_back(spell(nameSite(conflict.second), nameSite(conflict.first)));
+    for (const driver::FindingRecord& record : diagnosis.records[identities.size()])
+      if (const auto* fence = record.as<exec::WideFence>())
+        names.push_back(spell(nameSite(&fence->site), ""));
     if (names.empty())
       names.push_back(
           spell(name(finding.location, nullptr),

@@ -54,7 +54,8 @@ Rule wideFence() {
       .limits = "Only in PTX and CUDA source, for a `checked` kernel with no error or warning, "
                 "whose cluster is not a guess. The narrow form is analysed as under `--strict`, "
                 "and must bring no new finding. A fence that may follow a global store, an atomic "
-                "or the read of a flag stays wide. The first three fences of a kernel are tried.",
+                "or the read of a flag stays wide, as does a cluster barrier after an access to a "
+                "peer. The first three fences of a kernel are tried.",
       .references = "PTX ISA: `membar` and `fence`, `mbarrier.arrive`, `barrier.cluster`.",
       .patterns = {{proxyPattern, Severity::Note, false,
                     "`fence.proxy.async`, bare or `.shared::cluster`, where `.shared::cta` does."},

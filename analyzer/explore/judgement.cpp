@@ -76,9 +76,9 @@ private:
         continue;
       }
       for (const Hazard& hazard : sample->run.hazards) {
-        if (hazard.fault == sync::Fault::UninitializedRead &&
-            runs_.oddityOf(*sample) == Oddity::Empty)
-          assume({"empty-problem", "a size is 0, and a result is never computed", hazard.at.site},
+        if (hazard.fault == sync::Fault::UninitializedRead && isEmptyProblem(*sample))
+          assume({"empty-problem", "a size holds no tile, and a result is never computed",
+                  hazard.at.site},
                  *sample);
         else
           all[keyOf(hazard)].push_back({sample, &hazard});
@@ -92,6 +92,16 @@ private:
       }
     }
     return all;
+  }
+
+  /// A size that only counts whole tiles is as good as 0 while it is below one.
+  bool isEmptyProblem(const Sample& sample) const {
+    const Roles& roles = runs_.roles;
+    return llvm::any_of(runs_.numbersIn(runs_.relevantTo(sample)), [&](InputId input) {
+      const Oddity oddity = roles.oddityOf(input, runs_.valueOf(input, sample));
+      return oddity == Oddity::Empty || (oddity == Oddity::BelowOneTile &&
+                                         roles.countsTrips(input) && !roles.boundsThreads(input));
+    });
   }
 
   void assume(std::string_view kind, std::string message, sync::SiteId site) {
@@ -234,7 +244,8 @@ private:
     if (needsAgreement(seen))
       return addCondition(found, "the host passes " + launchOf(*seen.sample) + " together", "");
     if (seen.sample->run.outcome == Outcome::Hung && endsRun(*seen.hazard) &&
-        seen.hazard->pattern != Pattern::NeverInitialised && hasLargerRunThatEnds(*seen.sample))
+        seen.hazard->pattern != Pattern::NeverInitialised &&
+        (hasLargerRunThatEnds(*seen.sample) || endsWithLargerShares(*seen.sample)))
       addCondition(
           found,
           "the host passes " + launchOf(*seen.sample) + ", as other arguments run to the end", "");
@@ -287,15 +298,33 @@ private:
     return false;
   }
 
-  /// A hang that every larger problem has too is the kernel's own.
-  bool hasLargerRunThatEnds(const Sample& hung) const {
-    return llvm::any_of(runs_.trials(), [&](const Sample* other) {
+  /// A hang that every larger problem has too is the kernel's own. A trial may slip past a wait for
+  /// the wrong phase, so it takes a check to show that one ends.
+  bool hasLargerRunThatEnds(const Sample& hung) {
+    const auto isLarger = [&](const Sample* other) {
       return other->isWhole() && other->reached >= hung.reached && other->depth >= hung.depth &&
              llvm::all_of(hung.request.assignment, [&](const auto& entry) {
                return runs_.roles.isSize(entry.first)
                           ? runs_.valueOf(entry.first, *other) >= entry.second
                           : runs_.valueOf(entry.first, *other) == entry.second;
              });
+    };
+    return llvm::any_of(runs_.trials(), [&](const Sample* trial) {
+      if (!isLarger(trial))
+        return false;
+      const Sample* check = runs_.recheck(*trial, {});
+      return !check || check->run.outcome != Outcome::Hung;
+    });
+  }
+
+  /// Work that is split too finely leaves a share below one tile.
+  bool endsWithLargerShares(const Sample& hung) {
+    return llvm::any_of(runs_.numbersIn(hung.steering), [&](InputId input) {
+      const std::int64_t value = runs_.valueOf(input, hung);
+      const Sample* other = runs_.roles.splitsWork(input) && value > 1
+                                ? runs_.recheck(hung, {{input, value / 2}})
+                                : nullptr;
+      return other && other->isWhole() && other->reached >= hung.reached;
     });
   }
 

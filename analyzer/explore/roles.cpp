@@ -103,6 +103,19 @@ void Roles::learnComparison(TermId comparison) {
       roles_[input].boundsGrid = true;
 }
 
+void Roles::learnSplitters(TermId comparison) {
+  for (std::vector<TermId> work{comparison}; !work.empty();) {
+    const TermId id = work.back();
+    work.pop_back();
+    const Term& term = terms_[id];
+    if (!term.taint || term.op == Operator::Input || !seenParts_.insert(id).second)
+      continue;
+    if (term.op == Operator::Div || term.op == Operator::Shr)
+      splitters_ |= terms_[term.operands[1]].taint;
+    llvm::append_range(work, term.operands);
+  }
+}
+
 void Roles::learnStride(TermId first, TermId second, const Values& values) {
   std::vector<Literal> before;
   std::vector<Literal> after;
@@ -136,6 +149,7 @@ void Roles::learn(const Trace& trace, const Values& values) {
     if (decision.trip > 1)
       continue;
     if (seen_.insert(decision.condition).second) {
+      learnSplitters(decision.condition);
       for (std::vector<TermId> work{decision.condition}; !work.empty();) {
         const TermId id = work.back();
         work.pop_back();

@@ -35,6 +35,8 @@ public:
   bool boundsThreads(InputId input) const { return roleOf(input).boundsThreads; }
   /// It is compared with the block's index, so it is a size of the whole problem.
   bool boundsGrid(InputId input) const { return roleOf(input).boundsGrid; }
+  /// Something that steers is divided by it, or shifted down by it: the larger, the less work.
+  bool splitsWork(InputId input) const { return splitters_ & exec::taintOf(input); }
   /// The input in memory that ends the range which this one starts.
   std::optional<InputId> endOf(InputId input) const { return roleOf(input).end; }
   /// The least size that every division and stride of the kernel takes whole.
@@ -60,13 +62,16 @@ private:
   /// Calls `visit(input, divisor)` for each input that `term` grows with as `input / divisor`.
   template <typename Visit> void forAddends(TermId term, double divisor, Visit visit) const;
   void learnComparison(TermId comparison);
+  void learnSplitters(TermId comparison);
   void learnStride(TermId first, TermId second, const Values& values);
 
   const Program& program_;
   Terms& terms_;
   const exec::Inputs& inputs_;
   llvm::DenseMap<InputId, Role> roles_;
+  Taint splitters_ = 0;
   llvm::DenseSet<TermId> seen_;
+  llvm::DenseSet<TermId> seenParts_;
   llvm::DenseSet<std::pair<TermId, TermId>> seenPairs_;
 };
 

@@ -51,8 +51,10 @@ Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) 
       result.hazards.push_back(*misfit.hazard);
   }
   // A missing barrier between two stores looks the same, and a smaller block would hide it. So this
-  // does not count against a shape that fills its arrays exactly and has nothing else wrong.
-  if (result.misfits.size() == 1 && arrayBytes && result.filledBytes == arrayBytes)
+  // does not count against a shape that fills its arrays exactly, in equal shares, and has
+  // nothing else wrong.
+  if (result.misfits.size() == 1 && arrayBytes && result.filledBytes == arrayBytes &&
+      arrayBytes % runs.shapes.threads.count() == 0)
     result.misfits.erase(Misfit::Kind::Overwritten);
   for (const sync::Hazard& hazard : sample.run.hazards)
     result.ends &= !endsRun(hazard) || hazard.level() < sync::Level::Error;

@@ -98,12 +98,16 @@ private:
            ptx::partnerBarriers(code_.pointOf(*conflict.first), ptx::Direction::Forward))
         fixes.push_back(speller_.add(barrier, {span.second().front(), Side::Before}));
     for (const Seam& seam : seamsFor(remedy, conflict, span)) {
-      const bool inRole = remedy == Remedy::BlockBarrier && seam.spot.depthIn(Kind::Branch) > 0;
-      if (const auto barrier = inRole ? ptx::newRoleBarrier(code_, conflict) : std::nullopt)
-        fixes.push_back(speller_.add(*barrier, seam));
-      else
-        for (const ptx::Addition& addition : additions)
-          fixes.push_back(speller_.add(addition, seam));
+      const std::size_t first = fixes.size();
+      for (const ptx::Addition& addition : additions)
+        fixes.push_back(speller_.add(addition, seam));
+      // The branch may pick a warp role, or be one that all threads take. A kernel with mbarriers
+      // is the likelier to have roles.
+      const bool mayBeInRole =
+          remedy == Remedy::BlockBarrier && seam.spot.depthIn(Kind::Branch) > 0;
+      if (const auto barrier = mayBeInRole ? ptx::newRoleBarrier(code_, conflict) : std::nullopt)
+        fixes.insert(conflict.kernel->mbarriers.empty() ? fixes.end() : fixes.begin() + first,
+                     speller_.add(*barrier, seam));
     }
     return fixes;
   }

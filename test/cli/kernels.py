@@ -9,6 +9,8 @@ needs_cuobjdump = pytest.mark.skipif(not shutil.which("cuobjdump"), reason="need
 
 HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 RACE = "smem-raw-race"
+# With one warp the kernel has no race, and reads what the other three would have written.
+ONE_WARP = ["uninitialized-read"]
 LOAD = "\tld.shared.u32 %r5, [%r4];\n"
 
 SOURCE = """\

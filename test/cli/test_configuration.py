@@ -53,8 +53,9 @@ def test_launches_by_glob(work):
         '[[kernels]]\nname = "*"\nthreads = [128, 1]\n',
     )
     report = work.report("k.ptx", status=1)
-    assert [finding["kernels"] for finding in report["findings"]] == [[1]]
-    assert work.rules("k.ptx", "--threads", "32") == []
+    races = [finding for finding in report["findings"] if finding["rule"] == RACE]
+    assert [finding["kernels"] for finding in races] == [[1]]
+    assert RACE not in work.rules("k.ptx", "--threads", "32")
 
 
 @pytest.mark.parametrize(

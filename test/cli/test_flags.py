@@ -5,7 +5,7 @@ import pty
 import subprocess
 
 import pytest
-from kernels import CLEAN, HEADER, MLIR_KERNELS, PARTIAL, RACE, RACY, entry, ptx
+from kernels import CLEAN, HEADER, MLIR_KERNELS, ONE_WARP, PARTIAL, RACE, RACY, entry, ptx
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_kernel_glob(work):
 
 def test_threads_give_the_launch(work):
     work.write("k.ptx", ptx(threads=None))
-    assert work.rules("k.ptx", "--threads", "32") == []
+    assert work.rules("k.ptx", "--threads", "32") == ONE_WARP
     assert work.rules("k.ptx", "--threads=128", status=1) == [RACE]
 
 

@@ -5,7 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from kernels import CLEAN, PARTIAL, RACE, RACY, ptx
+from kernels import CLEAN, ONE_WARP, PARTIAL, RACE, RACY, ptx
 
 
 def fill(work, count=12):
@@ -52,10 +52,10 @@ def triton_entry(work, folder, warps):
 
 def test_tritons_metadata_gives_the_launch(work):
     triton_entry(work, "ONE", warps=1)
-    assert work.rules("ONE") == []
+    assert work.rules("ONE") == ONE_WARP
     triton_entry(work, "ONE", warps=4)
     assert work.report("ONE", status=1)["findings"][0]["severity"] == "error"
-    assert work.rules("ONE", "--threads", "32") == []
+    assert work.rules("ONE", "--threads", "32") == ONE_WARP
 
 
 def test_a_bug_in_many_specialisations_is_reported_once(work):
@@ -91,7 +91,7 @@ def test_the_cache_is_never_stale(work):
     work.write("k.cu", "store();\nload();\n")
     work.write("k.ptx", ptx(threads=None, source="k.cu", lines=(1, 2)))
     work.write("warplint.toml", '[[kernels]]\nname = "*"\nthreads = 32\n')
-    assert work.rules("k.ptx") == []
+    assert work.rules("k.ptx") == ONE_WARP
     work.write("warplint.toml", '[[kernels]]\nname = "*"\nthreads = 128\n')
     work.write("k.cu", f"store();\nload(); // warplint: ignore[{RACE}]\n")
     assert work.report("k.ptx")["fixes"] == []

@@ -141,7 +141,10 @@ def test_each_kind_of_launch_is_read(work):
         "untyped": ["160 threads, a grid of 1"],
         "inner": ["32 threads, a grid of 1, n == 1"],
         "outer": ["64 threads"],
-        "doubled": ["a grid of 1, (blockDim.x & (blockDim.x - 1)) == 0"],
+        "doubled": [
+            "a grid of 1, (blockDim.x & (blockDim.x - 1)) == 0, blockDim.x % 2 == 0",
+            "32 threads, a grid of 1",
+        ],
         "unlaunched": [],
         "dummy": ["32 threads, a grid of 1"],
         "(anonymous namespace)::hidden": ["96 threads, a grid of 1, n == 96"],

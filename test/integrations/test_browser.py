@@ -46,7 +46,7 @@ def test_shows_each_finding_with_its_pictures(project, page):
     for number, finding in enumerate(findings, 1):
         card = page.find_element(By.ID, f"finding-{number}")
         witness = finding["witness"]
-        assert text_of(card, "h3") == [finding["message"]]
+        assert text_of(card, "h3") == [finding["message"].replace("`", "")]
         assert set(text_of(card, ".timeline .lane title")) == {
             s["lane"] for s in witness["timeline"]
         }

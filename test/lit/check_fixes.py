@@ -21,7 +21,13 @@ from pathlib import Path
 from verify import assemble
 
 # Their faults lie in what the kernel computes, which no added ordering mends.
-RULES_WITHOUT_FIXES = {"out-of-bounds", "recursive-call", "unused-suppression"}
+RULES_WITHOUT_FIXES = {
+    "out-of-bounds",
+    "recursive-call",
+    "uninitialized-read",
+    "unused-suppression",
+    "warp-sync-mask",
+}
 SUFFIXES = {".ptx", ".ttgir", ".mlir"}
 
 
@@ -42,6 +48,9 @@ class Scratch:
     def __init__(self, folder: Path, source: Path, flags: list[str]) -> None:
         self.file = folder / source.name
         self.flags = flags
+        # As in verify.py.
+        if b"wide-fence" not in source.read_bytes():
+            self.flags = ["--ignore=wide-fence", *flags]
         shutil.copyfile(source, self.file)
         self.git("init", "--quiet")
 

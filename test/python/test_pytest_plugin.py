@@ -1,6 +1,11 @@
+import importlib.util
+
 import pytest
 
 pytest.importorskip("triton")
+# An inner run forgets the modules that it imported, and CuTe DSL's cannot be imported twice.
+if importlib.util.find_spec("cutlass"):
+    importlib.import_module("cutlass")
 
 SUITE = """
 from contextlib import suppress

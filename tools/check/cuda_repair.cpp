@@ -66,7 +66,7 @@ public:
     };
     own.objectionTo = [&](std::span<const Edit> edits) { return objectionTo(edits); };
     own.isThrifty = isReport_;
-    own.allowed = isReport_ ? Safety::Unsafe : session_.settings.allowed;
+    own.allowed = session_.settings.allowed;
     if (!isReport_)
       withholdUneditable(own, input_, session_.settings.action, outcome_);
     return repairSource(ptx, own, unit_.options, check.wanted());

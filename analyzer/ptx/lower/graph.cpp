@@ -79,6 +79,19 @@ bool movesValue(Op op) {
   return isComputation(op) || isLaneExchange(op);
 }
 
+/// Whether `use` surely sees another value of the register than the one that `source` wrote.
+/// Handwritten PTX and inline assembly use one predicate for many comparisons.
+bool isOverwrittenBefore(const Kernel& kernel, InstructionId use, RegisterId id,
+                         InstructionId source) {
+  const std::span<const InstructionId> definitions = kernel.facts.definitionsOf(id);
+  const auto later = std::ranges::lower_bound(definitions, use);
+  if (later == definitions.begin())
+    return false;
+  const InstructionId last = *std::prev(later);
+  return last != source && kernel.at(last).guard == noIndex &&
+         kernel.flow.blockOf(last) == kernel.flow.blockOf(use);
+}
+
 } // namespace
 
 class Graph::Builder {
@@ -196,19 +209,24 @@ Graph::Graph(const Kernel& kernel)
       variables_.push_back(id);
 }
 
-std::vector<PointId> Graph::branchesFedBy(std::vector<RegisterId> registers,
+std::vector<PointId> Graph::branchesFedBy(const std::vector<RegisterId>& registers,
                                           bool (*passes)(Op)) const {
-  llvm::SetVector<RegisterId> reached(registers.begin(), registers.end());
+  // Each register with the instruction that has passed the value to it.
+  llvm::SetVector<std::pair<RegisterId, InstructionId>> reached;
+  for (const RegisterId id : registers)
+    reached.insert({id, noIndex});
   llvm::SetVector<PointId> branches;
   for (std::size_t next = 0; next < reached.size(); ++next) {
-    const RegisterId id = reached[next];
+    const auto [id, source] = reached[next];
     for (const InstructionId use : kernel_.facts.usesOf(id)) {
       const Instruction& instruction = kernel_.at(use);
+      if (source != noIndex && isOverwrittenBefore(kernel_, use, id, source))
+        continue;
       if (instruction.guard == id && branches_[use] != noPoint)
         branches.insert(branches_[use]);
       if (passes(instruction.op) || instruction.opcode->type.kind == Type::Kind::Predicate)
         kernel_.function.forResultsOf(instruction,
-                                      [&](RegisterId result) { reached.insert(result); });
+                                      [&](RegisterId result) { reached.insert({result, use}); });
     }
   }
   return {branches.begin(), branches.end()};
@@ -233,7 +251,7 @@ std::vector<PointId> Graph::findChoices(PointId branch) const {
         !llvm::all_of(kernel_.facts.usesOf(id), isUnder))
       chosen.push_back(id);
   }
-  return branchesFedBy(std::move(chosen), movesValue);
+  return branchesFedBy(chosen, movesValue);
 }
 
 const std::vector<PointId>& Graph::testsOfCounters(LoopId loop) const {
@@ -254,7 +272,7 @@ const std::vector<PointId>& Graph::testsOfCounters(LoopId loop) const {
     if (!inside.empty() && llvm::all_of(inside, steps))
       counters.push_back(id);
   }
-  entry->second = branchesFedBy(std::move(counters), keepsTrend);
+  entry->second = branchesFedBy(counters, keepsTrend);
   return entry->second;
 }
 

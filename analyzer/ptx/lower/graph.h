@@ -28,7 +28,7 @@ private:
 
   std::vector<explore::PointId> findChoices(explore::PointId branch) const;
   /// The branches that the values of these registers flow to, through instructions that `passes`.
-  std::vector<explore::PointId> branchesFedBy(std::vector<RegisterId> registers,
+  std::vector<explore::PointId> branchesFedBy(const std::vector<RegisterId>& registers,
                                               bool (*passes)(Op)) const;
 
   const Kernel& kernel_;

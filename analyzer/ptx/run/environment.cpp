@@ -140,11 +140,17 @@ Value Environment::data(std::uint64_t key, unsigned size, std::uint64_t address)
 }
 
 Value Environment::load(std::uint64_t address, const ExternalLoad& load) {
-  if (const auto known = memory_.read(address, load.size))
-    return *known;
+  const bool isNarrow = load.isUniform && load.size < sizeof(std::uint32_t);
+  if (const auto known = memory_.read(address, load.size)) {
+    const auto input = isNarrow ? narrowInputs_.find(address) : narrowInputs_.end();
+    return input != narrowInputs_.end() && input->second.bits == known->bits ? input->second
+                                                                             : *known;
+  }
   Value value = firstRead(address, load);
   value.bits &= llvm::maskTrailingOnes<std::uint64_t>(8 * load.size);
   memory_.write(address, load.size, value);
+  if (isNarrow && !(value.taint & exec::dataTaint))
+    narrowInputs_[address] = value;
   return value;
 }
 

@@ -43,6 +43,9 @@ private:
   Session& session_;
   const exec::Assignment& assignment_;
   exec::ValueMemory memory_;
+  /// A word of `memory_` has one taint, so an input of a byte or two would turn into data once its
+  /// neighbour was read, and warps would disagree on it.
+  llvm::DenseMap<std::uint64_t, exec::Value> narrowInputs_;
   std::uint64_t dataBase_;
   std::uint64_t dataSpread_;
 };

@@ -221,8 +221,7 @@ void UninitializedValues::accessMemory(const Step& step) {
   const std::span<const Operand> values = partsOf(step, op == Op::Ld ? 0 : index + 1);
   if (!kernel.facts.mayTouch(instruction, Space::Shared)) {
     if (op != Op::Ld && !kernel.facts.mayTouch(instruction, Space::Local))
-      judgeUse(step, garbageIn(step, operandsOf(step)[index + 1]).within(step.lanes),
-               "it is stored");
+      judgeUse(step, garbageIn(step, operandsOf(step)[index + 1]).within(step.lanes), "");
     if (step.hasResult())
       assign(step, operandsOf(step)[0], {});
     return;

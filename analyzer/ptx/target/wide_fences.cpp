@@ -38,10 +38,11 @@ std::string narrowFormOf(const Instruction& instruction) {
 }
 
 /// The wide forms order global memory too, for readers that the analysis does not see: tensor
-/// copies, other clusters and the host. So one that may follow such work stays as it is.
-class GlobalWork {
+/// copies, other clusters and the host. So one that may follow such work stays as it is. So does a
+/// cluster barrier that may follow an access to a peer, which has to land before that peer exits.
+class OutsideWork {
 public:
-  explicit GlobalWork(const Kernel& kernel) : kernel_(kernel) {
+  explicit OutsideWork(const Kernel& kernel) : kernel_(kernel) {
     const Regions regions(kernel);
     std::set<InstructionId> plain;
     for (const GlobalAccess& access : regions.accesses())
@@ -52,16 +53,23 @@ public:
       return llvm::is_contained({Op::BulkWait, Op::TensormapReplace, Op::TensormapPublish},
                                 kernel.at(id).op);
     });
+    afterRemote_ = findFollowers(kernel, [&](InstructionId id) {
+      const Opcode& opcode = *kernel.at(id).opcode;
+      return opcode.op == Op::Mapa || opcode.space == Space::SharedCluster;
+    });
   }
 
   bool mayPrecede(InstructionId id) const {
-    return afterPlain_[id] || (afterBulk_[id] && kernel_.at(id).op != Op::ProxyFence);
+    const Op op = kernel_.at(id).op;
+    return afterPlain_[id] || (afterBulk_[id] && op != Op::ProxyFence) ||
+           (afterRemote_[id] && op == Op::ClusterArrive);
   }
 
 private:
   const Kernel& kernel_;
   std::vector<bool> afterPlain_;
   std::vector<bool> afterBulk_;
+  std::vector<bool> afterRemote_;
 };
 
 /// Copies of one statement, unrolled or inlined, can only be changed together.
@@ -86,7 +94,7 @@ std::vector<Narrowing> findCandidates(const Kernel& kernel, bool isInCluster) {
   }
   if (candidates.empty())
     return {};
-  const GlobalWork work(kernel);
+  const OutsideWork work(kernel);
   llvm::erase_if(candidates, [&](const Narrowing& candidate) {
     return llvm::any_of(candidate, [&](const auto& entry) { return work.mayPrecede(entry.first); });
   });

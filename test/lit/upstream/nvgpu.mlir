@@ -4,7 +4,7 @@
 // RUN: sed '/^ *nvvm.fence.proxy/s/^/\/\//' %s > %t.mlir && %verify %t.mlir --also fence
 // RUN: sed 's/wait_group 0/wait_group 1/' %s > %t.mlir && %verify %t.mlir --also lax
 
-// WAIT: error: {{.*}}nvgpu.device_async_copy{{.*}}in flight [missing-async-wait]
+// WAIT: error: {{.*}}cp.async{{.*}}in flight [missing-async-wait]
 
 #wg = #gpu.address_space<workgroup>
 !tile = memref<8x32xf32, #wg>
