@@ -89,6 +89,7 @@ need_cuobjdump() {
 }
 
 # configure [FLAG...]
+# shellcheck disable=SC2120
 configure() {
   local flags=("$@")
   [[ ! -x $venv/bin/python ]] || flags+=(-DPython3_EXECUTABLE="$venv/bin/python")

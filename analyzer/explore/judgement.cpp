@@ -94,12 +94,17 @@ private:
     return all;
   }
 
-  /// A size that only counts whole tiles is as good as 0 while it is below one.
+  /// A size that counts only whole tiles is as good as 0 while it is below one.
   bool isEmptyProblem(const Sample& sample) const {
     const Roles& roles = runs_.roles;
+    const bool skipsLoop =
+        llvm::any_of(llvm::enumerate(runs_.program.loops()), [&](const auto& loop) {
+          return runs_.program.synchronisesIn(loop.index()) &&
+                 sample.run.trips[loop.index()] <= loop.value().testsFirst;
+        });
     return llvm::any_of(runs_.numbersIn(runs_.relevantTo(sample)), [&](InputId input) {
       const Oddity oddity = roles.oddityOf(input, runs_.valueOf(input, sample));
-      return oddity == Oddity::Empty || (oddity == Oddity::BelowOneTile &&
+      return oddity == Oddity::Empty || (oddity == Oddity::BelowOneTile && skipsLoop &&
                                          roles.countsTrips(input) && !roles.boundsThreads(input));
     });
   }

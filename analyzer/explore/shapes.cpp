@@ -23,6 +23,8 @@ struct Suitability {
   /// By point: the events that ran, and those that no arguments could make run at this shape.
   llvm::BitVector ran;
   llvm::BitVector dead;
+  /// Those of `dead` that are no copies of an access that ran.
+  llvm::BitVector hidden;
   std::uint64_t writtenBytes = 0;
   std::uint64_t filledBytes = 0;
   std::vector<sync::Hazard> hazards;
@@ -32,6 +34,18 @@ struct Suitability {
     return !ends || (!misfits.empty() && *misfits.rbegin() >= Misfit::Kind::OutOfBounds);
   }
 };
+
+llvm::BitVector withoutCopies(const Program& program, llvm::BitVector events,
+                              const llvm::BitVector& of) {
+  llvm::BitVector originals(events.size());
+  for (const PointId event : of.set_bits())
+    if (program[event].original != noPoint)
+      originals.set(program[event].original);
+  for (const PointId event : program.events())
+    if (program[event].original != noPoint && originals[program[event].original])
+      events.reset(event);
+  return events;
+}
 
 Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) {
   const std::size_t points = runs.program.points().size();
@@ -67,6 +81,7 @@ Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) 
   for (const PointId event : runs.program.events())
     if (runs.program[event].isBehindPeek)
       result.dead.reset(event);
+  result.hidden = withoutCopies(runs.program, result.dead, result.ran);
   return result;
 }
 
@@ -264,7 +279,10 @@ private:
         a.filledBytes < b.filledBytes)
       return false;
     if (a.isBroken() || b.isBroken())
-      return !a.isBroken() && (a.filledBytes > b.filledBytes || !hidesCode(a, b)) &&
+      return !a.isBroken() &&
+             (a.filledBytes > b.filledBytes || !hidesCode(a, b) ||
+              (a.misfits.empty() && a.filledBytes == b.filledBytes &&
+               !a.hidden.anyCommon(b.ran))) &&
              (!a.has(Misfit::Kind::Unwritten) || b.has(Misfit::Kind::Unwritten) ||
               b.has(Misfit::Kind::Overwritten) || a.filledBytes >= b.filledBytes);
     if (isFlatter(a.shapes, b.shapes))

@@ -128,6 +128,11 @@ private:
     const PointId event =
         add(onlyAccesses ? Point::Kind::Access : Point::Kind::Synchronisation, id);
     points_[event].isBehindPeek = hasPeeks_ && kernel_.isSpinWait(id);
+    if (!onlyAccesses)
+      return;
+    const Instruction& access = kernel_.at(id);
+    const std::uint32_t line = access.line == noIndex ? 0 : kernel_.module.lines[access.line].line;
+    points_[event].original = originals_.try_emplace({access.opcode, line}, event).first->second;
   }
 
   void addBlock(BlockId block) {
@@ -197,6 +202,8 @@ private:
   });
   BlockId block_ = 0;
   std::vector<Point> points_;
+  /// By opcode and source line.
+  std::map<std::pair<const Opcode*, std::uint32_t>, PointId> originals_;
   std::vector<std::tuple<PointId, bool, BlockId>> edges_;
   std::vector<std::pair<PointId, BlockId>> joins_;
 };

@@ -1,3 +1,4 @@
+// The fix of wide-fence in source, which is unsafe.
 // REQUIRES: nvcc
 // RUN: %check_fixes %s -- -arch=sm_90a | FileCheck %s --implicit-check-not='{{^[+-] }}'
 // RUN: warplint --diff %s -- -arch=sm_90a 2>&1 | FileCheck %s --check-prefix=SAFE --allow-empty
