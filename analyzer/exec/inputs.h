@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <deque>
 #include <map>
 
 namespace warplint::exec {
@@ -73,7 +74,8 @@ public:
   std::vector<Argument> describe(Taint taint, const Assignment& assignment) const;
 
 private:
-  std::vector<Input> inputs_;
+  /// A reference to an input must outlast the runs that discover more.
+  std::deque<Input> inputs_;
   llvm::DenseMap<std::uint64_t, InputId> ids_;
 };
 

@@ -418,8 +418,56 @@ void Exploration::forceWays() {
   }
 }
 
+// The goal is that of the source's branch. Of its unrolled copies, often only the last can turn.
+bool Exploration::isMetByCopy(const Goal& way) const {
+  const Program& program = runs.program;
+  const auto skippedBy = [&](PointId branch) {
+    std::vector<PointId> originals;
+    for (const PointId event : program.regionOf(branch, !way.value).events)
+      originals.push_back(program[event].original);
+    return originals;
+  };
+  const std::vector<PointId> skipped = skippedBy(way.subject);
+  if (skipped.empty() || llvm::is_contained(skipped, noPoint))
+    return false;
+  for (const auto [branch, point] : llvm::enumerate(program.points())) {
+    const Visits& visits = coverage_.visitsOf(branch);
+    if (point.kind == Point::Kind::Branch && visits.taint && visits.went[way.value] &&
+        skippedBy(branch) == skipped)
+      return true;
+  }
+  return false;
+}
+
+// The compiler copies a loop's test in front of it. A loop of no trips is an aim of the search and
+// no goal. Forced, it leaves the other roles waiting, which shows nothing.
+bool Exploration::onlyEmptiesLoop(const Goal& way) const {
+  const Program& program = runs.program;
+  const LoopId outer = program[way.subject].loop;
+  const auto isInInnerLoop = [&](PointId event) {
+    const LoopId own = program[event].loop;
+    return program[event].kind == Point::Kind::Access ||
+           (own != noLoop && own != outer && (outer == noLoop || program.isInLoop(event, outer)));
+  };
+  bool hasHung = false;
+  for (const Forced& forced : forced_) {
+    const Run& run = forced.sample->run;
+    if (!forced.sample->request.forced.contains(way.subject) ||
+        !run.visits[way.subject].went[way.value])
+      continue;
+    if (run.outcome != Outcome::Hung)
+      return false;
+    hasHung = true;
+  }
+  return hasHung && llvm::all_of(program.regionOf(way.subject, !way.value).events, isInInnerLoop);
+}
+
 void Exploration::findUnmetGoals() {
   unmet_ = openWays();
+  llvm::erase_if(unmet_, [&](const Goal& way) {
+    return isMetByCopy(way) ||
+           (!coverage_.hidesEvents(way.subject, way.value) && onlyEmptiesLoop(way));
+  });
   const bool isSpent = runs.isSpent(Mode::Trial) || runs.isSpent(Mode::Check);
   for (const Goal& goal : coverage_.openGoals(coverage_))
     if (goal.kind == Goal::Kind::Depth && runs.program.synchronisesIn(goal.subject) && isSpent &&

@@ -56,6 +56,8 @@ private:
   std::vector<Goal> openWays() const;
   void forceWays();
   bool force(const std::vector<Goal>& ways);
+  bool isMetByCopy(const Goal& way) const;
+  bool onlyEmptiesLoop(const Goal& way) const;
   void findUnmetGoals();
 
   Search search_{runs};

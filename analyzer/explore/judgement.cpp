@@ -281,12 +281,14 @@ private:
   /// Whether the hazard needs several of a scheduler's inputs moved at once. They may then
   /// disagree, as a count of tiles does with a size that has fewer.
   bool needsAgreement(const Sighting& seen) const {
+    if (endsRun(*seen.hazard) || !runs_.hasInterlockedInputs(*seen.sample) ||
+        fit_.chosenSizes(*seen.sample) <= freeSizes)
+      return false;
+    // Made-up offsets in memory are among those inputs, once the search has moved them.
+    if (seen.sample->request.assignment.contains(exec::dataBase))
+      return true;
     const Sample& main = *exploration_.mainRun();
-    return !endsRun(*seen.hazard) && runs_.hasInterlockedInputs(*seen.sample) &&
-           fit_.chosenSizes(*seen.sample) > freeSizes &&
-           (runsSitesOf(main, *seen.hazard) ||
-            seen.sample->request.assignment.contains(exec::dataBase)) &&
-           !showsAlike(main, *seen.hazard);
+    return runsSitesOf(main, *seen.hazard) && !showsAlike(main, *seen.hazard);
   }
 
   bool addReversedRange(const Sighting& seen, exec::WitnessedHazard& found) {

@@ -38,7 +38,7 @@ struct Point {
   PointId join = noPoint;
   /// The event may run only if an earlier wait, which does not block, has failed.
   bool isBehindPeek = false;
-  /// The first access that this one may be a copy of, as in a loop that is unrolled or peeled.
+  /// The first event that this one may be a copy of, as in a loop that is unrolled or peeled.
   PointId original = noPoint;
 
   bool isEvent() const { return kind >= Kind::Access; }

@@ -128,11 +128,13 @@ private:
     const PointId event =
         add(onlyAccesses ? Point::Kind::Access : Point::Kind::Synchronisation, id);
     points_[event].isBehindPeek = hasPeeks_ && kernel_.isSpinWait(id);
-    if (!onlyAccesses)
-      return;
-    const Instruction& access = kernel_.at(id);
-    const std::uint32_t line = access.line == noIndex ? 0 : kernel_.module.lines[access.line].line;
-    points_[event].original = originals_.try_emplace({access.opcode, line}, event).first->second;
+    // With no line, the opcode alone may liken two accesses, but not two barriers or waits.
+    std::vector<std::pair<unsigned, unsigned>> places;
+    for (const SourcePosition& frame : kernel_.module.framesOf(kernel_.at(id)))
+      places.emplace_back(frame.line, frame.column);
+    if (onlyAccesses || !places.empty())
+      points_[event].original =
+          originals_.try_emplace({kernel_.at(id).opcode, std::move(places)}, event).first->second;
   }
 
   void addBlock(BlockId block) {
@@ -202,8 +204,9 @@ private:
   });
   BlockId block_ = 0;
   std::vector<Point> points_;
-  /// By opcode and source line.
-  std::map<std::pair<const Opcode*, std::uint32_t>, PointId> originals_;
+  /// By opcode and place in the source.
+  std::map<std::pair<const Opcode*, std::vector<std::pair<unsigned, unsigned>>>, PointId>
+      originals_;
   std::vector<std::tuple<PointId, bool, BlockId>> edges_;
   std::vector<std::pair<PointId, BlockId>> joins_;
 };
