@@ -133,6 +133,7 @@ public:
       for (const std::string& key : copyKeys(index))
         classes_.join(firstCopies_.try_emplace(kind(index) + key, index).first->second, index);
     }
+    joinLesserRaces();
     classes_.compress();
     std::vector<Cause> causes(classes_.getNumClasses());
     for (const unsigned index : order_)
@@ -178,6 +179,25 @@ private:
         return;
       }
     groups.emplace_back(index, ends_[index]);
+  }
+
+  /// Where two instructions race between warps, that their lanes may race too is no news.
+  void joinLesserRaces() {
+    const auto keyOf = [&](unsigned index) {
+      return std::tuple(occurrences_[index].rule, ends_[index].atSite, ends_[index].otherSite);
+    };
+    const auto isRace = [&](unsigned index, Severity severity) {
+      const rules::Draft& draft = occurrences_[index].draft;
+      return draft.severity == severity && draft.other && draft.witness.bytes;
+    };
+    std::map<decltype(keyOf(0)), unsigned> errors;
+    for (const unsigned index : order_)
+      if (isRace(index, Severity::Error))
+        errors.try_emplace(keyOf(index), index);
+    for (const unsigned index : order_)
+      if (const auto error = errors.find(keyOf(index));
+          error != errors.end() && isRace(index, Severity::Warning))
+        classes_.join(error->second, index);
   }
 
   /// Occurrences of one kind that share a key are copies of each other.

@@ -100,6 +100,10 @@ bool Exploration::check(const Sample& trial) {
   Request request = trial.request;
   request.mode = Mode::Check;
   request.stepLimit = 0;
+  // A cheap trial may pass its limit of trips. The check costs more, and must get as far.
+  for (const std::uint32_t trips : trial.run.trips)
+    if (trial.isWhole() && trips >= request.tripLimit)
+      request.tripLimit = trips + 1;
   const Sample& sample = runs.make(request);
   const Sample* repaired = nullptr;
   if (!sample.run.misfits.empty() && repairs_ < mostRepairs) {
@@ -116,6 +120,13 @@ bool Exploration::check(const Sample& trial) {
   for (const InputId input : runs.numbersIn(unfit->taint))
     if (runs.valueOf(input, *repaired) < runs.valueOf(input, sample))
       search_.solver().cap(input, runs.valueOf(input, *repaired) + 1);
+  // A pitch that had to go up must stay up, or each further goal is met in a launch that is set
+  // aside.
+  for (const Misfit& misfit : sample.run.misfits)
+    if (misfit.kind == Misfit::Kind::SharedAddress || misfit.kind == Misfit::Kind::Overwritten)
+      for (const InputId input : runs.numbersIn(misfit.taint & unfit->taint))
+        if (runs.valueOf(input, *repaired) > runs.valueOf(input, sample))
+          search_.solver().floor(input, runs.valueOf(input, *repaired));
   runs.trial(repaired->request.assignment, repaired->request.tripLimit);
   return false;
 }

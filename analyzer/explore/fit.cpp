@@ -45,9 +45,13 @@ Taint Fit::suspectsOf(const Misfit& misfit, const Sample& check) const {
   // left out.
   if ((misfit.taint & exec::dataTaint) || misfit.isInRing)
     return 0;
-  // To clear an array and then fill some of it is usual, so this tells only between shapes.
+  // To clear an array and then fill some of it is usual. Stores that also race may show that the
+  // arguments lay two buffers over each other.
   if (misfit.kind == Misfit::Kind::Overwritten)
-    return 0;
+    return llvm::is_contained(llvm::map_range(check.run.hazards, std::mem_fn(&sync::Hazard::fault)),
+                              sync::Fault::WawRace)
+               ? misfit.taint
+               : 0;
   // A guarded tail leaves bytes unwritten, and the kernel provides for that.
   if (misfit.kind == Misfit::Kind::Unwritten || misfit.kind == Misfit::Kind::Assertion)
     return misfit.taint;
@@ -62,12 +66,15 @@ Taint Fit::suspectsOf(const Misfit& misfit, const Sample& check) const {
   return taint;
 }
 
-bool Fit::isAvoided(const Misfit& misfit) const {
+bool Fit::isAvoided(const Misfit& misfit, const Sample& check) const {
   const PointId event = program_.eventAt(misfit.site);
   return event != noPoint && llvm::any_of(runs_.checks(), [&](const Sample* other) {
            const Visits& visits = other->run.visits[event];
            return visits.isReached && !hasMisfitLike(*other, misfit) &&
-                  (misfit.kind != Misfit::Kind::SharedAddress || visits.threads() > 1);
+                  (misfit.kind != Misfit::Kind::SharedAddress || visits.threads() > 1) &&
+                  (misfit.kind != Misfit::Kind::Overwritten ||
+                   (other->run.writtenBytes > check.run.writtenBytes &&
+                    visits.threads() == check.run.visits[event].threads()));
          });
 }
 
@@ -78,7 +85,7 @@ Taint Fit::blameFor(const Misfit& misfit, const Sample& check) const {
   const bool isBounded = llvm::any_of(
       runs_.numbersIn(suspects), [&](InputId input) { return runs_.roles.boundsThreads(input); });
   const bool isKeptInside = misfit.kind >= Misfit::Kind::OutOfBounds && (misfit.taint || isBounded);
-  return isKeptInside || isAvoided(misfit) ? suspects : 0;
+  return isKeptInside || isAvoided(misfit, check) ? suspects : 0;
 }
 
 bool Fit::isHangAvoidable(const Sample& hung) const {
@@ -162,6 +169,12 @@ const Sample* Fit::repair(const Sample& check) {
   const auto sharesAddress = [](const Misfit& misfit) {
     return misfit.kind == Misfit::Kind::SharedAddress && misfit.taint;
   };
+  const auto overwrites = [&](const Misfit& misfit) {
+    return misfit.kind == Misfit::Kind::Overwritten && suspectsOf(misfit, check);
+  };
+  // The side of a tile is often that of the block.
+  if (runs_.shapes.threads.y > 1 || llvm::any_of(check.run.misfits, overwrites))
+    add([&](std::int64_t) { return std::int64_t{runs_.shapes.threads.x}; });
   if (llvm::any_of(check.run.misfits, sharesAddress))
     add([=](std::int64_t) { return widest; });
   add([](std::int64_t value) { return value / 2; });

@@ -38,7 +38,7 @@ public:
 private:
   Taint controlOf(PointId point, const Sample& check) const;
   Taint suspectsOf(const Misfit& misfit, const Sample& check) const;
-  bool isAvoided(const Misfit& misfit) const;
+  bool isAvoided(const Misfit& misfit, const Sample& check) const;
   std::optional<Unfit> judgeHang(const Sample& hung) const;
 
   Runs& runs_;

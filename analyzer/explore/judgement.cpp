@@ -242,7 +242,8 @@ private:
   }
 
   void addConditions(const Sighting& seen, exec::WitnessedHazard& found) {
-    if (addReversedRange(seen, found) || addOddities(seen, found) || addCap(seen, found))
+    if (addReversedRange(seen, found) || addOddities(seen, found) || addCap(seen, found) ||
+        addFloor(seen, found))
       return;
     if (seen.hazard->level() == sync::Level::Error && !showsWithOrderlyData(seen))
       return addCondition(found, "indices that come from data are out of order", "");
@@ -456,6 +457,33 @@ private:
       }
     }
     return false;
+  }
+
+  /// Whether two stores meet only while one size is too small for the block, as the length of a
+  /// transform may be.
+  bool addFloor(const Sighting& seen, exec::WitnessedHazard& found) const {
+    const std::vector<InputId> sizes = runs_.numbersIn(addressTaintOf(seen));
+    if (seen.hazard->fault != sync::Fault::WawRace || sizes.size() != 1)
+      return false;
+    std::optional<std::int64_t> least;
+    std::int64_t greatestShown = 0;
+    for (const Sample* other : runs_.checks()) {
+      const std::int64_t value = runs_.valueOf(sizes[0], *other);
+      if (!other->isWhole() || !runsSitesOf(*other, *seen.hazard) ||
+          other->reached < seen.sample->reached)
+        continue;
+      if (showsAlike(*other, *seen.hazard))
+        greatestShown = std::max(greatestShown, value);
+      else if (other->run.misfits.empty() && other->breadth >= seen.sample->breadth)
+        least = std::min(value, least.value_or(value));
+    }
+    const exec::Input& size = inputs_[sizes[0]];
+    if (!least || *least <= greatestShown || !(seen.sample->steering & exec::taintOf(sizes[0])))
+      return false;
+    const std::string floor = std::to_string(*least);
+    addCondition(found, size.name + " is below " + floor,
+                 size.isLoaded ? "" : CExpression::spell(size.name) + " >= " + floor);
+    return true;
   }
 
   void weighForced(const Exploration::Forced& forced) {

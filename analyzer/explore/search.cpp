@@ -93,7 +93,7 @@ bool Search::isUsable(const Sample& trial) const {
     return misfit.kind == Misfit::Kind::Assertion && misfit.taint;
   };
   return !setAside_.contains(trial.request.assignment) && !runs_.brokenTie(trial) &&
-         llvm::none_of(trial.run.misfits, failsAssertion) &&
+         !solver_.isBelowFloor(values) && llvm::none_of(trial.run.misfits, failsAssertion) &&
          llvm::all_of(runs_.numbersIn(trial.steering), isAllowed);
 }
 

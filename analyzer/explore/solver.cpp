@@ -165,6 +165,9 @@ private:
     // Every remainder by eight, in ones and in tiles.
     for (std::int64_t small = 0, tile = roles_.tileOf(input); small <= 8; ++small)
       values.insert(values.end(), {small, small * tile});
+    // The count of a shift that gives the block's size, or twice that.
+    const int bits = std::bit_width(static_cast<std::uint64_t>(solver_.threads_));
+    values.insert(values.end(), {bits - 1, bits});
     for (unsigned power = 4; power <= 20; ++power)
       values.push_back(std::int64_t{1} << power);
     for (const std::int64_t constant : parts.constants)
@@ -218,7 +221,7 @@ private:
   Score score() {
     wanted_.evaluate(values_);
     kept_.evaluate(values_);
-    std::size_t excess = kept_.failures();
+    std::size_t excess = kept_.failures() + solver_.isBelowFloor(values_);
     std::int64_t idleThreads = 0;
     unsigned oddity = 0;
     double size = 0;
@@ -410,6 +413,15 @@ std::optional<Assignment> Solver::solve(const Query& query, const Assignment& ba
 void Solver::cap(InputId input, std::int64_t value) {
   std::int64_t& cap = caps_.try_emplace(input, value).first->second;
   cap = std::min(cap, value);
+}
+
+void Solver::floor(InputId input, std::int64_t value) {
+  floors_.try_emplace(input, value);
+}
+
+bool Solver::isBelowFloor(const Values& values) const {
+  return llvm::any_of(floors_,
+                      [&](const auto& floor) { return values[floor.first] < floor.second; });
 }
 
 } // namespace warplint::explore

@@ -27,6 +27,9 @@ public:
 
   /// Later answers keep the input below `value` if they can, as it made a launch unfit.
   void cap(InputId input, std::int64_t value);
+  /// The same for values below `value`.
+  void floor(InputId input, std::int64_t value);
+  bool isBelowFloor(const Values& values) const;
 
 private:
   class Attempt;
@@ -36,6 +39,7 @@ private:
   const Roles& roles_;
   unsigned threads_;
   std::map<InputId, std::int64_t> caps_;
+  std::map<InputId, std::int64_t> floors_;
 };
 
 } // namespace warplint::explore

@@ -26,14 +26,18 @@ public:
     for (const Placement& array : kernel.layout.placements(Space::Shared))
       for (const unsigned elementBytes : elementSizes_)
         if (const std::uint64_t size = kernel.module.variables[array.variable].size;
-            size % elementBytes == 0)
+            size % elementBytes == 0) {
           addCount(static_cast<std::int64_t>(size / elementBytes));
+          lengths_.insert(size / elementBytes);
+        }
   }
 
   /// Whether the special register matters to synchronisation, and not just to data or a message.
   bool reads(std::string_view special) const { return specials_.contains(special); }
   /// Strides, bounds, masks and sizes, any of which may be an extent of the block or its size.
   const std::set<unsigned>& counts() const { return counts_; }
+  /// How many elements each array may have.
+  const std::set<std::uint64_t>& lengths() const { return lengths_; }
   /// Each `n` in `outer * n + threadIdx.x`, and in `for (i = threadIdx.x; ...; i += n)`; or the
   /// same of `threadIdx.y`.
   llvm::ArrayRef<unsigned> extentsOf(unsigned axis) const { return extents_[axis].getArrayRef(); }
@@ -111,6 +115,7 @@ private:
   std::set<std::string_view> specials_;
   std::set<unsigned> elementSizes_;
   std::set<unsigned> counts_;
+  std::set<std::uint64_t> lengths_;
   std::array<llvm::SmallSetVector<unsigned, 4>, 2> extents_;
 };
 
@@ -162,6 +167,18 @@ std::vector<Dim3> hintedBlocks(const Hints& hints) {
   return blocks;
 }
 
+/// A square or a cube with a thread for each element of an array, as for a tile with its halo; or
+/// a square as wide as a row of the index. Unlike the others, these need not be whole warps.
+std::vector<Dim3> regularBlocks(const Hints& hints, bool usesZ) {
+  constexpr unsigned widest = 32;
+  std::vector<Dim3> blocks;
+  for (unsigned side = widest; side > 2; --side)
+    if (const Dim3 block{side, side, usesZ ? side : 1};
+        hints.lengths().contains(block.count()) || llvm::is_contained(hints.extentsOf(0), side))
+      blocks.push_back(block);
+  return blocks;
+}
+
 void addBlocks(explore::ShapeChoices& choices, const Kernel& kernel) {
   const Hints hints(kernel);
   const bool usesY = hints.reads("%tid.y");
@@ -183,6 +200,10 @@ void addBlocks(explore::ShapeChoices& choices, const Kernel& kernel) {
   blocks.push_back(usual.front());
   if (usesY && !usesZ)
     llvm::append_range(blocks, hintedBlocks(hints));
+  llvm::append_range(blocks,
+                     llvm::make_filter_range(usual, [](const Dim3& block) { return block.y > 1; }));
+  if (usesY)
+    llvm::append_range(blocks, regularBlocks(hints, usesZ));
   llvm::append_range(blocks, usual);
   for (const unsigned count : llvm::reverse(hints.counts())) {
     if (count % sync::warpSize == 0 && !usesY)
