@@ -1,6 +1,7 @@
 #include "analyzer/explore/facts.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <numeric>
