@@ -28,6 +28,8 @@ constexpr Term terms[] = {
     {"__syncwarp() (bar.warp.sync)",
      {"bar.warp.sync", "__syncwarp()", "a barrier", "a barrier", "cute.arch.sync_warp()",
       "T.sync_warp()"}},
+    {"fence.proxy.async.global",
+     {"", "cuda::ptx::fence_proxy_async(space_global)", "", "", "", ""}},
     {"fence.proxy.async",
      {"", "cuda::ptx::fence_proxy_async()", "fence_async_shared()", "",
       "cute.arch.fence_view_async_shared()", "T.fence_proxy_async()"}},
@@ -47,8 +49,10 @@ constexpr Term terms[] = {
 };
 // clang-format on
 
+/// Leaves `from` alone where it only starts a longer instruction.
 void replace(std::string& text, StringRef from, StringRef to) {
-  if (const std::size_t at = text.find(from); at != std::string::npos && !to.empty())
+  const std::size_t at = text.find(from);
+  if (at != std::string::npos && !to.empty() && text[at + from.size()] != '.')
     text.replace(at, from.size(), to);
 }
 

@@ -210,7 +210,8 @@ private:
     if (hasOwnLine(*ends.atSite) && hasOwnLine(*ends.otherSite)) {
       std::string key = "lines " + occurrence.family + " " + sourceLines(ends);
       // One source line can give several operations, and a schedule can misplace each of them.
-      if (!isHazard(occurrence))
+      if (!isHazard(occurrence) &&
+          !std::holds_alternative<const exec::WideFence*>(occurrence.draft.record))
         key += std::to_string(seenInKernel_[{occurrence.kernel, kind(index) + key}]++);
       keys.push_back(std::move(key));
     } else if (language_ == Language::Ptx && isHazard(occurrence)) {

@@ -92,7 +92,7 @@ Rule missingProxyFence() {
           "The fence may be in any thread on the path: in every writer before the barrier, or in "
           "the issuing thread after it. A fence in one writer, before the barrier, covers that "
           "writer alone. Where the size of a tensor copy had to be guessed, the finding is a "
-          "warning. Proxy order in global memory is not checked. Below sm_90 no fence is due.",
+          "warning. In global memory, tensor copies are not checked. Below sm_90 no fence is due.",
       .references = "PTX ISA: \"Proxies\", \"Async proxy\" and `fence.proxy`.",
       .patterns = patternsOf(cases),
   };

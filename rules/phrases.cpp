@@ -177,7 +177,7 @@ std::string Phrases::party(const sync::Party& party) const {
 }
 
 std::string Phrases::noun(const sync::Party& party) const {
-  const std::string name = operation(party);
+  std::string name = operation(party);
   if (party.unit == sync::Unit::Bulk)
     return "TMA copy";
   if (party.unit == sync::Unit::TensorCore)

@@ -58,6 +58,7 @@ void Exploration::complete() {
   }
   varyAddresses();
   checkTails();
+  spanWarps();
   takeStock();
   failPeeks();
   for (const Goal& way : openWays())
@@ -218,6 +219,35 @@ void Exploration::checkTails() {
       check(*trial);
       ++tails;
     }
+  }
+}
+
+// A size that bounds the threads and also counts trips is kept small, for the sake of short runs.
+// No two warps then work together.
+void Exploration::spanWarps() {
+  constexpr std::int64_t twoWarps = 2 * sync::warpSize;
+  const Sample* main = mainRun();
+  if (runs.shapes.threads.count() < twoWarps || !main->isWhole())
+    return;
+  const auto isOfOneWarp = [&](PointId event) {
+    return main->run.visits[event].threads() > 1 &&
+           llvm::all_of(runs.checks(), [&](const Sample* other) {
+             return std::popcount(other->run.visits[event].warps) <= 1;
+           });
+  };
+  if (llvm::none_of(runs.program.events(), isOfOneWarp))
+    return;
+  for (const InputId input : runs.numbersIn(main->steering)) {
+    if (!runs.roles.boundsThreads(input) || !runs.roles.countsTrips(input) ||
+        runs.valueOf(input, *main) > sync::warpSize || runs.isSpent(Mode::Check))
+      continue;
+    Request request = main->request;
+    request.assignment[input] = twoWarps;
+    request.tripLimit += 2 * twoWarps;
+    request.stepLimit = 0;
+    if (runs.facts.nearest(input, twoWarps) == twoWarps &&
+        runs.facts.admit(runs.facts.valuesOf(request.assignment)))
+      runs.make(request);
   }
 }
 

@@ -49,6 +49,7 @@ private:
   bool check(const Sample& trial);
   void varyAddresses();
   void checkTails();
+  void spanWarps();
   void failPeeks();
   void takeStock();
   bool showsNewFault(const Sample& sample) const;

@@ -1,6 +1,7 @@
 #include "analyzer/explore/fit.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace warplint::explore {
 namespace {
@@ -66,15 +67,29 @@ Taint Fit::suspectsOf(const Misfit& misfit, const Sample& check) const {
   return taint;
 }
 
+/// Whether the other run has as many threads at the store, or at an unrolled copy of it, and
+/// spreads their stores over more bytes.
+bool Fit::spreadsStore(const Sample& other, PointId store, const Sample& check) const {
+  const auto isAsBusy = [&](PointId event) {
+    const PointId original = program_[event].original;
+    return (event == store || (original != noPoint && original == program_[store].original)) &&
+           other.run.visits[event].threads() == check.run.visits[store].threads();
+  };
+  return other.run.writtenBytes > check.run.writtenBytes &&
+         llvm::none_of(
+             other.run.misfits,
+             [](const Misfit& misfit) { return misfit.kind == Misfit::Kind::Overwritten; }) &&
+         llvm::any_of(program_.events(), isAsBusy);
+}
+
 bool Fit::isAvoided(const Misfit& misfit, const Sample& check) const {
   const PointId event = program_.eventAt(misfit.site);
   return event != noPoint && llvm::any_of(runs_.checks(), [&](const Sample* other) {
+           if (misfit.kind == Misfit::Kind::Overwritten)
+             return spreadsStore(*other, event, check);
            const Visits& visits = other->run.visits[event];
            return visits.isReached && !hasMisfitLike(*other, misfit) &&
-                  (misfit.kind != Misfit::Kind::SharedAddress || visits.threads() > 1) &&
-                  (misfit.kind != Misfit::Kind::Overwritten ||
-                   (other->run.writtenBytes > check.run.writtenBytes &&
-                    visits.threads() == check.run.visits[event].threads()));
+                  (misfit.kind != Misfit::Kind::SharedAddress || visits.threads() > 1);
          });
 }
 
@@ -103,6 +118,17 @@ std::size_t Fit::chosenSizes(const Sample& sample) const {
   });
 }
 
+/// Whether a trial has ended with the same null pointers, and one stride more at 0.
+bool Fit::lacksStrideOfZero(const Sample& hung) const {
+  return llvm::any_of(runs_.stridesBesideNull(hung), [&](InputId stride) {
+    Assignment zeroed = hung.request.assignment;
+    zeroed[stride] = 0;
+    return llvm::any_of(runs_.trials(), [&](const Sample* other) {
+      return other->isWhole() && other->request.assignment == zeroed;
+    });
+  });
+}
+
 std::optional<Unfit> Fit::judgeHang(const Sample& hung) const {
   const sync::SiteId site = hung.run.lastSite;
   if (runs_.oddityOf(hung) == Oddity::Empty)
@@ -111,6 +137,9 @@ std::optional<Unfit> Fit::judgeHang(const Sample& hung) const {
     return std::nullopt;
   if (runs_.hasInterlockedInputs(hung))
     return Unfit{"arguments-agree", "its roles disagree on the work, and it hangs", site};
+  if (lacksStrideOfZero(hung))
+    return Unfit{"arguments-agree", "a pointer is null while its stride is not 0, and it hangs",
+                 site};
   const Taint counts = hung.run.signalTaint & ~hung.steering;
   if (!runs_.numbersIn(counts).empty())
     return Unfit{"arguments-agree", "a barrier's count does not suit it, and it hangs", site};
@@ -134,6 +163,21 @@ std::optional<Unfit> Fit::judge(const Sample& check) const {
       return Unfit{misfit.kind == Misfit::Kind::Assertion ? "assertion" : "arguments-fit",
                    std::string(describe(misfit.kind)), misfit.site, blame, true};
   return check.run.outcome == Outcome::Hung ? judgeHang(check) : std::nullopt;
+}
+
+Assignment Fit::withProblemScaled(const Sample& check, Assignment change) const {
+  const auto [tile, value] = *change.begin();
+  const std::int64_t factor =
+      llvm::divideCeilSigned(value, std::max<std::int64_t>(runs_.valueOf(tile, check), 1));
+  if (change.size() > 1 || factor < 2 || !runs_.roles.splitsWork(tile))
+    return change;
+  Taint addresses = 0;
+  for (const PointId event : program_.events())
+    addresses |= check.run.visits[event].taint;
+  for (const InputId input : runs_.numbersIn(check.steering & ~addresses))
+    if (runs_.roles.isSize(input))
+      change[input] = factor * runs_.valueOf(input, check);
+  return change;
 }
 
 const Sample* Fit::repair(const Sample& check) {
@@ -175,6 +219,10 @@ const Sample* Fit::repair(const Sample& check) {
   // The side of a tile is often that of the block.
   if (runs_.shapes.threads.y > 1 || llvm::any_of(check.run.misfits, overwrites))
     add([&](std::int64_t) { return std::int64_t{runs_.shapes.threads.x}; });
+  // A tile that grows leaves no trip of its loop, unless the problem grows with it.
+  for (std::size_t group = changes.size(); group-- > 0;)
+    if (Assignment scaled = withProblemScaled(check, changes[group]); scaled != changes[group])
+      changes.insert(changes.begin() + group + 1, std::move(scaled));
   if (llvm::any_of(check.run.misfits, sharesAddress))
     add([=](std::int64_t) { return widest; });
   add([](std::int64_t value) { return value / 2; });

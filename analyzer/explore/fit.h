@@ -38,7 +38,10 @@ public:
 private:
   Taint controlOf(PointId point, const Sample& check) const;
   Taint suspectsOf(const Misfit& misfit, const Sample& check) const;
+  bool spreadsStore(const Sample& other, PointId store, const Sample& check) const;
   bool isAvoided(const Misfit& misfit, const Sample& check) const;
+  Assignment withProblemScaled(const Sample& check, Assignment change) const;
+  bool lacksStrideOfZero(const Sample& hung) const;
   std::optional<Unfit> judgeHang(const Sample& hung) const;
 
   Runs& runs_;

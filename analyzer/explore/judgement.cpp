@@ -174,6 +174,11 @@ private:
                "arguments keep the buffers apart, as " + launchOf(*spread) + " does and " +
                    launchOf(*seen.sample) + " does not",
                seen.hazard->at.site);
+      } else if (const auto size = sizeBeyondBlock(seen)) {
+        assume("arguments-fit",
+               inputs_[*size].name +
+                   " is no larger than the block, which would leave bytes unwritten",
+               seen.hazard->at.site);
       } else if (!isDoubtfulHang(seen)) {
         exec::WitnessedHazard found{*seen.hazard, runs_.argumentsOf(*seen.sample)};
         addConditions(seen, found);
@@ -197,6 +202,23 @@ private:
     const Assignment& assignment = seen.sample->request.assignment;
     return (addressTaintOf(seen) & exec::dataTaint) &&
            (assignment.contains(exec::dataBase) || assignment.contains(exec::dataSpread));
+  }
+
+  /// A kernel with a thread for each element reads what nothing wrote, if it is told of more.
+  std::optional<InputId> sizeBeyondBlock(const Sighting& seen) {
+    if (seen.hazard->fault != sync::Fault::UninitializedRead)
+      return std::nullopt;
+    const auto threads = static_cast<std::int64_t>(runs_.shapes.threads.count());
+    for (const InputId input : runs_.numbersIn(seen.sample->steering)) {
+      const std::int64_t value = runs_.valueOf(input, *seen.sample);
+      if (!runs_.roles.boundsThreads(input) || runs_.roles.boundsGrid(input) || value <= threads ||
+          value % threads)
+        continue;
+      const Sample* other = runs_.recheck(*seen.sample, {{input, threads}});
+      if (other && runsSitesOf(*other, *seen.hazard) && !showsAlike(*other, *seen.hazard))
+        return input;
+    }
+    return std::nullopt;
   }
 
   bool isDoubtfulHang(const Sighting& seen) {

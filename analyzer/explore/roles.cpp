@@ -45,8 +45,11 @@ template <typename Visit> void Roles::forAddends(TermId term, double divisor, Vi
       work.emplace_back(b, 1);
       break;
     case Operator::And:
-      // To clear the low bits keeps a size a size. Any other mask takes a remainder or a flag.
-      if (known && NumberType{.bits = at.type.bits}.wrap(*known) < 0)
+      // To clear the low bits keeps a size a size, whatever high ones the compiler knows to be
+      // clear already. Any other mask takes a remainder or a flag.
+      if (known && (NumberType{.bits = at.type.bits}.wrap(*known) < 0 ||
+                    (llvm::isShiftedMask_64(*known) && factor > largestTile && *known % 2 == 0 &&
+                     std::popcount(static_cast<std::uint64_t>(*known)) > at.type.bits / 2)))
         work.emplace_back(a, by);
       break;
     case Operator::Select: work.insert(work.end(), {{b, by}, {c, by}}); break;

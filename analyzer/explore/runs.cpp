@@ -149,6 +149,19 @@ bool Runs::hasInterlockedInputs(const Sample& sample) const {
   return std::cmp_greater(llvm::count_if(numbersIn(sample.steering), isSize), independentSizes);
 }
 
+std::vector<InputId> Runs::stridesBesideNull(const Sample& sample) const {
+  const auto isNull = [&](const auto& entry) {
+    return target.inputs[entry.first].kind == exec::Input::Kind::Pointer && entry.second == 0;
+  };
+  if (llvm::none_of(sample.request.assignment, isNull))
+    return {};
+  std::vector<InputId> strides = numbersIn(sample.steering);
+  llvm::erase_if(strides, [&](InputId input) {
+    return target.inputs[input].bits != 64 || roles.isSize(input) || valueOf(input, sample) == 0;
+  });
+  return strides;
+}
+
 Oddity Runs::oddityOf(const Sample& sample) const {
   Oddity worst = Oddity::None;
   for (const InputId input : numbersIn(relevantTo(sample)))

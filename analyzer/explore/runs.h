@@ -54,6 +54,9 @@ public:
   Taint relevantTo(const Sample& sample) const;
   /// Whether so many inputs steer the run that some must agree in ways that only the host knows.
   bool hasInterlockedInputs(const Sample& sample) const;
+  /// If a pointer is null: the 64-bit numbers that steer and count nothing. A host that passes no
+  /// buffer passes 0 for its stride.
+  std::vector<InputId> stridesBesideNull(const Sample& sample) const;
   /// The worst among the relevant inputs.
   Oddity oddityOf(const Sample& sample) const;
   std::vector<Argument> argumentsOf(const Sample& sample) const;

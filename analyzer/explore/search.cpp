@@ -367,6 +367,9 @@ const Sample* Search::tieSizes(const Sample& hung, const Sample& base) {
 
 // Roles hang if they count their work, or their barriers' arrivals, by inputs that disagree.
 void Search::mendHang(const Sample& hung) {
+  for (const InputId stride : runs_.stridesBesideNull(hung))
+    if (const Sample* trial = runs_.retry(hung, {{stride, 0}}); trial && trial->isWhole())
+      return;
   if (runs_.oddityOf(hung) >= Oddity::Empty || mended_.size() >= mostMendedHangs ||
       !mended_.insert(&hung).second)
     return;

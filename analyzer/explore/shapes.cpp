@@ -85,11 +85,6 @@ Suitability measure(Runs& runs, const Sample& sample, std::uint64_t arrayBytes) 
   return result;
 }
 
-/// A kernel that tells its threads apart along an axis is meant to have more than one there.
-bool isFlatter(const Shapes& a, const Shapes& b) {
-  return a.threads.y * a.threads.z == 1 && b.threads.y * b.threads.z > 1;
-}
-
 std::string conditionOf(std::string_view name, const Dim3& shape) {
   std::string text = std::string(name) + ".x == " + std::to_string(shape.x);
   if (shape.y > 1 || shape.z > 1)
@@ -102,12 +97,12 @@ class ShapeFinder {
 public:
   ShapeFinder(Target& target, const Launch& launch)
       : target_(target), launch_(launch), choices_(target.shapeChoices()) {
-    // An assumption may speak of the shapes alone.
+    // The facts may speak of the shapes, as `dim3(n, n)` at a launch does.
     const auto isExcluded = [&](const Shapes& shapes) {
       const Runs runs(target, launch, shapes);
-      return llvm::any_of(runs.facts.all(), [](const Facts::Fact& fact) {
-        return fact.inputs.empty() && !fact.holds({});
-      });
+      return isGuessed() && !runs.facts.all().empty() &&
+             !Solver(target, runs.facts, runs.roles, std::max(shapes.threads.x, shapes.threads.y))
+                  .solve({}, {});
     };
     std::vector<Dim3> blocks = choices_.blocks;
     llvm::erase_if(blocks, [&](const Dim3& block) {
@@ -151,6 +146,11 @@ private:
   const Shapes& bestShapes() const { return best_->exploration->runs.shapes; }
   bool isAtBound(const Shapes& shapes) const {
     return choices_.isBounded && shapes.threads.count() == choices_.blocks[0].count();
+  }
+
+  /// A kernel that tells its threads apart along an axis is meant to have more than one there.
+  bool isFlatter(const Shapes& a, const Shapes& b) const {
+    return !choices_.linearises && a.threads.y * a.threads.z == 1 && b.threads.y * b.threads.z > 1;
   }
 
   /// The other shapes together may cost a few times what the first did.

@@ -37,6 +37,7 @@ void sortAndPrune(std::vector<std::int64_t>& values) {
 
 class Solver::Attempt {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): results must repeat.
   Attempt(const Solver& solver, const Query& query, const Assignment& base, Taint fixed)
       : solver_(solver), query_(query), inputs_(solver.target_.inputs), roles_(solver.roles_),
         facts_(solver.facts_), required_(solver.target_.terms, query.required),
@@ -149,6 +150,7 @@ private:
       for (const double factor : {1.0, 0.5, 2.0})
         reals.push_back(factor * type.toReal(constant));
     std::vector<std::int64_t> values;
+    values.reserve(reals.size());
     for (const double real : reals)
       values.push_back(type.fromReal(real));
     return values;
@@ -401,7 +403,6 @@ private:
   std::vector<std::size_t> failing_;
   /// The inputs that the score counts even where they are as in the base.
   std::vector<InputId> polished_;
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): results must repeat.
   std::minstd_rand random_;
 };
 

@@ -21,6 +21,9 @@ struct ShapeChoices {
   bool isBounded = false;
   /// The code asks for the block's size, so some of it may be meant for other sizes.
   bool adaptsToBlock = false;
+  /// The code works out each thread's rank from all three axes, as libcu++ does for any block. That
+  /// it reads them then says nothing of the shape.
+  bool linearises = false;
   /// The bytes of the arrays whose size the kernel states.
   std::uint64_t arrayBytes = 0;
 };

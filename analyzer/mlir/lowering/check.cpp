@@ -24,11 +24,15 @@ public:
       : module_(module), isolated_(isolated) {
     for (unsigned number = 1; number <= ptx.lineCount(); ++number) {
       StringRef rest = StringRef(ptx.line(number)).ltrim();
+      const auto readNumber = [&](unsigned& value) {
+        rest = rest.ltrim();
+        return !rest.consumeInteger(10, value);
+      };
       unsigned file = 0;
       unsigned line = 0;
       // Inline assembly may have directives of its own, for other files.
-      if (rest.consume_front(".loc") && !(rest = rest.ltrim()).consumeInteger(10, file) &&
-          !(rest = rest.ltrim()).consumeInteger(10, line) && file == 1 && line > 0)
+      if (rest.consume_front(".loc") && readNumber(file) && readNumber(line) && file == 1 &&
+          line > 0)
         lines_[ptx.lineStart(number)] = line;
     }
   }

@@ -179,7 +179,7 @@ std::string emitFor(llvm::StringRef chip, mlir::Operation* device,
     throw;
   }
   if (refusal)
-    throw *refusal;
+    throw Refusal{refusal->cause, refusal->line};
   passes.reset();
   return std::string(ptx);
 }

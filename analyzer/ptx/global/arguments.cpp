@@ -36,6 +36,20 @@ std::vector<bool> findCompared(const Kernel& kernel) {
   return compared;
 }
 
+/// Whether the register is the `n` of `blockIdx.x % n`.
+bool groupsBlocks(const Kernel& kernel, RegisterId id) {
+  const auto readsBlockIndex = [&](InstructionId definition) {
+    const Operand& source = kernel.operandsAt(definition).back();
+    return source.kind == Operand::Kind::Special &&
+           kernel.module.specials[source.id].starts_with("%ctaid.");
+  };
+  return llvm::any_of(kernel.facts.usesOf(id), [&](InstructionId use) {
+    const std::span<const Operand> operands = kernel.operandsAt(use);
+    return kernel.at(use).op == Op::Rem && operands[1].kind == Operand::Kind::Register &&
+           llvm::any_of(kernel.facts.definitionsOf(operands[1].id), readsBlockIndex);
+  });
+}
+
 } // namespace
 
 GridArguments::GridArguments(const Kernel& kernel, InputTable& inputs) : inputs_(inputs.all) {
@@ -56,8 +70,10 @@ GridArguments::GridArguments(const Kernel& kernel, InputTable& inputs) : inputs_
       const std::uint64_t offset = start->second + operands[1].value + element * size;
       for (const exec::InputId input :
            inputs.argument(start->first, offset, {id, static_cast<unsigned>(element), size, true}))
-        // Narrower ones are switches, which stay on.
-        if (inputs_[input].kind == exec::Input::Kind::Size && inputs_[input].bits >= 32)
+        // Narrower ones are switches, which stay on. A count of groups stays at 1 too, so that the
+        // blocks share their group's lock.
+        if (inputs_[input].kind == exec::Input::Kind::Size && inputs_[input].bits >= 32 &&
+            (compared[result.id] || !groupsBlocks(kernel, result.id)))
           integers_[input] |= compared[result.id];
     }
   }

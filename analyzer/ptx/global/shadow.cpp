@@ -129,7 +129,7 @@ void GlobalShadow::judge(const Agent& agent, const Visit& earlier, const Visit& 
   if (first.access->isStrong && second.access->isStrong)
     return report(Fault::GlobalRace, Pattern::CtaScopeAtomics, unordered, later);
   if (first.access->action == Action::Write && second.access->action == Action::Write)
-    return judgeStores(unordered, later, link.handoff);
+    return judgeStores(unordered, later, link);
   Pattern pattern = Pattern::Unordered;
   if (first.block != second.block)
     pattern = patternBetweenBlocks(link.handoff, first.access->writes());
@@ -140,15 +140,18 @@ void GlobalShadow::judge(const Agent& agent, const Visit& earlier, const Visit& 
 
 // Stored values are not computed, so two stores are a fault only where the code shows that they
 // differ: one clears what the other fills, or the value depends on the block.
-void GlobalShadow::judgeStores(const Visit& earlier, const Visit& later, Handoff handoff) {
+void GlobalShadow::judgeStores(const Visit& earlier, const Visit& later, const Link& link) {
   const GlobalEvent& first = events_[earlier.event];
   const GlobalEvent& second = events_[later.event];
-  if (handoff != Handoff::None)
+  if (link.handoff != Handoff::None)
     return;
   const Axes apart = places_[first.block] ^ places_[second.block];
   const bool isSameSite = first.access == second.access;
   if (isSameSite && apart && !(apart & ~second.axesOfValueAlone))
     return report(Fault::GlobalRace, Pattern::BlocksStoreOneCell, earlier, later);
+  // Blocks that pass a flag mean to share the bytes, even if the flag comes too early.
+  if (link.culprit != sync::noSite)
+    return;
   const bool sharesWarp = first.actor.warp == second.actor.warp;
   if (first.block == second.block && !sharesWarp &&
       first.access->constant.has_value() != second.access->constant.has_value())

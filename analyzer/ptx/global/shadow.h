@@ -77,7 +77,7 @@ private:
   std::pair<sync::LaneMask, Link> findUnordered(const Agent& agent, const Visit& earlier,
                                                 sync::Time time, const Visit& later);
   void judge(const Agent& agent, const Visit& earlier, const Visit& later);
-  void judgeStores(const Visit& earlier, const Visit& later, Handoff handoff);
+  void judgeStores(const Visit& earlier, const Visit& later, const Link& link);
   void report(sync::Fault fault, sync::Pattern pattern, const Visit& earlier, const Visit& later,
               sync::SiteId culprit = sync::noSite);
   sync::Party partyOf(const Visit& visit) const;

@@ -5,6 +5,7 @@
 #include "analyzer/ptx/lower/regions.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace warplint::ptx {
 namespace {
@@ -22,6 +23,27 @@ std::uint64_t keyOf(Source source, std::uint64_t detail) {
 /// Enough for each trip of a loop that goes round its ring. Later addresses share one more input.
 constexpr unsigned mostAddressesOfLoad = 8;
 constexpr unsigned halfBytes = 4;
+constexpr std::int64_t manySms = 256;
+
+/// Whether the number goes into the address of a tensor map that the kernel edits, and into no
+/// comparison. Each SM has maps of its own, which lie a count of SMs apart.
+bool stridesTensorMaps(const Kernel& kernel, RegisterId id) {
+  if (!kernel.uses(Op::TensormapPublish))
+    return false;
+  llvm::SmallSetVector<RegisterId, 16> reached;
+  reached.insert(id);
+  bool isAddress = false;
+  for (std::size_t next = 0; next < reached.size(); ++next)
+    for (const InstructionId at : kernel.facts.usesOf(reached[next])) {
+      const Instruction& use = kernel.at(at);
+      if (use.op == Op::Setp)
+        return false;
+      isAddress |= use.op == Op::TensormapPublish;
+      if (isComputation(use.op) || isLaneExchange(use.op))
+        kernel.function.forResultsOf(use, [&](RegisterId result) { reached.insert(result); });
+    }
+  return isAddress;
+}
 
 } // namespace
 
@@ -49,6 +71,8 @@ InputTable::Use InputTable::findUse(const ExternalLoad& load) const {
   };
   if (type.bits >= 32 && llvm::any_of(uses, computesReal))
     return Use::Real;
+  if (load.size == halfBytes && stridesTensorMaps(kernel_, result))
+    return Use::MapStride;
   if (load.size != 2 * halfBytes)
     return Use::Number;
   if (kernel_.facts.isPointer(result))
@@ -84,6 +108,7 @@ Input InputTable::describe(std::string name, std::uint64_t key, const ExternalLo
             bits == 64 ? std::bit_cast<std::int64_t>(1.0) : std::bit_cast<std::int32_t>(1.0F),
             bits};
   case Use::Pair: return {std::move(name)};
+  case Use::MapStride: return {std::move(name), Input::Kind::Size, manySms, bits};
   default:
     if (kernel_.at(load.site).op == Op::Atom)
       return {std::move(name), Input::Kind::Index, 0, bits};

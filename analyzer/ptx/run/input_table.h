@@ -46,7 +46,7 @@ public:
   exec::Inputs& all;
 
 private:
-  enum class Use : std::uint8_t { Number, Pointer, Real, Pair };
+  enum class Use : std::uint8_t { Number, Pointer, Real, Pair, MapStride };
 
   Use useOf(const ExternalLoad& load);
   Use findUse(const ExternalLoad& load) const;

@@ -204,7 +204,7 @@ RunResult takeResult(World& world) {
     world.result.readsUninitialized = readsUninitialized(world);
     world.result.usage = exec::usageOf(world.machine.memory.history(), [&](sync::SiteId site) {
       const Instruction& store = kernel.at(site);
-      return store.op == Op::St &&
+      return (store.op == Op::St || store.op == Op::CpAsync) &&
              (kernel.facts.originOf(addressOf(kernel.function, store)) & FromThreadId);
     });
   }

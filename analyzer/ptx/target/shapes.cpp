@@ -189,13 +189,14 @@ void addBlocks(explore::ShapeChoices& choices, const Kernel& kernel) {
   const auto& bound = kernel.function.maxThreads;
   const std::uint64_t most = bound ? bound->count() : mostThreads;
   choices.isBounded = bound.has_value();
-  // Code that works out its own linear index is right for any shape.
-  const bool linearises = hints.reads("%ntid.x") && hints.reads("%ntid.y") && usesZ;
-  if (bound && (most != bound->x || most > mostThreads || linearises))
+  choices.linearises = hints.reads("%ntid.x") && hints.reads("%ntid.y") && usesZ;
+  if (bound && (most != bound->x || most > mostThreads || choices.linearises))
     blocks.push_back(*bound);
   if (bound && most == bound->x && most <= mostThreads)
     addLayouts(blocks, bound->x, hints, usesY, usesZ);
   const std::vector<Dim3> usual = usualBlocks(kernel, usesY, usesZ);
+  if (choices.linearises)
+    llvm::append_range(blocks, llvm::ArrayRef(usualBlocks(kernel, false, false)).take_front(3));
   // An extent of a tile looks just like one of the block, so the hints come second.
   blocks.push_back(usual.front());
   if (usesY && !usesZ)

@@ -57,3 +57,26 @@ __global__ void columns(const float* in, float* out) {
     sum += tile[row][threadIdx.x];
   out[threadIdx.x] = sum;
 }
+
+// The argument is the block's size, and no more.
+__global__ void neighbours(float* data, int n) {
+  extern __shared__ float row[];
+  float value = row[threadIdx.x] = data[blockIdx.x * n + threadIdx.x];
+  __syncthreads();
+  for (int step = 1; step < n; step *= 2)
+    if ((int)threadIdx.x + step < n)
+      value += row[threadIdx.x + step];
+  data[blockIdx.x * n + threadIdx.x] = value;
+}
+
+// The rank reads all three axes, but the block has one.
+__global__ void ranked(int* data) {
+  extern __shared__ int cells[];
+  __shared__ int first;
+  const int rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  if (threadIdx.x == 0)
+    first = rank;
+  cells[rank] = data[rank];
+  __syncthreads();
+  data[rank] = cells[first];
+}
