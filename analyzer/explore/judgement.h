@@ -19,10 +19,7 @@ struct Judgement {
 /// May add checks, to see which inputs a hazard needs.
 Judgement judge(Exploration& exploration);
 
-/// Makes the hazard a warning that holds only when `condition` does. `assume` excludes that.
-void addCondition(exec::WitnessedHazard& found, std::string condition, const std::string& assume);
 /// Adds it unless one of its kind stands at the same place.
 void addAssumption(std::vector<exec::Assumption>& assumptions, exec::Assumption assumption);
-bool endsRun(const sync::Hazard& hazard);
 
 } // namespace warplint::explore

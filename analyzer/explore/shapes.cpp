@@ -1,5 +1,7 @@
 #include "analyzer/explore/shapes.h"
 
+#include "analyzer/explore/conditions.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace warplint::explore {
