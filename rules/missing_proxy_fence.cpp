@@ -77,7 +77,7 @@ std::vector<Draft> check(const exec::KernelAnalysis& kernel) {
 Rule missingProxyFence() {
   RuleInfo info{
       .name = "missing-proxy-fence",
-      .summary = "A generic access and an async-proxy access touch the same shared bytes, with no "
+      .summary = "A generic access and an async-proxy access touch the same bytes, with no "
                  "proxy fence on the path between them.",
       .whyItHurts =
           "Ordinary loads and stores reach shared memory through the generic proxy; TMA, wgmma and "

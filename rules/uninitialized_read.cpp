@@ -41,6 +41,7 @@ std::vector<Draft> check(const exec::KernelAnalysis& kernel) {
 Rule uninitializedRead() {
   RuleInfo info{
       .name = "uninitialized-read",
+      .severity = Severity::Warning,
       .summary =
           "Shared or tensor memory is read where nothing has written, and the value is used.",
       .whyItHurts = "The memory holds whatever the last CTA left there. That is often zero in a "

@@ -174,7 +174,8 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-/// A safe fix only adds ordering. An unsafe one changes a count, a schedule or a layout.
+/// A safe fix only adds ordering. An unsafe one changes a count, schedule or layout, or narrows a
+/// fence.
 enum class Safety { Safe, Unsafe };
 
 struct Fix {

@@ -27,7 +27,7 @@ std::optional<RewriteRequest> parseRequest(std::span<char* const> arguments) {
       ->type_name("REPORT");
   app.add_flag_callback(
       "--unsafe-fixes", [&] { request.allowed = Safety::Unsafe; },
-      "Also apply fixes that change a count, a schedule or a layout");
+      "Also apply fixes that change a count, schedule or layout, or narrow a fence");
   app.add_option("--config", request.configuration, "Use this configuration, not the nearest")
       ->type_name("FILE");
   app.add_option("--ptxas", request.ptxas, "The ptxas that assembles a cubin")->type_name("PATH");

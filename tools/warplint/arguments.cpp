@@ -132,7 +132,8 @@ void addWorkFlags(CLI::App& app, Arguments& arguments, Switches& switches) {
       repairs.flag("--fix", "Repair in place, then report what is left", switches.fix);
   CLI::Option* diff =
       repairs.flag("--diff", "Print the repair as a patch; change nothing", switches.diff);
-  repairs.flag("--unsafe-fixes", "Also apply fixes that change a count, schedule or layout",
+  repairs.flag("--unsafe-fixes",
+               "Also apply fixes that change a count, schedule or layout, or narrow a fence",
                switches.unsafeFixes);
   CLI::Option* noFixes =
       repairs.flag("--no-fixes", "Do not work out fixes for the report", switches.noFixes);

@@ -224,6 +224,8 @@ void checkLowered(const Module& module, mlir::Operation* kernel, const Options& 
     return skip(module, origins.operationAt(error.offset()), error.what(), analysis);
   }
   traceBack(module, origins, lowered);
+  // The lowering chose these spellings, so advice on them is of no use to the author.
+  lowered.wideFences.clear();
   lowered.symbol = std::move(analysis.symbol);
   lowered.range = analysis.range;
   lowered.dump = std::move(analysis.dump);

@@ -212,10 +212,12 @@ private:
     std::string detail = "the pointer comes from memory";
     if (const auto origin = regions_.originOf(conflict.regions)) {
       const Variable& variable = kernel_.module.variables[origin->first];
-      detail = "the buffer is '" +
-               (variable.space == Space::Param ? std::string(variable.shortName())
-                                               : exec::readableName(variable.name)) +
-               (origin->second ? "+" + std::to_string(origin->second) : "") + "'";
+      const std::string offset = origin->second ? "+" + std::to_string(origin->second) : "";
+      detail =
+          "the buffer is '" +
+          (variable.space == Space::Param ? table_.namesOf(origin->first, origin->second).front()
+                                          : exec::readableName(variable.name) + offset) +
+          "'";
     }
     if (const auto [first, second] = conflict.blocks; first != second)
       detail += std::string(", and the ") + (shapes_.cluster.count() > 1 ? "clusters" : "blocks") +

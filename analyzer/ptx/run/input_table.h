@@ -40,6 +40,8 @@ public:
   /// How many times `try_cancel` succeeds.
   exec::InputId stolenTiles();
 
+  /// Every name that `--param` takes for a field of an argument, the source's own first.
+  std::vector<std::string> namesOf(std::uint32_t variable, std::uint64_t offset) const;
   /// By any of the names that `--param` and `--assume` take.
   std::optional<exec::InputId> named(std::string_view name);
 
@@ -51,8 +53,6 @@ private:
   Use useOf(const ExternalLoad& load);
   Use findUse(const ExternalLoad& load) const;
   exec::Input describe(std::string name, std::uint64_t key, const ExternalLoad& load);
-  /// The name to show comes first.
-  std::vector<std::string> namesOf(std::uint32_t variable, std::uint64_t offset) const;
 
   const Kernel& kernel_;
   const Launch& launch_;
