@@ -9,12 +9,48 @@
 namespace warplint::explore {
 namespace {
 
+using Fact = Facts::Fact;
+
 /// The hardware allows more, but the index of such a block's tile overflows.
 constexpr std::int64_t mostBlocksInX = 1 << 22;
 constexpr std::int64_t mostBlocksInYOrZ = 65535;
 
 std::int64_t extentOf(const Dim3& shape, unsigned axis) {
   return std::array{shape.x, shape.y, shape.z}[axis];
+}
+
+std::optional<Fact::Binding> bindName(std::string_view name, const Shapes& shapes,
+                                      Facts::Lookup lookup) {
+  const auto [object, member] = llvm::StringRef(name).split('.');
+  const std::size_t axis = member.size() == 1 ? std::string_view("xyz").find(member[0]) : 3;
+  if (axis < 3 && (object == "blockDim" || object == "clusterDim"))
+    return Fact::Binding{{},
+                         extentOf(object == "blockDim" ? shapes.threads : shapes.cluster, axis)};
+  if (axis < 3 && (object == "gridDim" || object == "blockIdx")) {
+    const auto index = lookup(indexName(axis));
+    const auto followers = lookup(followersName(axis));
+    if (!index || !followers)
+      return std::nullopt;
+    const std::int64_t scale = extentOf(shapes.cluster, axis);
+    return object == "gridDim" ? Fact::Binding{{*index, *followers}, 1, scale}
+                               : Fact::Binding{{*index}, 0, scale};
+  }
+  if (const auto input = lookup(name))
+    return Fact::Binding{{*input}};
+  return std::nullopt;
+}
+
+/// Nothing if the kernel lacks one of its names.
+std::optional<Fact> bindNames(CExpression expression, const Shapes& shapes, Facts::Lookup lookup) {
+  Fact fact{std::move(expression)};
+  for (const std::string& name : fact.expression.names()) {
+    const auto binding = bindName(name, shapes, lookup);
+    if (!binding)
+      return std::nullopt;
+    fact.bindings.push_back(*binding);
+    llvm::append_range(fact.inputs, binding->inputs);
+  }
+  return fact;
 }
 
 } // namespace
@@ -44,6 +80,18 @@ Facts::Facts(Target& target, const Launch& launch, const Shapes& shapes, const R
   for (unsigned axis = 0; launch.grid && axis < 3; ++axis)
     assumptions.push_back(std::string("gridDim.") + "xyz"[axis] +
                           " == " + std::to_string(extentOf(*launch.grid, axis)));
+  const auto lookup = [&](std::string_view name) { return target.inputNamed(name); };
+  facts_ = bind(assumptions, shapes, lookup);
+  for (const Fact& fact : facts_) {
+    const auto [left, right] = llvm::StringRef(fact.expression.text()).split("==");
+    addDefinition(lookup, left.trim(), right.trim());
+    addDefinition(lookup, right.trim(), left.trim());
+  }
+}
+
+std::vector<Fact> Facts::bind(std::span<const std::string> assumptions, const Shapes& shapes,
+                              Lookup lookup) {
+  std::vector<Fact> facts;
   for (const std::string& text : assumptions) {
     std::vector<CExpression> conjuncts;
     try {
@@ -52,33 +100,18 @@ Facts::Facts(Target& target, const Launch& launch, const Shapes& shapes, const R
       continue;
     }
     for (CExpression& conjunct : conjuncts)
-      if (std::optional<Fact> fact = bind(target, std::move(conjunct))) {
-        const auto [left, right] = llvm::StringRef(fact->expression.text()).split("==");
-        addDefinition(target, left.trim(), right.trim());
-        addDefinition(target, right.trim(), left.trim());
-        facts_.push_back(std::move(*fact));
-      }
+      if (std::optional<Fact> fact = bindNames(std::move(conjunct), shapes, lookup))
+        facts.push_back(std::move(*fact));
   }
-}
-
-std::optional<Facts::Fact> Facts::bind(Target& target, CExpression expression) const {
-  Fact fact{std::move(expression)};
-  for (const std::string& name : fact.expression.names()) {
-    const auto binding = bind(target, name);
-    if (!binding)
-      return std::nullopt;
-    fact.bindings.push_back(*binding);
-    llvm::append_range(fact.inputs, binding->inputs);
-  }
-  return fact;
+  return facts;
 }
 
 // The text may have been cut at an `==` that is not its outermost operator. That only proposes
 // values which the fact then refuses.
-void Facts::addDefinition(Target& target, std::string_view name, std::string_view value) {
+void Facts::addDefinition(Lookup lookup, std::string_view name, std::string_view value) {
   try {
-    const auto left = bind(target, CExpression::parse(name));
-    const auto right = bind(target, CExpression::parse(value));
+    const auto left = bindNames(CExpression::parse(name), shapes_, lookup);
+    const auto right = bindNames(CExpression::parse(value), shapes_, lookup);
     if (left && right && !left->inputs.empty() &&
         CExpression::spell(left->expression.names().front()) == name)
       definitions_.push_back({left->bindings.front(), *right});
@@ -103,26 +136,6 @@ void Facts::derive(Values& values, InputId moved, Taint fixed) const {
       changed.push_back(derived);
     }
   }
-}
-
-std::optional<Facts::Fact::Binding> Facts::bind(Target& target, std::string_view name) const {
-  const auto [object, member] = llvm::StringRef(name).split('.');
-  const std::size_t axis = member.size() == 1 ? std::string_view("xyz").find(member[0]) : 3;
-  if (axis < 3 && (object == "blockDim" || object == "clusterDim"))
-    return Fact::Binding{{},
-                         extentOf(object == "blockDim" ? shapes_.threads : shapes_.cluster, axis)};
-  if (axis < 3 && (object == "gridDim" || object == "blockIdx")) {
-    const auto index = target.inputNamed(indexName(axis));
-    const auto followers = target.inputNamed(followersName(axis));
-    if (!index || !followers)
-      return std::nullopt;
-    const std::int64_t scale = extentOf(shapes_.cluster, axis);
-    return object == "gridDim" ? Fact::Binding{{*index, *followers}, 1, scale}
-                               : Fact::Binding{{*index}, 0, scale};
-  }
-  if (const auto input = target.inputNamed(name))
-    return Fact::Binding{{*input}};
-  return std::nullopt;
 }
 
 bool Facts::admit(const Values& values) const {

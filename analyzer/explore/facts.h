@@ -6,6 +6,8 @@
 #include "analyzer/explore/target.h"
 #include "core/c_expression.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace warplint::explore {
 
 class Facts {
@@ -26,7 +28,13 @@ public:
     bool holds(const Values& values) const { return evaluate(values).value_or(0) != 0; }
   };
 
+  /// The input that an assumption calls by a name, if the kernel has one.
+  using Lookup = llvm::function_ref<std::optional<InputId>(std::string_view)>;
+
   /// An assumption that does not parse, or names what the kernel never reads, restricts nothing.
+  static std::vector<Fact> bind(std::span<const std::string> assumptions, const Shapes& shapes,
+                                Lookup lookup);
+
   Facts(Target& target, const Launch& launch, const Shapes& shapes, const Roles& roles);
 
   const std::vector<Fact>& all() const { return facts_; }
@@ -47,10 +55,7 @@ private:
     Fact value;
   };
 
-  std::optional<Fact::Binding> bind(Target& target, std::string_view name) const;
-  /// Nothing if the kernel lacks one of its names.
-  std::optional<Fact> bind(Target& target, CExpression expression) const;
-  void addDefinition(Target& target, std::string_view name, std::string_view value);
+  void addDefinition(Lookup lookup, std::string_view name, std::string_view value);
 
   const exec::Inputs& inputs_;
   const Roles& roles_;

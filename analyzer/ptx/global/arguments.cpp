@@ -12,6 +12,52 @@ namespace {
 constexpr std::int64_t granule = 16;
 constexpr std::uint64_t leastStride = 1 << 16;
 constexpr std::int64_t firstLoadedValue = 33;
+/// Values this near to the chosen one are tried, and then those up to it. It is above every
+/// block's size and every tile's.
+constexpr std::int64_t searchRadius = 1 << 12;
+
+using Fact = explore::Facts::Fact;
+
+/// The values to try for an argument, the nearest to `value` first.
+std::vector<std::int64_t> candidatesFor(std::int64_t value) {
+  std::vector<std::int64_t> candidates;
+  for (std::int64_t distance = 1; distance <= searchRadius; ++distance) {
+    candidates.push_back(value + distance);
+    if (value >= distance)
+      candidates.push_back(value - distance);
+  }
+  for (std::int64_t power = std::int64_t{1} << 30; power > searchRadius; power /= 2)
+    candidates.push_back(power);
+  for (std::int64_t small = std::min(searchRadius, value - searchRadius); small >= 0; --small)
+    candidates.push_back(small);
+  return candidates;
+}
+
+/// Moves one input of `broken` so that it holds, and every fact that held still does.
+bool mend(const Fact& broken, std::span<const Fact> facts, const exec::Inputs& inputs,
+          explore::Values& values) {
+  std::vector<const Fact*> wanted{&broken};
+  for (const Fact& fact : facts)
+    if (fact.holds(values))
+      wanted.push_back(&fact);
+  for (const exec::InputId input : broken.inputs) {
+    if (inputs[input].kind == exec::Input::Kind::Pinned)
+      continue;
+    const std::int64_t chosen = values[input];
+    std::vector<std::int64_t> candidates = candidatesFor(chosen);
+    // Two strides lie too far apart for one to come upon the other.
+    for (const exec::InputId other : broken.inputs)
+      candidates.push_back(values[other]);
+    for (const std::int64_t candidate : candidates) {
+      values[input] = candidate;
+      if (candidate % inputs[input].multiple == 0 &&
+          llvm::all_of(wanted, [&](const Fact* fact) { return fact->holds(values); }))
+        return true;
+    }
+    values[input] = chosen;
+  }
+  return false;
+}
 
 /// The registers from which a comparison is computed.
 std::vector<bool> findCompared(const Kernel& kernel) {
@@ -52,7 +98,8 @@ bool groupsBlocks(const Kernel& kernel, RegisterId id) {
 
 } // namespace
 
-GridArguments::GridArguments(const Kernel& kernel, InputTable& inputs) : inputs_(inputs.all) {
+GridArguments::GridArguments(const Kernel& kernel, const Launch& launch, InputTable& inputs)
+    : launch_(launch), table_(inputs), inputs_(inputs.all) {
   const Function& function = kernel.function;
   const std::vector<bool> compared = findCompared(kernel);
   for (InstructionId id = 0; id < function.instructions.size(); ++id) {
@@ -79,7 +126,9 @@ GridArguments::GridArguments(const Kernel& kernel, InputTable& inputs) : inputs_
   }
 }
 
-exec::Assignment GridArguments::choose(Bounds bounds, unsigned threads) const {
+std::optional<exec::Assignment> GridArguments::choose(Bounds bounds,
+                                                      const explore::Shapes& shapes) const {
+  const auto threads = static_cast<std::int64_t>(shapes.threads.count());
   // Some threads make a trip more than others, and half of it is no whole number of warps.
   const std::int64_t usual = (threads / 32 * 4 + 3) * granule;
   const std::int64_t count = llvm::count(llvm::make_second_range(integers_), true);
@@ -102,7 +151,33 @@ exec::Assignment GridArguments::choose(Bounds bounds, unsigned threads) const {
     if (inputs_[input].isLoaded && inputs_[input].kind == exec::Input::Kind::Size &&
         bounds != Bounds::Small)
       assignment[input] = loaded++;
+  if (!meetAssumptions(assignment, shapes))
+    return std::nullopt;
   return assignment;
+}
+
+bool GridArguments::meetAssumptions(exec::Assignment& assignment,
+                                    const explore::Shapes& shapes) const {
+  // The run has a small grid of its own, and its block is chosen, so only arguments are bound.
+  const auto argumentNamed = [&](std::string_view name) {
+    const bool isPlace = llvm::any_of(std::array{0U, 1U, 2U}, [&](unsigned axis) {
+      return name == explore::indexName(axis) || name == explore::followersName(axis);
+    });
+    return isPlace ? std::nullopt : table_.named(name);
+  };
+  std::vector<Fact> facts = explore::Facts::bind(launch_.assumptions, shapes, argumentNamed);
+  std::erase_if(facts, [](const Fact& fact) { return fact.inputs.empty(); });
+  explore::Values values(inputs_.size());
+  for (exec::InputId input = 0; input < values.size(); ++input)
+    values[input] = inputs_.valueOf(input, assignment);
+  for (const Fact& fact : facts)
+    if (!fact.holds(values) && !mend(fact, facts, inputs_, values))
+      return false;
+  for (const Fact& fact : facts)
+    for (const exec::InputId input : fact.inputs)
+      if (values[input] != inputs_.valueOf(input, assignment))
+        assignment[input] = values[input];
+  return true;
 }
 
 exec::Taint GridArguments::taint() const {

@@ -98,7 +98,7 @@ public:
         shapes_(chooseShapes(launch)), graph_(kernel),
         code_(buildCode(kernel, Purpose::Global, Tracking::Integers)),
         table_(inputs_, kernel, launch, source, shapes_.cluster.count() > 1),
-        arguments_(kernel, table_), setup_{kernel, graph_, code_, launch, table_} {
+        arguments_(kernel, launch, table_), setup_{kernel, graph_, code_, launch, table_} {
     setup_.accesses.resize(kernel.function.instructions.size());
     bool signals = false;
     for (const GlobalAccess& access : regions.accesses()) {
@@ -122,12 +122,19 @@ public:
       assume("global memory went unchecked, since the kernel is too large", std::nullopt);
       return false;
     }
-    exec::Assignment assignment = arguments_.choose(Bounds::Equal, threads);
+    const std::optional<exec::Assignment> first = arguments_.choose(Bounds::Equal, shapes_);
+    if (!first) {
+      assume("global memory went unchecked, since no arguments were found for it that meet the "
+             "assumptions",
+             std::nullopt);
+      return false;
+    }
+    exec::Assignment assignment = *first;
     GridResult main = runGrid(setup_, shapes_, assignment);
     // The numbers that the first run found in memory were all 1.
-    if (exec::Assignment fuller = arguments_.choose(Bounds::Equal, threads);
-        !main.conflicts.bySites.empty() && fuller != assignment) {
-      assignment = std::move(fuller);
+    if (auto fuller = arguments_.choose(Bounds::Equal, shapes_);
+        !main.conflicts.bySites.empty() && fuller && *fuller != assignment) {
+      assignment = std::move(*fuller);
       main = runGrid(setup_, shapes_, assignment);
     }
     if (main.isVoid)
@@ -166,7 +173,11 @@ private:
   }
 
   GlobalConflicts conflictsWith(Bounds bounds, const Shapes& shapes) const {
-    GridResult result = runGrid(setup_, shapes, arguments_.choose(bounds, shapes_.threads.count()));
+    // Where the assumptions allow no such bounds, they cannot speak against a race.
+    std::optional<exec::Assignment> assignment = arguments_.choose(bounds, shapes_);
+    if (!assignment)
+      assignment = arguments_.choose(Bounds::Equal, shapes_);
+    GridResult result = runGrid(setup_, shapes, assignment.value_or(exec::Assignment()));
     return result.isVoid ? GlobalConflicts() : std::move(result.conflicts);
   }
 

@@ -239,11 +239,12 @@ private:
       return;
     }
     result_.warps[access.site] |= 1U << step.warp.index;
+    const Taint guardTaint = step.warp.registers.read(step.command.guard, step.lanes).taint();
     GlobalEvent event{.access = &access,
                       .block = agent.block,
                       .actor = agent.actor,
                       .time = agent.threads.now(agent.actor.warp),
-                      .taint = taint,
+                      .taint = taint | guardTaint,
                       .loadedTaint = taint & loadedTaint(),
                       .isOneCell = !isBulk && exec::areEqual(addresses, step.lanes),
                       .isBulk = isBulk,

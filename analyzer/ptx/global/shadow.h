@@ -17,8 +17,9 @@ struct GlobalEvent {
   unsigned block = 0;
   sync::Actor actor;
   sync::Time time = 0;
-  /// Of the address, and the part of it that stands for values in memory.
+  /// Of the address and the guard.
   exec::Taint taint = 0;
+  /// The part of the address's taint that stands for values in memory.
   exec::Taint loadedTaint = 0;
   bool isOneCell = false;
   bool isBulk = false;
