@@ -166,10 +166,10 @@ std::optional<std::int64_t> Facts::nearest(InputId id, std::int64_t value) const
   return llvm::divideCeilSigned(value, multiple) * multiple;
 }
 
-Values Facts::valuesOf(const Assignment& assignment) const {
-  Values values(inputs_.size());
+Values Facts::valuesOf(const exec::Inputs& inputs, const Assignment& assignment) {
+  Values values(inputs.size());
   for (InputId input = 0; input < values.size(); ++input)
-    values[input] = inputs_.valueOf(input, assignment);
+    values[input] = inputs.valueOf(input, assignment);
   return values;
 }
 

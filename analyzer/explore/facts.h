@@ -45,7 +45,8 @@ public:
   /// The least value from `value` up that the input can have, whatever the others are.
   std::optional<std::int64_t> nearest(InputId input, std::int64_t value) const;
 
-  Values valuesOf(const Assignment& assignment) const;
+  static Values valuesOf(const exec::Inputs& inputs, const Assignment& assignment);
+  Values valuesOf(const Assignment& assignment) const { return valuesOf(inputs_, assignment); }
   Assignment assignmentOf(const Values& values) const;
 
 private:

@@ -167,9 +167,7 @@ bool GridArguments::meetAssumptions(exec::Assignment& assignment,
   };
   std::vector<Fact> facts = explore::Facts::bind(launch_.assumptions, shapes, argumentNamed);
   std::erase_if(facts, [](const Fact& fact) { return fact.inputs.empty(); });
-  explore::Values values(inputs_.size());
-  for (exec::InputId input = 0; input < values.size(); ++input)
-    values[input] = inputs_.valueOf(input, assignment);
+  explore::Values values = explore::Facts::valuesOf(inputs_, assignment);
   for (const Fact& fact : facts)
     if (!fact.holds(values) && !mend(fact, facts, inputs_, values))
       return false;

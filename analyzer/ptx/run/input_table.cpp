@@ -23,6 +23,7 @@ std::uint64_t keyOf(Source source, std::uint64_t detail) {
 /// Enough for each trip of a loop that goes round its ring. Later addresses share one more input.
 constexpr unsigned mostAddressesOfLoad = 8;
 constexpr unsigned halfBytes = 4;
+/// More than any GPU has, so that the tensor maps of two SMs never overlap.
 constexpr std::int64_t manySms = 256;
 
 /// Whether the number goes into the address of a tensor map that the kernel edits, and into no
